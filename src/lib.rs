@@ -1,0 +1,8 @@
+//! locmend heals broken UI test locators. The command line is its only public interface.
+
+mod cli;
+mod locator;
+mod test_id;
+mod text;
+
+pub use cli::main;

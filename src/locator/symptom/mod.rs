@@ -1,0 +1,79 @@
+//! Turns a failure's text into a locator that matched nothing, or into a named look-alike.
+
+mod playwright;
+mod selenium;
+mod wording;
+
+use super::{Link, Locator};
+use crate::text::regex;
+pub use selenium::parse_by;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Symptom {
+    pub kind: Kind,
+    pub locator: Option<Locator>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    NotFound,
+    /// The wording is the same for a missing and for a hidden element.
+    MissingOrHidden,
+    /// A list came back empty, which data can cause too.
+    EmptyList,
+    Ambiguous,
+    Hidden,
+    Disabled,
+    Covered,
+    /// The element was found, with another text, value or state.
+    WrongValue,
+    /// A check that an element is absent.
+    StillPresent,
+    Stale,
+    InvalidSelector,
+    MissingOption,
+    /// No such frame, window or shadow root, or an open alert.
+    WrongContext,
+    BrowserClosed,
+    Unreachable,
+    Timeout,
+    Assertion,
+    CodeError,
+    Unknown,
+}
+
+impl Symptom {
+    /// Reads a failure's message and stack. Of several errors in one text, a missing element comes first.
+    pub fn read(error: &str) -> Self {
+        let error = without_code_frames(error);
+        playwright::read(&error)
+            .or_else(|| wording::read_selenide(&error))
+            .or_else(|| selenium::read(&error))
+            .or_else(|| wording::read(&error))
+            .unwrap_or(Self { kind: Kind::Unknown, locator: None })
+    }
+
+    fn of(kind: Kind, locator: impl Into<Option<Locator>>) -> Self {
+        Self { kind, locator: locator.into() }
+    }
+
+    /// The locator, if it may have matched nothing.
+    pub fn missed(&self) -> Option<&Locator> {
+        self.locator.as_ref().filter(|_| matches!(self.kind, Kind::NotFound | Kind::MissingOrHidden | Kind::EmptyList))
+    }
+}
+
+/// Code frames quote neighbouring source lines, which hold other locators.
+fn without_code_frames(error: &str) -> String {
+    let plain = crate::text::strip_ansi(error).replace("\r\n", "\n");
+    regex!(r"(?m)^[ \t]*(?:>? *\d+ )?\|(?: .*)?\n?").replace_all(&plain, "").into_owned()
+}
+
+/// A selector from a message that does not give its strategy, with a driver's escapes undone.
+fn sent_selector(selector: &str) -> Link {
+    let rewritten = selector.contains('\\') || selector.starts_with("*[");
+    rewritten.then(|| super::css::as_selenium(selector)).flatten().unwrap_or_else(|| Link::guess(selector))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,106 @@
+//! The one way to name a test.
+
+use crate::text::regex;
+use std::fmt;
+
+const TITLE_SEPARATOR: &str = " › ";
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum TestId {
+    /// A Java method. The rows of a parameterised test share it; `class` may be simple or empty.
+    Method { class: String, method: String },
+    /// A test named by its titles, outermost first. `file` is as the runner prints it, and may be empty.
+    Titled { project: String, file: String, titles: Vec<String> },
+}
+
+impl TestId {
+    pub fn method(class: &str, name: &str) -> Self {
+        let method = name.split(['(', '{', '[']).next().unwrap_or(name).trim();
+        Self::Method { class: class.to_owned(), method: if method.is_empty() { name } else { method }.to_owned() }
+    }
+
+    /// Reads `pkg.Class.method`, `Class#method` or `[project] › file › describe › title`.
+    pub fn parse(name: &str) -> Self {
+        let name = name.trim();
+        if let Some(java) = regex!(r"^(?:([\w.$]+)(?:[.#]|::))?([\w$]+)(?:[(\[{].*)?$").captures(name) {
+            return Self::method(java.get(1).map_or("", |class| class.as_str()), &java[2]);
+        }
+        let mut titles: Vec<String> = name.split(TITLE_SEPARATOR).map(str::to_owned).collect();
+        let mut take_first = |pattern: &regex::Regex| {
+            let found = pattern.captures(&titles[0]).filter(|_| titles.len() > 1).map(|found| found[1].to_owned());
+            found.inspect(|_| drop(titles.remove(0))).unwrap_or_default()
+        };
+        let project = take_first(regex!(r"^\[(.*)\]$"));
+        let file = take_first(regex!(r"^(.*\.(?:[cm]?[jt]sx?|feature))(?::\d+)*$")).replace('\\', "/");
+        Self::Titled { project, file, titles }
+    }
+
+    /// The method or the innermost title.
+    pub fn short_name(&self) -> &str {
+        match self {
+            Self::Method { method, .. } => method,
+            Self::Titled { titles, .. } => titles.last().map_or("", String::as_str),
+        }
+    }
+
+    /// Whether `full`, from a report, is this test, whose name may lack its package, project, file or groups.
+    pub fn names(&self, full: &Self) -> bool {
+        match (self, full) {
+            (Self::Method { class, method }, Self::Method { class: full_class, method: full_method }) => {
+                method == full_method && (class.is_empty() || ends_with_part(full_class, class, '.'))
+            }
+            (Self::Method { class, method }, Self::Titled { .. }) => class.is_empty() && method == full.short_name(),
+            (
+                Self::Titled { project, file, titles },
+                Self::Titled { project: in_project, file: in_file, titles: all },
+            ) => {
+                let same_file = ends_with_part(in_file, file, '/') || ends_with_part(file, in_file, '/');
+                (project.is_empty() || project == in_project)
+                    && if file.is_empty() { all.ends_with(titles) } else { same_file && all == titles }
+            }
+            (Self::Titled { .. }, Self::Method { .. }) => false,
+        }
+    }
+}
+
+fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {
+    whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))
+}
+
+impl fmt::Display for TestId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Method { class, method } if class.is_empty() => out.write_str(method),
+            Self::Method { class, method } => write!(out, "{class}.{method}"),
+            Self::Titled { project, file, titles } => {
+                let project = if project.is_empty() { String::new() } else { format!("[{project}]") };
+                let parts = [&project, file].into_iter().filter(|part| !part.is_empty()).chain(titles);
+                out.write_str(&parts.map(String::as_str).collect::<Vec<_>>().join(TITLE_SEPARATOR))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_read_back_as_themselves() {
+        for name in ["shop.CartTest$Guest.buys", "pays", "[chromium] › cart.spec.ts › cart › adds [x]", "adds an item"]
+        {
+            assert_eq!(TestId::parse(name).to_string(), name);
+        }
+    }
+
+    #[test]
+    fn a_short_name_finds_the_full_one_and_no_other() {
+        let names = |short: &str, full: &str| TestId::parse(short).names(&TestId::parse(full));
+        assert!(names("CartTest#each(String)[2]", "shop.CartTest.each"));
+        assert!(names("tests/cart.spec.ts:3:1 › adds", "[a] › cart.spec.ts › adds"));
+        assert!(names("adds it", "cart.spec.ts › cart › adds it"));
+        assert!(!names("CartTest.each", "shop.BigCartTest.each"));
+        assert!(!names("t.spec.ts › adds", "cart.spec.ts › adds"));
+        assert!(!names("[b] › cart.spec.ts › adds", "[a] › cart.spec.ts › adds"));
+    }
+}
