@@ -2,6 +2,8 @@
 
 mod cli;
 mod locator;
+mod page;
+mod secrets;
 mod test_id;
 mod text;
 

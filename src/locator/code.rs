@@ -81,13 +81,13 @@ impl Value {
     }
 }
 
-struct Parser<'a> {
+struct Parser<'a, 'v> {
     cursor: Cursor<'a>,
-    variables: &'a mut Variables,
+    variables: &'v mut Variables,
     depth: usize,
 }
 
-impl Parser<'_> {
+impl Parser<'_, '_> {
     fn chain(&mut self) -> Option<Locator> {
         let mut links = Vec::new();
         loop {

@@ -1,0 +1,274 @@
+//! A saved page, with its frames and open shadow roots, and locators run on it.
+
+mod aria;
+mod css;
+mod html;
+mod query;
+pub mod recording;
+pub mod trace;
+mod xpath;
+
+use crate::text::{clip, squash};
+use serde::{Deserialize, Serialize};
+use std::cell::OnceCell;
+use std::fmt::Write;
+
+pub use query::text_matches;
+
+/// Browsers flatten a document that nests deeper than 512; frames add to that.
+const MAX_DEPTH: usize = 2048;
+
+/// A node's place in document order.
+pub type NodeId = usize;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Page {
+    /// Empty when unknown.
+    pub url: String,
+    pub test_id_attribute: String,
+    entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Entry {
+    content: Content,
+    parent: Option<NodeId>,
+    /// One past its last descendant.
+    end: NodeId,
+    #[serde(skip)]
+    text: OnceCell<String>,
+    #[serde(skip)]
+    name: OnceCell<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Content {
+    /// The page's own, or a frame's as the child of its `iframe`.
+    Document,
+    ShadowRoot,
+    Element(String, Vec<(String, String)>),
+    Text(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub page: &'a Page,
+    pub id: NodeId,
+}
+
+impl Page {
+    fn empty(url: &str) -> Self {
+        let mut page = Self { url: url.to_owned(), test_id_attribute: "data-testid".to_owned(), entries: Vec::new() };
+        page.open(Content::Document, None);
+        page
+    }
+
+    /// Appends a node; `close` it once its children are in. What people typed and what scripts hold is left out.
+    fn open(&mut self, mut content: Content, parent: Option<NodeId>) -> NodeId {
+        let parent_tag = parent.map_or("", |parent| self.node(parent).tag());
+        match &mut content {
+            Content::Text(text) if matches!(parent_tag, "script" | "style" | "noscript") => text.clear(),
+            Content::Element(tag, attributes) => {
+                let holds_secret = tag == "meta"
+                    || attributes
+                        .iter()
+                        .any(|(name, kind)| name == "type" && matches!(&*kind.to_lowercase(), "password" | "hidden"));
+                attributes.retain(|(name, _)| !(holds_secret && matches!(name.as_str(), "value" | "content")));
+            }
+            _ => {}
+        }
+        let id = self.entries.len();
+        self.entries.push(Entry { content, parent, end: id + 1, text: OnceCell::new(), name: OnceCell::new() });
+        id
+    }
+
+    fn close(&mut self, id: NodeId) {
+        self.entries[id].end = self.entries.len();
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { page: self, id }
+    }
+
+    /// Every element in document order, those in frames and shadow roots too.
+    pub fn elements(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.entries.len()).map(|id| self.node(id)).filter(|node| node.is_element())
+    }
+
+    /// Whether a page read from storage is a tree that holds these nodes.
+    pub fn is_sound_with(&self, nodes: &[NodeId]) -> bool {
+        let size = self.entries.len();
+        let in_order = |(id, entry): (usize, &Entry)| {
+            entry.parent.is_none_or(|parent| parent < id) && id < entry.end && entry.end <= size
+        };
+        size > 0 && nodes.iter().all(|node| *node < size) && self.entries.iter().enumerate().all(in_order)
+    }
+
+    /// The same page with its address, texts and attribute values passed through `change`.
+    pub fn map_strings(&self, change: impl Fn(&str) -> String) -> Self {
+        let entries = self.entries.iter().map(|entry| {
+            let content = match &entry.content {
+                Content::Text(text) => Content::Text(change(text)),
+                Content::Element(tag, attributes) => Content::Element(
+                    tag.clone(),
+                    attributes.iter().map(|(name, value)| (name.clone(), change(value))).collect(),
+                ),
+                other => other.clone(),
+            };
+            Entry { content, parent: entry.parent, end: entry.end, text: OnceCell::new(), name: OnceCell::new() }
+        });
+        Self { url: change(&self.url), test_id_attribute: self.test_id_attribute.clone(), entries: entries.collect() }
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.page, other.page)
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.summary())
+    }
+}
+
+impl<'a> Node<'a> {
+    fn entry(self) -> &'a Entry {
+        &self.page.entries[self.id]
+    }
+
+    pub fn is_element(self) -> bool {
+        matches!(self.entry().content, Content::Element(..))
+    }
+
+    fn is_document(self) -> bool {
+        matches!(self.entry().content, Content::Document)
+    }
+
+    /// In lower case; empty for what is not an element.
+    pub fn tag(self) -> &'a str {
+        if let Content::Element(tag, _) = &self.entry().content { tag } else { "" }
+    }
+
+    pub fn attributes(self) -> &'a [(String, String)] {
+        if let Content::Element(_, attributes) = &self.entry().content { attributes } else { &[] }
+    }
+
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.attributes().iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn classes(self) -> impl Iterator<Item = &'a str> {
+        self.attribute("class").unwrap_or_default().split_whitespace()
+    }
+
+    /// A text node's characters.
+    pub fn characters(self) -> Option<&'a str> {
+        if let Content::Text(text) = &self.entry().content { Some(text) } else { None }
+    }
+
+    fn parent_node(self) -> Option<Self> {
+        self.entry().parent.map(|id| self.page.node(id))
+    }
+
+    /// The element above, across a shadow root but not across a frame.
+    pub fn parent(self) -> Option<Self> {
+        let above = self.parent_node().filter(|above| !above.is_document())?;
+        if above.is_element() { Some(above) } else { above.parent() }
+    }
+
+    /// Nearest first.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// The document of the page or of the frame that holds it.
+    pub fn document(self) -> Self {
+        std::iter::successors(Some(self), |node| node.parent_node()).find(|node| node.is_document()).unwrap_or(self)
+    }
+
+    /// Texts, elements, a shadow root or a frame's document.
+    pub fn child_nodes(self) -> impl Iterator<Item = Self> {
+        let within = move |id: NodeId| (id < self.entry().end).then(|| self.page.node(id));
+        std::iter::successors(within(self.id + 1), move |child| within(child.entry().end))
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.child_nodes().filter(|child| child.is_element())
+    }
+
+    /// Its parent's elements, itself among them.
+    pub fn siblings(self) -> impl Iterator<Item = Self> {
+        self.parent_node().into_iter().flat_map(Self::children)
+    }
+
+    /// The elements below, through shadow roots but not into frames.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        let within = move |id: NodeId| (id < self.entry().end).then(|| self.page.node(id));
+        let next = move |node: &Self| within(if node.is_document() { node.entry().end } else { node.id + 1 });
+        std::iter::successors(within(self.id + 1), next).filter(|node| node.is_element())
+    }
+
+    /// True of itself too, and across frames.
+    pub fn contains(self, other: Self) -> bool {
+        (self.id..self.entry().end).contains(&other.id)
+    }
+
+    /// The text below it on one line, as Playwright matches it: a button input's is its value.
+    pub fn text(self) -> &'a str {
+        self.entry().text.get_or_init(|| {
+            let mut text = String::new();
+            self.push_text(&mut text);
+            squash(&text)
+        })
+    }
+
+    fn push_text(self, text: &mut String) {
+        match (self.tag(), self.attribute("type")) {
+            ("input", Some("submit" | "button")) => text.push_str(self.attribute("value").unwrap_or_default()),
+            ("head" | "iframe" | "frame", _) => {}
+            _ => {
+                text.push_str(self.characters().unwrap_or_default());
+                self.child_nodes().for_each(|child| child.push_text(text));
+            }
+        }
+    }
+
+    /// The text of its own text nodes.
+    pub fn own_text(self) -> String {
+        squash(&self.child_nodes().filter_map(Self::characters).collect::<Vec<_>>().join(" "))
+    }
+
+    /// Its path with every step indexed. A frame or a shadow root adds no step.
+    pub fn xpath(self) -> String {
+        let mut path: Vec<Self> =
+            std::iter::successors(Some(self), |node| node.parent_node()).filter(|node| node.is_element()).collect();
+        path.reverse();
+        path.into_iter().fold(String::new(), |mut xpath, node| {
+            let index = node.siblings().filter(|sibling| sibling.id <= node.id && sibling.tag() == node.tag()).count();
+            _ = write!(xpath, "/{}[{index}]", node.tag());
+            xpath
+        })
+    }
+
+    /// One line of HTML for people and models: the opening tag and the start of the text.
+    pub fn summary(self) -> String {
+        let telling = self
+            .attributes()
+            .iter()
+            .filter(|(name, _)| !matches!(name.as_str(), "style" | "d" | "srcset") && !name.starts_with("on"));
+        let tag = telling.take(10).fold(format!("<{}", self.tag()), |mut tag, (name, value)| {
+            _ = write!(tag, " {name}=\"{}\"", clip(&squash(value), 70));
+            tag
+        });
+        format!("{tag}>{}", if self.tag() == "input" { String::new() } else { clip(self.text(), 70) })
+    }
+}

@@ -1,0 +1,133 @@
+//! What one test did in the browser: its steps, the pages that they saw, and the traffic.
+
+use super::{NodeId, Page};
+use crate::locator::Locator;
+use crate::text::regex;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Recording {
+    pub steps: Vec<Step>,
+    pub requests: Vec<Request>,
+    pub page_errors: Vec<(f64, String)>,
+    /// What was typed into password fields, and cookie and token values: to be redacted, never stored.
+    pub secrets: Vec<String>,
+}
+
+/// One call that took a locator.
+pub struct Step {
+    pub locator: Locator,
+    /// `click`, `fill`, or an assertion such as `to.be.visible`.
+    pub action: String,
+    /// It waits for the element to be absent.
+    pub expects_absence: bool,
+    pub outcome: Outcome,
+    pub started: f64,
+    /// Built on first use, since a trace holds hundreds of pages.
+    pub sight: LazySight,
+}
+
+pub type LazySight = LazyCell<Option<Sight>, Box<dyn FnOnce() -> Option<Sight>>>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// The test ran out of time inside it, so its page is the one from before the wait.
+    Unfinished,
+}
+
+/// A page, and the elements on it that a step hit.
+#[derive(Debug, Clone)]
+pub struct Sight {
+    pub page: Rc<Page>,
+    pub targets: Vec<NodeId>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub method: String,
+    pub url: String,
+    /// Negative when no answer came.
+    pub status: i64,
+    pub kind: RequestKind,
+    pub redirect: Option<String>,
+    pub started: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RequestKind {
+    Document,
+    Data,
+    Script,
+    Asset,
+}
+
+impl Step {
+    pub fn sight(&self) -> Option<&Sight> {
+        self.sight.as_ref()
+    }
+}
+
+/// Whether an action only looks at its element.
+pub fn only_looks(action: &str) -> bool {
+    ["to.", "is", "wait", "get", "inner", "textContent", "inputValue", "query", "eval"]
+        .iter()
+        .any(|start| action.starts_with(start))
+}
+
+impl Recording {
+    /// The last time that this locator was tried in vain.
+    pub fn miss_of(&self, locator: &Locator) -> Option<&Step> {
+        self.steps.iter().rfind(|step| step.outcome != Outcome::Passed && step.locator == *locator)
+    }
+
+    /// The endpoints called from this step until the next one that acts.
+    pub fn endpoints_after(&self, step: &Step) -> BTreeSet<String> {
+        let next_action = self.steps.iter().find(|next| next.started > step.started && !only_looks(&next.action));
+        let end = if only_looks(&step.action) {
+            step.started
+        } else {
+            next_action.map_or(f64::INFINITY, |next| next.started)
+        };
+        self.endpoints_within(step.started..end)
+    }
+
+    pub fn endpoints(&self) -> BTreeSet<String> {
+        self.endpoints_within(f64::NEG_INFINITY..f64::INFINITY)
+    }
+
+    fn endpoints_within(&self, time: std::ops::Range<f64>) -> BTreeSet<String> {
+        let calls =
+            self.requests.iter().filter(|request| matches!(request.kind, RequestKind::Document | RequestKind::Data));
+        calls.filter(|request| time.contains(&request.started)).map(|request| route(&request.url)).collect()
+    }
+}
+
+/// The path of an address without what changes between runs: host, port, query and ids.
+pub fn route(url: &str) -> String {
+    let address = regex!(r"^(?:[a-z]+://[^/]*)?([^?#]*)[^#]*(?:#!?(/[^?]*))?").captures(url);
+    let path = address
+        .map(|parts| format!("{}{}", &parts[1], parts.get(2).map_or("", |hash| hash.as_str())))
+        .unwrap_or_default();
+    let is_id = |segment: &str| {
+        regex!(r"^\d+$|\d{3}|^[0-9a-fA-F-]{12,}$|^[\w-]{20,}=*$").is_match(segment)
+            && segment.contains(char::is_numeric)
+    };
+    let segments = path.split('/').filter(|segment| !segment.is_empty());
+    format!("/{}", segments.map(|segment| if is_id(segment) { ":id" } else { segment }).collect::<Vec<_>>().join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::route;
+
+    #[test]
+    fn a_route_survives_a_new_host_port_or_id() {
+        assert_eq!(route("http://127.0.0.1:4310/v2/orders/17/edit/?tab=1"), "/v2/orders/:id/edit");
+        assert_eq!(route("https://qa.test/v2/orders/9b2c1f0e-77aa-4c1d-9f00-aa11bb22cc33/edit"), "/v2/orders/:id/edit");
+        assert_eq!(route("https://qa.test/?x=1#/cart/3"), "/cart/:id");
+    }
+}
