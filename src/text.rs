@@ -67,6 +67,11 @@ pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     regex!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(text, "")
 }
 
+/// An error without the browser's command line and log, which Playwright puts before the call log.
+pub fn without_browser_logs(error: &str) -> Cow<'_, str> {
+    regex!(r"(?m)^[ \t]*(?:Browser logs:|<launch|\[pid=\d+\]).*\n").replace_all(error, "")
+}
+
 /// One line, with single spaces.
 pub fn squash(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -97,6 +102,13 @@ pub fn words(text: &str) -> Vec<String> {
         previous = c;
     }
     words
+}
+
+/// A name for a file or a branch: letters, digits, `_` and single `-` or `.` between them.
+pub fn slug(text: &str) -> String {
+    let dashed = regex!(r"[^A-Za-z0-9_.-]+|\.{2,}").replace_all(text, "-");
+    let slug: String = dashed.trim_matches(['-', '.']).chars().take(100).collect();
+    if slug.is_empty() { "build".to_owned() } else { slug }
 }
 
 /// "1 test", "2 tests", "2 fixes".

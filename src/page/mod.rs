@@ -41,7 +41,7 @@ struct Entry {
     name: OnceCell<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Content {
     /// The page's own, or a frame's as the child of its `iframe`.
@@ -123,6 +123,15 @@ impl Page {
             Entry { content, parent: entry.parent, end: entry.end, text: OnceCell::new(), name: OnceCell::new() }
         });
         Self { url: change(&self.url), test_id_attribute: self.test_id_attribute.clone(), entries: entries.collect() }
+    }
+}
+
+impl PartialEq for Page {
+    fn eq(&self, other: &Self) -> bool {
+        let same = |(a, b): (&Entry, &Entry)| a.end == b.end && a.content == b.content;
+        self.url == other.url
+            && self.entries.len() == other.entries.len()
+            && self.entries.iter().zip(&other.entries).all(same)
     }
 }
 

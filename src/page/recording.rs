@@ -1,8 +1,8 @@
 //! What one test did in the browser: its steps, the pages that they saw, and the traffic.
 
-use super::{NodeId, Page};
+use super::{Node, NodeId, Page};
 use crate::locator::Locator;
-use crate::text::regex;
+use crate::text::{clip, regex};
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -65,9 +65,34 @@ pub enum RequestKind {
     Asset,
 }
 
+pub struct Fault {
+    pub kind: FaultKind,
+    /// What happened, in words that stay the same from run to run.
+    pub key: String,
+    pub time: f64,
+    pub url: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FaultKind {
+    ServerError,
+    PageError,
+    Denied,
+    BadRequest,
+}
+
 impl Step {
     pub fn sight(&self) -> Option<&Sight> {
         self.sight.as_ref()
+    }
+
+    /// The elements that it hit. Waits and probes leave no marker, so their locator is run on their page.
+    pub fn hits(&self) -> Vec<Node<'_>> {
+        match self.sight() {
+            Some(sight) if sight.targets.is_empty() => sight.page.find(&self.locator.links).unwrap_or_default(),
+            Some(sight) => sight.targets.iter().map(|id| sight.page.node(*id)).collect(),
+            None => Vec::new(),
+        }
     }
 }
 
@@ -82,6 +107,30 @@ impl Recording {
     /// The last time that this locator was tried in vain.
     pub fn miss_of(&self, locator: &Locator) -> Option<&Step> {
         self.steps.iter().rfind(|step| step.outcome != Outcome::Passed && step.locator == *locator)
+    }
+
+    /// Failed requests for documents, data and scripts, and uncaught errors.
+    pub fn faults(&self) -> impl Iterator<Item = Fault> {
+        let requests = self.requests.iter().filter_map(|request| {
+            let kind = match (request.status, request.kind) {
+                (_, RequestKind::Asset) => return None,
+                (500.., _) => FaultKind::ServerError,
+                (401 | 403, _) => FaultKind::Denied,
+                (400.., _) => FaultKind::BadRequest,
+                _ => return None,
+            };
+            let key = format!("{} {} answered {}", request.method, route(&request.url), request.status);
+            Some(Fault { kind, key, time: request.started, url: request.url.clone() })
+        });
+        requests.chain(self.page_errors.iter().map(|(time, message)| {
+            let steady = regex!(r"https?://\S+|\d{3,}").replace_all(message.lines().next().unwrap_or_default(), "…");
+            Fault {
+                kind: FaultKind::PageError,
+                key: format!("the page threw: {}", clip(&steady, 200)),
+                time: *time,
+                url: String::new(),
+            }
+        }))
     }
 
     /// The endpoints called from this step until the next one that acts.

@@ -216,13 +216,14 @@ fn add_request(entry: &Value, recording: &mut Recording) {
 }
 
 #[cfg(test)]
+pub fn sample(name: &str) -> Recording {
+    read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/traces/trace-{name}.zip"))).unwrap()
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::locator::Locator;
-
-    fn sample(name: &str) -> Recording {
-        read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/traces/trace-{name}.zip"))).unwrap()
-    }
 
     #[test]
     fn every_format_version_gives_the_page_at_the_miss() {

@@ -1,0 +1,31 @@
+//! Writing files so that a crash or a reader never sees half of one.
+
+use anyhow::{Context, Result};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// Creates the folder if needed. An existing file keeps its permissions and gets a new modification time.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file =
+            tempfile::Builder::new().prefix(".locmend-").make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        if let Ok(existing) = path.metadata() {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|failed| failed.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// `.locmend/`, which ignores itself.
+pub fn state_folder(repository: &Path) -> Result<PathBuf> {
+    let folder = repository.join(".locmend");
+    if !folder.join(".gitignore").exists() {
+        write_atomically(&folder.join(".gitignore"), b"*\n")?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,196 @@
+//! The one way to start a child: no shell unless asked for, a deadline, and nothing left running.
+
+use anyhow::{Context, Result, bail};
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+const KEPT_OUTPUT_BYTES: u64 = 4 << 20;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Turns Ctrl-C and SIGTERM into an error at the next wait, so that edits are undone on the way out.
+pub fn catch_interrupts() -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let listen = |signal: std::pin::Pin<Box<dyn Future<Output = ()> + Send>>| {
+        runtime.spawn(async {
+            signal.await;
+            INTERRUPTED.store(true, Ordering::Relaxed);
+        })
+    };
+    listen(Box::pin(async { _ = tokio::signal::ctrl_c().await }));
+    #[cfg(unix)]
+    for kind in [tokio::signal::unix::SignalKind::terminate(), tokio::signal::unix::SignalKind::hangup()] {
+        let mut signal = runtime.block_on(async { tokio::signal::unix::signal(kind) })?;
+        listen(Box::pin(async move { _ = signal.recv().await }));
+    }
+    std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
+    Ok(())
+}
+
+pub fn check_interrupt() -> Result<()> {
+    if INTERRUPTED.load(Ordering::Relaxed) { bail!("interrupted") } else { Ok(()) }
+}
+
+pub struct Program {
+    command: Command,
+    input: Vec<u8>,
+}
+
+pub struct Finished {
+    pub succeeded: bool,
+    pub timed_out: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    /// The last lines of both streams.
+    pub fn tail(&self, lines: usize) -> String {
+        let both = format!("{}\n{}", self.stdout, self.stderr);
+        let plain = crate::text::strip_ansi(&both);
+        let filled: Vec<&str> = plain.lines().filter(|line| !line.trim().is_empty()).collect();
+        filled[filled.len().saturating_sub(lines)..].join("\n")
+    }
+}
+
+impl Program {
+    pub fn new(program: impl AsRef<OsStr>, folder: &Path) -> Self {
+        let mut command = Command::new(program);
+        command.current_dir(folder);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Self { command, input: Vec::new() }
+    }
+
+    /// For commands from the settings, and for nothing else.
+    pub fn shell(line: &str, folder: &Path) -> Self {
+        if cfg!(windows) {
+            Self::new("cmd", folder).args(["/C", line])
+        } else {
+            Self::new("sh", folder).args(["-c", line])
+        }
+    }
+
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(arguments);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn input(mut self, bytes: &[u8]) -> Self {
+        self.input = bytes.to_vec();
+        self
+    }
+
+    /// Keeps locmend's own credentials from the user's programs, but for those in `passed`.
+    pub fn without_credentials(mut self, passed: &[String]) -> Self {
+        let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        for name in names.filter(|name| crate::secrets::is_our_credential(name) && !passed.contains(name)) {
+            self.command.env_remove(name);
+        }
+        self
+    }
+
+    /// Runs it to its end or its limit, then ends whatever it left behind.
+    pub fn run(self, limit: Duration) -> Result<Finished> {
+        self.start()?.wait(limit)
+    }
+
+    pub fn start(mut self) -> Result<Running> {
+        // Files rather than pipes: a grandchild that keeps a pipe open would block the reader.
+        let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        stdin.write_all(&self.input)?;
+        stdin.rewind()?;
+        let child = self.command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn();
+        let name = self.command.get_program().display();
+        Ok(Running {
+            child: child.with_context(|| format!("cannot start `{name}`; is it installed and on PATH?"))?,
+            stdout,
+            stderr,
+        })
+    }
+}
+
+/// Dropping it ends the child and its process group.
+pub struct Running {
+    child: Child,
+    stdout: File,
+    stderr: File,
+}
+
+impl Running {
+    pub fn has_failed(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(Some(status)) if !status.success())
+    }
+
+    pub fn wait(&mut self, limit: Duration) -> Result<Finished> {
+        let started = Instant::now();
+        let status = loop {
+            check_interrupt()?;
+            match self.child.try_wait()? {
+                None if started.elapsed() < limit => std::thread::sleep(
+                    (started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(25)),
+                ),
+                status => break status,
+            }
+        };
+        let succeeded = status.is_some_and(|status| status.success());
+        Ok(Finished {
+            succeeded,
+            timed_out: status.is_none(),
+            stdout: read_end(&mut self.stdout)?,
+            stderr: read_end(&mut self.stderr)?,
+        })
+    }
+}
+
+fn read_end(file: &mut File) -> Result<String> {
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(KEPT_OUTPUT_BYTES)))?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Playwright starts browsers in groups of their own, and closes them only when asked politely.
+        #[cfg(unix)]
+        if let Ok(group) = i32::try_from(self.child.id()).map(nix::unistd::Pid::from_raw) {
+            use nix::sys::signal::{Signal, killpg};
+            for (signal, grace) in [(Signal::SIGINT, 5), (Signal::SIGTERM, 2), (Signal::SIGKILL, 0)] {
+                let deadline = Instant::now() + Duration::from_secs(grace);
+                _ = killpg(group, signal);
+                while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+                    std::thread::sleep(Duration::from_millis(20));
+                }
+            }
+        }
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_out_ends_the_grandchildren_too() {
+        let finished = Program::shell("sleep 600 & echo $!; wait", Path::new(".")).run(Duration::from_secs(1)).unwrap();
+        assert!(finished.timed_out);
+        let probe = format!(
+            "for i in $(seq 100); do ps -o stat= -p {} | grep -qv Z || exit 0; sleep 0.1; done; exit 1",
+            finished.stdout.trim()
+        );
+        assert!(Program::shell(&probe, Path::new(".")).run(Duration::from_mins(1)).unwrap().succeeded);
+    }
+}

@@ -1,0 +1,110 @@
+//! One adapter a test runner: a set of tests in, a fresh `TestRun` out. Exit codes are never trusted.
+
+mod application;
+mod custom;
+mod fresh_reports;
+mod maven;
+mod playwright;
+
+pub use application::Application;
+
+use crate::process::{Finished, Program};
+use crate::report::TestRun;
+use crate::settings::Settings;
+use crate::test_id::TestId;
+use anyhow::{Context as _, Result};
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The first that knows a test runs it.
+const DETECTORS: [fn(&Context, &Test) -> Option<Box<dyn Runner>>; 3] =
+    [custom::detect, maven::detect, playwright::detect];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Test {
+    pub id: TestId,
+    /// From the repository's root.
+    pub file: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Actions get a time limit, so that the trace holds the page at a miss.
+    Evidence,
+    /// Under the user's own time limits.
+    Confirmation,
+}
+
+trait Runner {
+    /// Tests whose runners give the same key share one start.
+    fn key(&self) -> PathBuf;
+    fn run(&self, context: &Context, tests: &[&Test], purpose: Purpose, scratch: &Path) -> Result<TestRun>;
+}
+
+pub struct Context<'a> {
+    pub root: &'a Path,
+    pub settings: &'a Settings,
+    pub starts: Cell<usize>,
+}
+
+/// A run's results; its traces last as long as this does.
+pub struct Rerun {
+    pub run: TestRun,
+    _scratch: tempfile::TempDir,
+}
+
+impl Context<'_> {
+    /// A runner that gave no report is told in the run's `errors`.
+    pub fn run(&self, tests: &[Test], purpose: Purpose) -> Result<Rerun> {
+        let mut groups: Vec<(Box<dyn Runner>, Vec<&Test>)> = Vec::new();
+        for test in tests {
+            let runner = DETECTORS.iter().find_map(|detect| detect(self, test)).with_context(|| {
+                format!(
+                    "found no Playwright config or pom.xml that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
+                    test.id
+                )
+            })?;
+            match groups.iter_mut().find(|(known, _)| known.key() == runner.key()) {
+                Some((_, members)) => members.push(test),
+                None => groups.push((runner, vec![test])),
+            }
+        }
+        let (mut run, scratch) = (TestRun::default(), tempfile::Builder::new().prefix("locmend-").tempdir()?);
+        for (index, (runner, tests)) in groups.iter().enumerate() {
+            let folder = scratch.path().join(index.to_string());
+            std::fs::create_dir(&folder)?;
+            run.absorb(runner.run(self, tests, purpose, &folder)?);
+        }
+        Ok(Rerun { run: run.merged(), _scratch: scratch })
+    }
+
+    fn start(&self, program: Program, tests: usize) -> Result<Finished> {
+        application::reset(self.root, self.settings)?;
+        self.starts.set(self.starts.get() + 1);
+        let seconds = self.settings.test_timeout_s.saturating_mul(tests as u64).min(self.settings.batch_timeout_s);
+        program
+            .env("LOCMEND_TRACE", "on")
+            .without_credentials(&self.settings.pass_env)
+            .run(Duration::from_secs(seconds))
+    }
+
+    /// The folders from the test's own up to the root.
+    fn folders_above(&self, test: &Test) -> Vec<PathBuf> {
+        let file = self.root.join(test.file.as_deref().unwrap_or("-"));
+        file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root)).map(Path::to_owned).collect()
+    }
+}
+
+/// The run, with an error if the runner was stopped or reported nothing.
+fn explained(mut run: TestRun, name: &str, finished: &Finished) -> TestRun {
+    if finished.timed_out {
+        run.errors.push(format!(
+            "{name} was stopped at its time limit; see `test_timeout_s`. It last printed:\n{}",
+            finished.tail(15)
+        ));
+    } else if run.results.is_empty() && run.errors.is_empty() {
+        run.errors.push(format!("{name} left no report of any test. It last printed:\n{}", finished.tail(30)));
+    }
+    run
+}

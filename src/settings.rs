@@ -1,0 +1,215 @@
+//! The one way to configure: environment over `locmend.toml` over defaults. Commands put their flags on top.
+
+use crate::text;
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use toml::{Table, Value};
+
+pub const FILE_NAME: &str = "locmend.toml";
+const FORMAT_VERSION: u32 = 1;
+
+/// The variables of the pipelines that locmend replaces, newest name first. `LOCMEND_<KEY>` beats them.
+const OTHER_NAMES: [(&str, &[&str]); 15] = [
+    ("queue", &["AUTOFIX_QUEUE_DIR"]),
+    ("max_fixes", &["HEALING_MAX_FIXES_PER_RUN", "AUTO_FIX_MAX_FIXES_PER_RUN"]),
+    ("max_attempts", &["HEALING_RETRY_COUNT", "MAX_FIX_ATTEMPTS"]),
+    ("auto_push", &["AUTO_PUSH"]),
+    ("model", &["HEALING_MODEL", "AUTOFIX_MODEL", "CLASSIFIER_MODEL"]),
+    ("model_url", &["ANTHROPIC_BASE_URL"]),
+    ("branch_prefix", &["HEALING_BRANCH_PREFIX", "AUTOFIX_BRANCH_PREFIX"]),
+    ("default_branch", &["GITHUB_DEFAULT_BRANCH"]),
+    ("forge_api_url", &["GITHUB_API_URL"]),
+    ("reviewers", &["GITHUB_PR_REVIEWERS"]),
+    ("conventions_file", &["REPO_CONTEXT_FILE"]),
+    ("runner_command", &["TEST_RUNNER_CMD"]),
+    ("test_timeout_s", &["HEALING_TEST_TIMEOUT_S", "AUTOFIX_TEST_TIMEOUT_S"]),
+    ("slack_channel", &["SLACK_NOTIFY_CHANNEL"]),
+    ("slack_alert_channel", &["SLACK_ALERT_CHANNEL"]),
+];
+
+/// How well a fix is known to hit the element that the test meant, weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grade {
+    Unseen,
+    Inferred,
+    Matched,
+}
+
+impl std::fmt::Display for Grade {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(["unseen", "inferred", "matched"][*self as usize])
+    }
+}
+
+/// `docs/settings.md` describes each. An empty text means "not set".
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Settings {
+    version: u32,
+    pub queue: String,
+    pub max_fixes: usize,
+    pub max_attempts: usize,
+    pub min_grade: Grade,
+    pub heal_ambiguous: bool,
+    pub required_passes: usize,
+    pub max_tests_per_fix: usize,
+    pub max_related_tests: usize,
+    pub never_rerun: Vec<String>,
+    pub baseline_limit_mb: u64,
+    pub app_repo: String,
+
+    pub runner_command: String,
+    pub runner_args: Vec<String>,
+    pub playwright_config: String,
+    pub test_timeout_s: u64,
+    pub batch_timeout_s: u64,
+    pub action_timeout_s: u64,
+    pub setup_command: String,
+    pub ready_url: String,
+    pub before_run: String,
+    pub pass_env: Vec<String>,
+
+    pub provider: String,
+    pub model: String,
+    pub model_url: String,
+    pub anthropic_version: String,
+    pub conventions_file: String,
+
+    pub auto_push: bool,
+    pub remote: String,
+    pub branch_prefix: String,
+    pub default_branch: String,
+    pub forge_api_url: String,
+    pub repository: String,
+    pub labels: Vec<String>,
+    pub reviewers: Vec<String>,
+    pub slack_api_url: String,
+    pub slack_channel: String,
+    pub slack_alert_channel: String,
+}
+
+/// A variable that is set and not blank.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+impl Settings {
+    pub fn load(repository: &Path) -> Result<Self> {
+        let path = repository.join(FILE_NAME);
+        let bytes = if path.exists() {
+            std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?
+        } else {
+            Vec::new()
+        };
+        Self::from(&text::decode(&bytes).0, &variable)
+    }
+
+    fn from(file: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
+        let mut table: Table = include_str!("settings.defaults.toml").parse()?;
+        for (key, value) in file.parse::<Table>().with_context(|| format!("{FILE_NAME} is not valid TOML"))? {
+            if !table.contains_key(&key) {
+                let nearest =
+                    table.keys().min_by_key(|known| strsim::levenshtein(known, &key)).cloned().unwrap_or_default();
+                bail!("{FILE_NAME} has no setting `{key}`; did you mean `{nearest}`?");
+            }
+            set(&mut table, &key, value).with_context(|| format!("`{key}` in {FILE_NAME} has a bad value"))?;
+        }
+        for (key, current) in table.clone() {
+            let own_name = format!("LOCMEND_{}", key.to_uppercase());
+            let others =
+                OTHER_NAMES.iter().filter(|(known, _)| *known == key).flat_map(|(_, names)| names.iter().copied());
+            let mut names = std::iter::once(own_name.as_str()).chain(others).filter(|_| key != "version");
+            if let Some((name, text)) = names.find_map(|name| Some((name, variable(name)?))) {
+                let value = from_variable(name, &text, &current).and_then(|value| set(&mut table, &key, value));
+                value.with_context(|| format!("the variable {name} has a bad value"))?;
+            }
+        }
+        let settings: Self = table.try_into()?;
+        ensure!(
+            settings.version <= FORMAT_VERSION,
+            "{FILE_NAME} has version {}, which needs a later locmend",
+            settings.version
+        );
+        Ok(settings)
+    }
+
+    pub fn may_rerun(&self, test: &str) -> bool {
+        !self
+            .never_rerun
+            .iter()
+            .any(|pattern| test.contains(pattern) || glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(test)))
+    }
+}
+
+/// Checked one at a time, so that an error names the setting.
+fn set(table: &mut Table, key: &str, value: Value) -> Result<()> {
+    ensure!(value.as_integer() != Some(0) || key == "max_related_tests", "it must be at least 1");
+    let value = if key == "min_grade" {
+        value.as_str().map_or(value.clone(), |grade| grade.to_lowercase().into())
+    } else {
+        value
+    };
+    table.insert(key.to_owned(), value);
+    table.clone().try_into::<Settings>().map(drop).map_err(|error| anyhow::anyhow!("{}", error.message()))
+}
+
+fn from_variable(name: &str, text: &str, like: &Value) -> Result<Value> {
+    Ok(match (like, text.to_lowercase().as_str()) {
+        // Existing pipelines take anything but "true" as off.
+        (Value::Boolean(_), word) if name == "AUTO_PUSH" => (word == "true").into(),
+        (Value::Boolean(_), "true" | "1" | "yes" | "on") => true.into(),
+        (Value::Boolean(_), "false" | "0" | "no" | "off") => false.into(),
+        (Value::Boolean(_), _) => bail!("expected true or false, not {text:?}"),
+        (Value::Integer(_), _) => {
+            text.parse::<i64>().with_context(|| format!("expected a whole number, not {text:?}"))?.into()
+        }
+        (Value::Array(_), _) if name == "LOCMEND_RUNNER_ARGS" => {
+            shlex::split(text).context("a quote is not closed")?.into()
+        }
+        (Value::Array(_), _) => {
+            text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>().into()
+        }
+        _ => text.into(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(file: &str, variables: &[(&str, &str)]) -> Result<Settings> {
+        Settings::from(file, &|name| {
+            variables.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned())
+        })
+    }
+
+    #[test]
+    fn the_environment_beats_the_file_and_our_names_beat_the_old_ones() {
+        let variables =
+            [("MAX_FIX_ATTEMPTS", "3"), ("AUTOFIX_MODEL", "old"), ("LOCMEND_MODEL", "new"), ("AUTO_PUSH", "1")];
+        let settings = load("max_fixes = 9\nmax_attempts = 1\nmin_grade = 'Matched'", &variables).unwrap();
+        assert_eq!((settings.max_fixes, settings.max_attempts, settings.model.as_str()), (9, 3, "new"));
+        assert_eq!((settings.auto_push, settings.min_grade), (false, Grade::Matched));
+    }
+
+    #[test]
+    fn a_bad_setting_is_named_with_what_to_do() {
+        let error = |file, variables| format!("{:#}", load(file, variables).unwrap_err());
+        assert!(error("max_fixs = 1", &[]).contains("did you mean `max_fixes`?"));
+        assert!(error("min_grade = 'best'", &[]).contains("`unseen`, `inferred`, `matched`"));
+        assert!(error("max_fixes = 0", &[]).contains("at least 1"));
+        assert!(error("", &[("MAX_FIX_ATTEMPTS", "two")]).contains("MAX_FIX_ATTEMPTS"));
+    }
+
+    #[test]
+    fn the_manual_lists_every_setting_and_variable() {
+        let manual = include_str!("../docs/settings.md");
+        let keys: Table = include_str!("settings.defaults.toml").parse().unwrap();
+        for name in
+            keys.keys().map(String::as_str).chain(OTHER_NAMES.iter().flat_map(|(_, names)| names.iter().copied()))
+        {
+            assert!(manual.contains(&format!("`{name}`")), "{name}");
+        }
+    }
+}

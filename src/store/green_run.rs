@@ -1,0 +1,90 @@
+//! What a passing test showed: the element that each locator hit, and what the application did.
+
+use crate::locator::Locator;
+use crate::page::recording::{Outcome, Recording, route};
+use crate::page::{Node, NodeId, Page};
+use crate::secrets::Redactor;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+const MAX_HITS: usize = 200;
+const MAX_PAGE_ELEMENTS: usize = 50_000;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct GreenRun {
+    pub hits: Vec<Hit>,
+    pub endpoints: BTreeSet<String>,
+    /// Server errors and page errors that did not stop the test: the application's background noise.
+    pub faults: BTreeSet<String>,
+    pub pages: Vec<Page>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Hit {
+    pub locator: String,
+    /// An index into the run's pages.
+    pub page: usize,
+    pub targets: Vec<NodeId>,
+    pub endpoints_after: BTreeSet<String>,
+}
+
+impl GreenRun {
+    pub fn from_recording(recording: &Recording, redactor: &Redactor) -> Self {
+        let mut redactor = redactor.clone();
+        redactor.learn(&recording.secrets);
+        let redact_all = |texts: BTreeSet<String>| texts.iter().map(|text| redactor.redact(text)).collect();
+        let faults = recording.faults().map(|fault| fault.key).collect();
+        let mut run =
+            Self { endpoints: redact_all(recording.endpoints()), faults: redact_all(faults), ..Self::default() };
+        let mut last_seen: Option<&Page> = None;
+        for step in recording
+            .steps
+            .iter()
+            .filter(|step| step.outcome == Outcome::Passed && !step.expects_absence)
+            .take(MAX_HITS)
+        {
+            let Some(sight) = step.sight().filter(|sight| sight.page.elements().nth(MAX_PAGE_ELEMENTS).is_none())
+            else {
+                continue;
+            };
+            let targets: Vec<NodeId> = step.hits().iter().map(|node| node.id).collect();
+            if targets.is_empty() {
+                continue;
+            }
+            if last_seen.replace(&sight.page) != Some(&sight.page) {
+                run.pages.push(sight.page.map_strings(|text| redactor.redact(text)));
+            }
+            run.hits.push(Hit {
+                locator: redactor.redact(&step.locator.to_string()),
+                page: run.pages.len() - 1,
+                targets,
+                endpoints_after: redact_all(recording.endpoints_after(step)),
+            });
+        }
+        run
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.hits.iter().all(|hit| {
+            !hit.targets.is_empty() && self.pages.get(hit.page).is_some_and(|page| page.is_sound_with(&hit.targets))
+        })
+    }
+
+    /// The locator's hit after `earlier_uses` of it in the same test, or its last.
+    pub fn hit(&self, locator: &Locator, earlier_uses: usize) -> Option<&Hit> {
+        let locator = locator.to_string();
+        self.hits.iter().filter(|hit| hit.locator == locator).take(earlier_uses + 1).last()
+    }
+
+    pub fn page_of(&self, hit: &Hit) -> &Page {
+        &self.pages[hit.page]
+    }
+
+    pub fn route_of(&self, hit: &Hit) -> String {
+        route(&self.page_of(hit).url)
+    }
+
+    pub fn elements_of(&self, hit: &Hit) -> Vec<Node<'_>> {
+        hit.targets.iter().map(|id| self.page_of(hit).node(*id)).collect()
+    }
+}

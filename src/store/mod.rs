@@ -1,0 +1,205 @@
+//! The SQLite database in `.locmend/`, which keeps each test's last green run a branch.
+
+mod green_run;
+
+pub use green_run::{GreenRun, Hit};
+
+use crate::locator::Locator;
+use crate::page::Page;
+use crate::test_id::TestId;
+use anyhow::{Context, Result, ensure};
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use rusqlite::{Connection, TransactionBehavior, params};
+use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
+use std::io::{Read, Write};
+use std::path::Path;
+use std::time::Duration;
+
+const FILE_NAME: &str = "locmend.db";
+const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+
+/// The database's version is the number of these that have run. A released one never changes.
+const MIGRATIONS: [&str; 1] = [include_str!("schema_1.sql")];
+
+pub struct Store {
+    connection: Connection,
+}
+
+/// JSON, compressed.
+pub fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
+    compress(&serde_json::to_vec(value)?)
+}
+
+fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes)?;
+    Ok(encoder.finish()?)
+}
+
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let mut json = Vec::new();
+    GzDecoder::new(bytes).take(MAX_UNPACKED_BYTES).read_to_end(&mut json)?;
+    Ok(serde_json::from_slice(&json)?)
+}
+
+impl Store {
+    pub fn open(repository: &Path) -> Result<Self> {
+        let path = crate::files::state_folder(repository)?.join(FILE_NAME);
+        let opened = Connection::open(&path).map_err(Into::into).and_then(Self::migrate);
+        opened.with_context(|| {
+            format!("cannot open {}; if it is damaged, delete it, which loses only the baselines", path.display())
+        })
+    }
+
+    pub fn open_if_present(repository: &Path) -> Result<Option<Self>> {
+        repository.join(".locmend").join(FILE_NAME).exists().then(|| Self::open(repository)).transpose()
+    }
+
+    fn migrate(mut connection: Connection) -> Result<Self> {
+        connection.busy_timeout(Duration::from_mins(1))?;
+        connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")?;
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let version: u32 = transaction.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+        ensure!(version as usize <= MIGRATIONS.len(), "its format, version {version}, is from a later locmend");
+        for (done, migration) in MIGRATIONS.iter().enumerate().skip(version as usize) {
+            transaction.execute_batch(&format!("{migration}; PRAGMA user_version = {}", done + 1))?;
+        }
+        transaction.commit()?;
+        Ok(Self { connection })
+    }
+
+    /// Replaces this test's baseline on this branch alone.
+    pub fn keep(&mut self, branch: &str, test: &TestId, mut run: GreenRun) -> Result<()> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let lookups: Vec<(String, String)> =
+            run.hits.iter().map(|hit| (hit.locator.clone(), run.route_of(hit))).collect();
+        let pages = std::mem::take(&mut run.pages);
+        transaction
+            .execute("DELETE FROM green_runs WHERE branch = ? AND test = ?", params![branch, test.to_string()])?;
+        transaction.execute(
+            "INSERT INTO green_runs (branch, test, short_name, run) VALUES (?, ?, ?, ?)",
+            params![branch, test.to_string(), test.short_name(), pack(&run)?],
+        )?;
+        let id = transaction.last_insert_rowid();
+        for page in pages {
+            let json = serde_json::to_vec(&page)?;
+            let hash = Sha256::digest(&json).to_vec();
+            if !transaction.prepare_cached("SELECT 1 FROM pages WHERE hash = ?")?.exists([&hash])? {
+                transaction.execute("INSERT INTO pages VALUES (?, ?)", params![hash, compress(&json)?])?;
+            }
+            transaction.execute("INSERT INTO run_pages (run, page) VALUES (?, ?)", params![id, hash])?;
+        }
+        for (locator, route) in lookups {
+            transaction.execute("INSERT OR IGNORE INTO run_locators VALUES (?, ?, ?)", params![locator, route, id])?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    /// Drops the oldest runs until the pages fit, other branches' before the default branch's.
+    pub fn shrink(&self, max_bytes: u64, default_branch: &str) -> Result<()> {
+        loop {
+            self.connection.execute("DELETE FROM pages WHERE hash NOT IN (SELECT page FROM run_pages)", [])?;
+            let size: i64 =
+                self.connection.query_row("SELECT coalesce(sum(length(page)), 0) FROM pages", [], |row| row.get(0))?;
+            if size.unsigned_abs() <= max_bytes {
+                return Ok(());
+            }
+            let oldest =
+                "SELECT id FROM green_runs ORDER BY branch = ?, id LIMIT (SELECT count(*) / 20 + 1 FROM green_runs)";
+            self.connection.execute(&format!("DELETE FROM green_runs WHERE id IN ({oldest})"), [default_branch])?;
+        }
+    }
+
+    /// The test's last green run, on the first of `branches` that has one.
+    pub fn green_run(&self, branches: &[String], test: &TestId) -> Result<Option<GreenRun>> {
+        let query = "SELECT id, test FROM green_runs WHERE branch = ? AND short_name = ? ORDER BY id DESC";
+        for branch in branches {
+            let mut statement = self.connection.prepare_cached(query)?;
+            let rows =
+                statement.query_map([branch, test.short_name()], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
+            if let Some((id, _)) =
+                rows.flatten().find(|(_, name)| *name == test.to_string() || test.names(&TestId::parse(name)))
+            {
+                return self.load(id);
+            }
+        }
+        Ok(None)
+    }
+
+    /// For a new or renamed test: another's green run that used this locator on this route.
+    pub fn green_run_using(&self, branches: &[String], locator: &Locator, route: &str) -> Result<Option<GreenRun>> {
+        let query = "SELECT max(id) FROM green_runs JOIN run_locators ON run_locators.run = id WHERE branch = ? AND locator = ? AND route = ?";
+        for branch in branches {
+            if let Some(id) =
+                self.connection.query_row(query, [branch, &locator.to_string(), route], |row| row.get(0))?
+            {
+                return self.load(id);
+            }
+        }
+        Ok(None)
+    }
+
+    fn load(&self, id: i64) -> Result<Option<GreenRun>> {
+        let packed: Vec<u8> =
+            self.connection.query_row("SELECT run FROM green_runs WHERE id = ?", [id], |row| row.get(0))?;
+        let mut run: GreenRun = unpack(&packed)?;
+        let query =
+            "SELECT pages.page FROM run_pages JOIN pages ON hash = run_pages.page WHERE run = ? ORDER BY position";
+        for page in self.connection.prepare_cached(query)?.query_map([id], |row| row.get::<_, Vec<u8>>(0))? {
+            run.pages.push(unpack::<Page>(&page?)?);
+        }
+        Ok(Some(run).filter(GreenRun::is_sound))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::secrets::Redactor;
+
+    fn green(name: &str) -> GreenRun {
+        GreenRun::from_recording(&crate::page::trace::sample(name), &Redactor::default())
+    }
+
+    fn first_element(run: Option<GreenRun>) -> Option<String> {
+        run.map(|run| run.elements_of(&run.hits[0])[0].text().to_owned())
+    }
+
+    #[test]
+    fn a_feature_branch_leaves_the_default_branchs_baseline_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut store, test) = (Store::open(folder.path()).unwrap(), TestId::parse("a.spec.ts › buys it"));
+        store.keep("main", &test, green("pass-01")).unwrap();
+        store.keep("feature", &test, green("pass-10")).unwrap();
+        let on = |branch: &str| first_element(store.green_run(&[branch.into(), "main".into()], &test).unwrap());
+        assert_eq!(on("main").unwrap(), "Add to cart");
+        assert_eq!(on("feature").unwrap(), "Cancel order");
+        assert_eq!(on("other").unwrap(), "Add to cart");
+    }
+
+    #[test]
+    fn pages_are_shared_and_other_branches_go_first_when_space_runs_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Store::open(folder.path()).unwrap();
+        let size = |store: &Store| {
+            store.connection.query_row("SELECT sum(length(page)) FROM pages", [], |row| row.get::<_, u32>(0)).unwrap()
+        };
+        store.keep("main", &TestId::parse("A.one"), green("pass-01")).unwrap();
+        let one_run = size(&store);
+        store.keep("main", &TestId::parse("A.two"), green("pass-01")).unwrap();
+        assert_eq!(size(&store), one_run);
+        store.keep("feature", &TestId::parse("A.one"), green("pass-10")).unwrap();
+        store.shrink(one_run.into(), "main").unwrap();
+        assert!(store.green_run(&["feature".into()], &TestId::parse("A.one")).unwrap().is_none());
+        let borrowed = store.green_run_using(&["main".into()], &Locator::parse("getByTestId('add-to-cart')"), "/");
+        assert_eq!(first_element(borrowed.unwrap()).unwrap(), "Add to cart");
+    }
+
+    #[test]
+    fn a_database_from_a_later_release_is_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        Store::open(folder.path()).unwrap().connection.execute_batch("PRAGMA user_version = 99").unwrap();
+        assert!(format!("{:#}", Store::open(folder.path()).err().unwrap()).contains("later locmend"));
+    }
+}

@@ -1,0 +1,97 @@
+//! Gives every failure a class and a reason, and decides which are worth healing.
+
+use crate::locator::Locator;
+use crate::locator::symptom::{Kind, Symptom};
+use crate::report::{Status, TestResult};
+use serde::Serialize;
+
+pub const AUTOMATION_ISSUE: &str = "AUTOMATION_ISSUE";
+pub const HIGH: &str = "HIGH";
+pub const ELEMENT_NOT_FOUND: &str = "ELEMENT_NOT_FOUND";
+/// Outside the gate, unless `heal_ambiguous` lets it in.
+pub const AMBIGUOUS_LOCATOR: &str = "AMBIGUOUS_LOCATOR";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Verdict {
+    pub classification: &'static str,
+    pub confidence: &'static str,
+    pub root_cause_category: &'static str,
+    pub diagnosis: &'static str,
+    pub reason: &'static str,
+}
+
+pub struct Failure<'a> {
+    pub result: &'a TestResult,
+    pub locator: Option<Locator>,
+    pub verdict: Verdict,
+    pub queued: bool,
+}
+
+/// The gate, which heal checks again because others write queue files too.
+pub fn qualifies(classification: &str, confidence: &str, category: &str, heal_ambiguous: bool) -> bool {
+    let is = |word: &str, wanted: &str| word.trim().replace([' ', '-'], "_").eq_ignore_ascii_case(wanted);
+    let is_locator = is(category, ELEMENT_NOT_FOUND)
+        || is(category, "LOCATOR_STALE")
+        || (heal_ambiguous && is(category, AMBIGUOUS_LOCATOR));
+    is(classification, AUTOMATION_ISSUE) && is(confidence, HIGH) && is_locator
+}
+
+pub fn classify(results: &[TestResult], heal_ambiguous: bool) -> Vec<Failure<'_>> {
+    let failed = results.iter().filter(|result| matches!(result.status, Status::Failed | Status::Flaky));
+    let failures = failed.map(|result| {
+        let symptom = Symptom::read(&result.error);
+        let verdict = if result.status == Status::Flaky { FLAKY } else { verdict_on(&symptom) };
+        let queued = qualifies(verdict.classification, verdict.confidence, verdict.root_cause_category, heal_ambiguous);
+        Failure { result, locator: symptom.locator, verdict, queued }
+    });
+    failures.collect()
+}
+
+const FLAKY: Verdict = Verdict {
+    classification: AUTOMATION_ISSUE,
+    confidence: "MEDIUM",
+    root_cause_category: "TIMEOUT",
+    diagnosis: "timing",
+    reason: "It passed on a retry, so it is flaky and its locators still match.",
+};
+
+#[rustfmt::skip]
+pub fn verdict_on(symptom: &Symptom) -> Verdict {
+    const BUG: &str = "PRODUCT_BUG";
+    const UNKNOWN: &str = "UNKNOWN";
+    let (classification, confidence, root_cause_category, diagnosis, reason) = match symptom.kind {
+        Kind::NotFound if symptom.locator.is_some() =>
+            (AUTOMATION_ISSUE, HIGH, ELEMENT_NOT_FOUND, "selector-drift", "The locator matched no element."),
+        Kind::NotFound =>
+            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "An element was missing, but the error does not name its locator."),
+        Kind::MissingOrHidden =>
+            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "This wait reads the same for a missing and for a hidden element."),
+        Kind::EmptyList =>
+            (UNKNOWN, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "A list was empty, which missing data causes as well as a stale locator."),
+        Kind::Ambiguous if symptom.locator.is_some() =>
+            (AUTOMATION_ISSUE, HIGH, AMBIGUOUS_LOCATOR, "selector-drift", "The locator matches several elements."),
+        Kind::Ambiguous =>
+            (AUTOMATION_ISSUE, "MEDIUM", AMBIGUOUS_LOCATOR, "selector-drift", "A locator matches several elements."),
+        Kind::Hidden => (BUG, "MEDIUM", "OTHER", "unknown", "The element was found, but it is hidden."),
+        Kind::Disabled => (BUG, "MEDIUM", "OTHER", "unknown", "The element was found, but it is disabled."),
+        Kind::Covered => (BUG, "MEDIUM", "OTHER", "unknown", "The element was found, but another one covers it."),
+        Kind::WrongValue =>
+            (BUG, "MEDIUM", "ASSERTION_FAILURE", "regression", "The element was found, but its text, value or state is not the expected one."),
+        Kind::StillPresent =>
+            (BUG, "MEDIUM", "ASSERTION_FAILURE", "regression", "A check that an element is absent failed, and such a check is never healed."),
+        Kind::Assertion => (UNKNOWN, "MEDIUM", "ASSERTION_FAILURE", "unknown", "An assertion failed without naming a locator."),
+        Kind::MissingOption => (UNKNOWN, "MEDIUM", "OTHER", "unknown", "The list was found, but lacks the wanted option."),
+        Kind::Stale => (AUTOMATION_ISSUE, "MEDIUM", "OTHER", "timing", "The element was found, then replaced before it was used."),
+        Kind::InvalidSelector => (AUTOMATION_ISSUE, HIGH, "CODE_ISSUE", "unknown", "The selector's syntax is invalid."),
+        Kind::CodeError => (AUTOMATION_ISSUE, "MEDIUM", "CODE_ISSUE", "unknown", "The test's own code threw an error."),
+        Kind::WrongContext =>
+            (UNKNOWN, "MEDIUM", "OTHER", "unknown", "A frame, window or shadow root was missing, or an alert was open."),
+        Kind::BrowserClosed =>
+            (UNKNOWN, "MEDIUM", "ENVIRONMENT_ISSUE", "environment", "The page or the browser was closed during the test."),
+        Kind::Unreachable =>
+            (UNKNOWN, HIGH, "ENVIRONMENT_ISSUE", "environment", "The application or the browser could not be reached."),
+        Kind::Timeout => (UNKNOWN, "LOW", "TIMEOUT", "unknown", "It ran out of time without missing an element."),
+        Kind::Unknown => (UNKNOWN, "LOW", "OTHER", "unknown", "No rule knows this error."),
+    };
+    Verdict { classification, confidence, root_cause_category, diagnosis, reason }
+}
