@@ -1,0 +1,32 @@
+// What differs between the shop's releases. Each entry breaks exactly one test of each suite.
+const v1 = {
+  payTestId: 'submit-payment',
+  emailId: 'email',
+  checkoutIsButton: false,
+  couponId: 'coupon',
+  removeClass: 'remove',
+  addMugTestId: 'add-mug',
+  usernameId: 'username',
+  recommendationsAreDown: false,
+};
+
+const redesign = {
+  payTestId: 'submit-payment-button',
+  emailId: 'contact-email',
+  checkoutIsButton: true,
+};
+
+// Three locators to heal, and a real bug whose test fails with the same "not found".
+const v2 = { ...v1, ...redesign, recommendationsAreDown: true };
+
+// Seven locators to heal: two more than one batch takes.
+const v3 = {
+  ...v1,
+  ...redesign,
+  couponId: 'coupon-code',
+  removeClass: 'remove-item',
+  addMugTestId: 'add-mug-to-cart',
+  usernameId: 'login-username',
+};
+
+module.exports = { releases: { v1, v2, v3 } };
