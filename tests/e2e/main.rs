@@ -1,0 +1,8 @@
+//! End-to-end tests: real browsers, runners and git, with strict stand-ins for hosted services.
+//! Run them with `scripts/test`, which installs what they need.
+
+mod examples;
+#[cfg(feature = "gitea-tests")]
+mod real_forge;
+mod stand_ins;
+mod support;

@@ -1,0 +1,13 @@
+//! What the end-to-end tests are built from. Every server listens on loopback and ends when dropped.
+
+pub mod claude;
+mod claude_contract;
+#[cfg(feature = "gitea-tests")]
+pub mod gitea;
+pub mod github;
+mod github_repository;
+pub mod http;
+pub mod process;
+pub mod project;
+pub mod shop;
+pub mod slack;

@@ -1,0 +1,68 @@
+//! Child processes that can reach no real account and do not outlive their test.
+
+use std::ffi::OsStr;
+use std::process::{Child, Command, Stdio};
+
+/// Credentials, and settings that would change what locmend or git does.
+const CLEARED_PREFIXES: &[&str] = &[
+    "ANTHROPIC_",
+    "AUTO_",
+    "AUTOFIX_",
+    "BUILD_",
+    "CLASSIFIER_",
+    "CLAUDE",
+    "GH_",
+    "GIT_",
+    "GITEA_",
+    "GITHUB_",
+    "HEALING_",
+    "JENKINS_",
+    "LOCMEND_",
+    "MAX_FIX_",
+    "OPENAI_",
+    "SLACK_",
+    "TEST_RUNNER_",
+];
+
+/// A command that sees none of the developer's credentials, CI variables or git settings.
+pub fn isolated(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text == "CI" || CLEARED_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
+            command.env_remove(&name);
+        }
+    }
+    command
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .stdin(Stdio::null());
+    command
+}
+
+/// Runs a command that must succeed, and returns its output without the final line break.
+#[track_caller]
+pub fn stdout_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{command:?} failed:\n{stdout}{}", String::from_utf8_lossy(&output.stderr));
+    stdout.trim_end().to_owned()
+}
+
+/// A running server, killed when dropped.
+pub struct Daemon(pub Child);
+
+impl Daemon {
+    pub fn stop(&mut self) {
+        // Either call fails only if the process has already ended.
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

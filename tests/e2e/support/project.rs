@@ -1,0 +1,202 @@
+//! A throwaway git repository that holds a copy of an example suite.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::rc::{Rc, Weak};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::process::{isolated, stdout_of};
+
+const GENERATED: &[&str] = &[".locmend", "node_modules", "queue", "target", "test-output", "test-results"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Example {
+    Playwright,
+    Java,
+}
+
+pub struct Project {
+    example: Example,
+    base_url: String,
+    root: PathBuf,
+    scratch: TempDir,
+    _turn: Rc<BrowserTurn>,
+}
+
+/// Everything that a run must leave as it found it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub branch: String,
+    pub refs: String,
+    pub index: String,
+    pub status: String,
+    /// Bytes are escaped, so that a failed comparison can be read. A deleted file is `None`.
+    pub tracked_files: BTreeMap<String, Option<String>>,
+}
+
+impl Project {
+    /// Waits until no other test holds a project, then commits a copy of the example on `main`.
+    pub fn new(example: Example, base_url: &str) -> Self {
+        let turn = wait_for_browser_turn();
+        let scratch = TempDir::new().unwrap();
+        let root = scratch.path().canonicalize().unwrap().join("suite");
+        copy_example(example, &root);
+
+        let project = Self { example, base_url: base_url.to_owned(), root, scratch, _turn: turn };
+        project.git(&["init", "--initial-branch", "main"]);
+        project.git(&["config", "user.name", "locmend tests"]);
+        project.git(&["config", "user.email", "tests@example.invalid"]);
+        project.commit_all("Add the shop's UI tests");
+        project
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> String {
+        stdout_of(self.command("git").args(arguments))
+    }
+
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        let path = self.root.join(path);
+        fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    pub fn commit_all(&self, message: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--message", message]);
+    }
+
+    /// Makes a bare repository the `origin`, pushes `main` to it, and returns its path.
+    pub fn add_bare_remote(&self) -> PathBuf {
+        let remote = self.scratch.path().join("origin.git");
+        let path = remote.to_str().unwrap();
+        self.git(&["init", "--bare", "--initial-branch", "main", path]);
+        self.git(&["remote", "add", "origin", path]);
+        self.git(&["push", "--set-upstream", "origin", "main"]);
+        remote
+    }
+
+    /// Runs the suite, red or green, with every test traced, and returns the path of its report.
+    pub fn run_suite(&self, extra_arguments: &[&str]) -> PathBuf {
+        let (program, arguments, output_folder): (_, &[&str], _) = match self.example {
+            Example::Playwright => ("npx", &["playwright", "test", "--trace", "on"], "test-results"),
+            Example::Java => ("mvn", &["--batch-mode", "test"], "test-output"),
+        };
+        let output_folder = self.root.join(output_folder);
+        if output_folder.exists() {
+            fs::remove_dir_all(&output_folder).unwrap();
+        }
+        let output = self
+            .command(program)
+            .args(arguments)
+            .args(extra_arguments)
+            .env("LOCMEND_TRACE", "on")
+            .output()
+            .unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
+        let report = output_folder.join("report.json");
+        assert!(
+            report.exists(),
+            "the suite wrote no report:\n{}{}",
+            String::from_utf8_lossy(&output.stdout),
+            String::from_utf8_lossy(&output.stderr)
+        );
+        report
+    }
+
+    pub fn locmend(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_locmend"));
+        command.args(arguments);
+        command
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let escaped_bytes = |path| Some(fs::read(self.root.join(path)).ok()?.escape_ascii().to_string());
+        Snapshot {
+            branch: self.git(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]),
+            refs: self.git(&["for-each-ref"]),
+            index: self.git(&["ls-files", "--stage", "-v"]),
+            status: self.git(&["status", "--porcelain", "--untracked-files=all"]),
+            tracked_files: self
+                .git(&["ls-files", "-z"])
+                .split_terminator('\0')
+                .map(|path| (path.to_owned(), escaped_bytes(path)))
+                .collect(),
+        }
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = isolated(program);
+        command.current_dir(&self.root).env("BASE_URL", &self.base_url).env("CHROMIUM", chromium());
+        command
+    }
+}
+
+fn copy_example(example: Example, destination: &Path) {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(match example {
+        Example::Playwright => "examples/playwright",
+        Example::Java => "examples/java",
+    });
+    let entries = WalkDir::new(&source)
+        .into_iter()
+        .filter_entry(|entry| !GENERATED.iter().any(|name| entry.file_name() == *name));
+    for entry in entries {
+        let entry = entry.unwrap();
+        let copy = destination.join(entry.path().strip_prefix(&source).unwrap());
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy).unwrap();
+        } else {
+            fs::copy(entry.path(), copy).unwrap();
+        }
+    }
+    if example == Example::Playwright {
+        let packages = source.join("node_modules");
+        assert!(packages.exists(), "{} is missing: run scripts/test", packages.display());
+        symlink(packages, destination.join("node_modules")).unwrap();
+    }
+}
+
+fn chromium() -> PathBuf {
+    let on_path = || {
+        std::env::split_paths(&std::env::var_os("PATH")?)
+            .map(|folder| folder.join("chromium"))
+            .find(|path| path.is_file())
+    };
+    std::env::var_os("CHROMIUM")
+        .map(PathBuf::from)
+        .or_else(on_path)
+        .expect("Chromium is missing: run scripts/test, or set CHROMIUM")
+}
+
+type BrowserTurn = MutexGuard<'static, ()>;
+
+/// Browsers that share a few cores miss the suites' short timeouts, so tests take turns.
+/// Projects of one test share its turn, or a second one would wait for ever.
+fn wait_for_browser_turn() -> Rc<BrowserTurn> {
+    static BROWSER: Mutex<()> = Mutex::new(());
+    thread_local! {
+        static HELD: RefCell<Weak<BrowserTurn>> = const { RefCell::new(Weak::new()) };
+    }
+    HELD.with_borrow_mut(|held| {
+        held.upgrade().unwrap_or_else(|| {
+            let turn = Rc::new(BROWSER.lock().unwrap_or_else(PoisonError::into_inner));
+            *held = Rc::downgrade(&turn);
+            turn
+        })
+    })
+}
