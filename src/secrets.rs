@@ -60,6 +60,14 @@ impl Redactor {
         shaped.replace_all(&text, MASK).into_owned()
     }
 
+    /// For source code, where a password may stand as a literal that the failing test never typed.
+    pub fn redact_source(&self, source: &str) -> String {
+        let literal = regex!(
+            r#"(?i)((?:passw(?:or)?d|secret|token|api_?key)\w*(?:["']\))?(?:\.(?:fill|type|sendKeys|setValue)\(|["']?\s*[:=]\s*)["'])[^"'#./\[\n][^"'\n]*"#
+        );
+        literal.replace_all(&self.redact(source), format!("$1{MASK}")).into_owned()
+    }
+
     /// For logs and errors, which also tell in prose what was typed into a field.
     pub fn redact_log(&self, log: &str) -> String {
         let typed = regex!(

@@ -4,6 +4,7 @@ pub mod git;
 pub mod history;
 
 use crate::files::{state_folder, write_atomically};
+use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use git::Git;
@@ -40,6 +41,30 @@ struct Backup {
     path: PathBuf,
     original: String,
     edited: String,
+}
+
+pub struct Branches {
+    /// Unknown for a detached checkout that no variable names.
+    pub built: Option<String>,
+    pub default: String,
+}
+
+impl Branches {
+    /// `recorded` is the branch that triage saw, which a later job's checkout may not tell.
+    pub fn of(git: Option<&Git>, settings: &Settings, recorded: Option<&str>) -> Self {
+        let named = Some(settings.default_branch.clone()).filter(|name| !name.is_empty());
+        let default = named.or_else(|| git?.default_branch(&settings.remote)).unwrap_or_else(|| "main".to_owned());
+        Self { built: git.and_then(Git::branch).or(recorded.map(str::to_owned)), default }
+    }
+
+    /// The branch that a pull request targets, and that a green run is kept under.
+    pub fn base(&self) -> &str {
+        self.built.as_ref().unwrap_or(&self.default)
+    }
+
+    pub fn for_baselines(&self) -> Vec<String> {
+        vec![self.base().to_owned(), self.default.clone()]
+    }
 }
 
 impl Checkout {

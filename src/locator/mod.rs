@@ -201,6 +201,20 @@ impl Locator {
         Self { links }
     }
 
+    /// Where these links stand in it, one after another.
+    pub fn position(&self, links: &[Link]) -> Option<usize> {
+        self.links.windows(links.len().max(1)).position(|window| window == links)
+    }
+
+    /// The same locator with `new` in the place of `old`, if it has `old`.
+    pub fn replace(&self, old: &[Link], new: &[Link]) -> Self {
+        self.position(old).map_or_else(|| self.clone(), |at| self.splice(at..at + old.len(), new))
+    }
+
+    pub fn splice(&self, range: std::ops::Range<usize>, new: &[Link]) -> Self {
+        Self::new([&self.links[..range.start], new, &self.links[range.end..]].concat())
+    }
+
     /// Reads a locator given alone: Playwright code, `By.id: x`, or a selector string.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();

@@ -9,6 +9,18 @@ pub fn parse(selector: &str) -> Locator {
     parse_at(selector, 0)
 }
 
+/// The selector string for links that the public engines can spell.
+pub fn write(links: &[Link]) -> Option<String> {
+    let parts = links.iter().map(|link| match link {
+        Link::Selector(Strategy::XPath, path) => Some(format!("xpath={path}")),
+        Link::GetBy(Property::Text, Text::Contains(text)) => Some(format!("text={text}")),
+        Link::GetBy(Property::Text, Text::Exact(text)) => Some(format!("text={}", super::css::quote(text))),
+        Link::Nth(index) => Some(format!("nth={index}")),
+        _ => link.as_css(),
+    });
+    Some(parts.collect::<Option<Vec<_>>>()?.join(" >> "))
+}
+
 fn parse_at(selector: &str, depth: usize) -> Locator {
     let parts = split(selector).into_iter().filter(|part| !part.starts_with("internal:describe="));
     Locator::new(parts.map(|part| link(part, depth).unwrap_or_else(|| Link::Opaque(part.to_owned()))).collect())

@@ -1,5 +1,7 @@
 //! Gives every failure a class and a reason, and decides which are worth healing.
 
+pub mod evidence;
+
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
 use crate::report::{Status, TestResult};

@@ -1,0 +1,107 @@
+//! `locmend triage`
+
+use super::Place;
+use crate::checkout::Branches;
+use crate::checkout::git::Git;
+use crate::progress::warn;
+use crate::queue::Handoff;
+use crate::report::{TestRun, artifacts};
+use crate::secrets::Redactor;
+use crate::text::{clip, count};
+use crate::triage::{self, Verdict, evidence};
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+/// A trace that is named after a test belongs to this build if it is no older than the report by more than this.
+const LONGEST_RUN: Duration = Duration::from_hours(6);
+
+/// Classify a build's failures, queue the stale locators, and keep baselines from passing tests
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  locmend triage test-results/report.json --build 88")]
+pub struct Args {
+    /// Playwright JSON, JUnit or Surefire XML, or Jarvis report.json: files, folders or globs
+    #[arg(required = true, value_name = "REPORT")]
+    reports: Vec<PathBuf>,
+    /// The build's name or number, which names the queue file
+    #[arg(long, value_name = "TAG", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    build: String,
+    #[command(flatten)]
+    place: Place,
+    /// Print JSON alone on standard output
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    build_tag: &'a str,
+    handoff: Option<String>,
+    tests: usize,
+    baselines_kept: usize,
+    failures: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    test_name: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+    failed_selector: Option<String>,
+    queued: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (root, settings, queue) = args.place.open()?;
+    let mut redactor = Redactor::from_environment();
+    let mut run = TestRun::read_all(&args.reports, &root)?;
+    let errors = clip(&redactor.redact_log(&run.errors.join("\n")), 1500);
+    ensure!(!run.results.is_empty(), "the report holds no test, so the run did not start or selected nothing. {errors}");
+    if !errors.is_empty() {
+        warn(&format!("the run also failed outside any test: {errors}"));
+    }
+    let written = args.reports.iter().filter_map(|report| artifacts::modified(report)).min().unwrap_or_else(SystemTime::now);
+    artifacts::attach(&mut run, &root, written.checked_sub(LONGEST_RUN).unwrap_or(written));
+
+    let git = Git::discover(&root);
+    let branches = Branches::of(git.as_ref(), &settings, None);
+    let failures = triage::classify(&run.results, settings.heal_ambiguous);
+    let mut handoff_path = None;
+    if failures.iter().any(|failure| failure.queued) {
+        let extracts = evidence::extracts(&failures, &root, &branches, &mut redactor);
+        let mut handoff = Handoff::new(&args.build, &failures, &redactor);
+        (handoff.commit, handoff.branch) = (git.as_ref().and_then(Git::head), branches.built.clone());
+        let path = queue.write(&handoff, &extracts)?;
+        handoff_path = Some(path.strip_prefix(&root).unwrap_or(&path).to_string_lossy().replace('\\', "/"));
+    }
+    let baselines_kept = evidence::keep_baselines(&run, &root, &branches, settings.baseline_limit_mb, &redactor).unwrap_or_else(|error| {
+        warn(&format!("no baseline was kept: {error:#}"));
+        0
+    });
+    let rows = failures.iter().map(|failure| Row {
+        test_name: redactor.redact(&failure.result.id.to_string()),
+        verdict: failure.verdict,
+        failed_selector: failure.locator.as_ref().map(|locator| redactor.redact(&locator.to_string())),
+        queued: failure.queued,
+    });
+    let summary = Summary { build_tag: &args.build, handoff: handoff_path, tests: run.results.len(), baselines_kept, failures: rows.collect() };
+    super::print(&if args.json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() });
+    Ok(())
+}
+
+impl Summary<'_> {
+    fn in_words(&self) -> String {
+        let mut lines = Vec::new();
+        for Row { test_name, verdict, failed_selector, queued } in &self.failures {
+            lines.push(format!("{} {test_name}", if *queued { "queued " } else { "left   " }));
+            let locator = failed_selector.as_ref().map(|selector| format!(" {selector}")).unwrap_or_default();
+            lines.push(format!("        {}, {}, {}. {}{locator}", verdict.classification, verdict.confidence, verdict.root_cause_category, verdict.reason));
+        }
+        let queued = self.failures.iter().filter(|row| row.queued).count();
+        let totals = [count(self.tests, "test"), count(self.failures.len(), "failure"), format!("{queued} queued"), count(self.baselines_kept, "baseline") + " kept"];
+        lines.push(format!("Build {}: {}.", self.build_tag, totals.join(", ")));
+        lines.extend(self.handoff.iter().map(|path| format!("Wrote {path}. Next: locmend heal --dry-run")));
+        lines.join("\n")
+    }
+}

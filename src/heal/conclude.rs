@@ -1,0 +1,84 @@
+//! Turns the loop's state into its outcome, in which nothing is dropped and no secret is left.
+
+use super::Batch;
+use super::outcome::{Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
+use super::state::{Case, FixId, State};
+use crate::text::clip;
+
+impl Batch<'_> {
+    pub(super) fn conclude(&self) -> Outcome {
+        let mut standing = self.standing();
+        standing.sort_by_key(|id| self.fixes[*id].proposal.as_ref().map(|proposal| proposal.grade));
+        let fixes: Vec<VerifiedFix> = (0..standing.len()).filter_map(|index| self.verified(&standing[..=index])).collect();
+        let mut needs_review: Vec<Review> = self.cases.iter().filter_map(|case| self.review(case)).collect();
+        let healed = self.cases.len() - needs_review.len();
+        for issue in self.taken.handoff.other_failures.iter().flatten() {
+            if !self.related.iter().any(|related| related.has_passed && related.test.id.names(&issue.test())) {
+                let refusal = Reason::NotALocator.because(format!("{}\n{}", issue.root_cause, super::examine::excerpt(&issue.error_message)));
+                needs_review.push(Review { test_name: self.redacted(&issue.test_name), refusal: self.redacted_refusal(&refusal), tries: Vec::new(), suggestions: Vec::new() });
+            }
+        }
+        Outcome {
+            fixes,
+            needs_review,
+            edits: self.file_edits(&standing),
+            queued: self.cases.len(),
+            healed,
+            runner_starts: self.runner.starts.get(),
+            model_usage: self.model_usage,
+        }
+    }
+
+    /// The last of these fixes, on top of the others.
+    fn verified(&self, so_far: &[FixId]) -> Option<VerifiedFix> {
+        let id = *so_far.last()?;
+        let (plan, proposal) = (&self.fixes[id].plans[0], self.fixes[id].proposal.as_ref()?);
+        let definition = &plan.definition;
+        let names = |wanted: fn(&State) -> bool| {
+            let cases = self.cases_of(id).into_iter().map(|case| &self.cases[case]).filter(|case| wanted(&case.state));
+            cases.map(|case| self.redacted(&case.issue.test_name)).collect()
+        };
+        let related = self.related.iter().filter(|related| related.has_passed && related.fixes.contains(&id));
+        Some(VerifiedFix {
+            file: definition.site.file.clone(),
+            line: definition.site.line,
+            old: self.redacted(definition.code()),
+            new: self.redacted(proposal.edit.code()),
+            grade: proposal.grade,
+            tests: names(State::is_passed),
+            related_tests: related.map(|related| self.redacted(&related.test.id.to_string())).collect(),
+            not_rerun: names(|state| matches!(state, State::Spared)),
+            element_before: plan.miss.baseline.as_ref().map(|baseline| self.redacted(&baseline.elements()[0].summary())),
+            element_after: plan.miss.page.as_ref().zip(proposal.element).map(|(page, element)| self.redacted(&page.node(element).summary())),
+            evidence: self.redacted(&proposal.evidence),
+            rename: plan.rename.clone().filter(|rename| proposal.edit.code().contains(&rename.new)),
+            commit: None,
+            owner: definition.owner.clone(),
+            content: self.file_edits(so_far).into_iter().find(|edit| edit.file == definition.site.file)?.edited,
+        })
+    }
+
+    fn review(&self, case: &Case) -> Option<Review> {
+        let fixes = || case.path.iter().map(|id| &self.fixes[*id]);
+        let refusal = match &case.state {
+            State::Stopped(setback) => &setback.refusal,
+            _ => fixes().find_map(|fix| fix.ended.as_ref())?,
+        };
+        let tries = fixes().filter(|fix| fix.ended.is_some()).flat_map(|fix| &fix.tries);
+        let suggestions = fixes().filter(|fix| fix.proposal.is_none()).filter_map(|fix| fix.suggestion.as_ref());
+        Some(Review {
+            test_name: self.redacted(&case.issue.test_name),
+            refusal: self.redacted_refusal(refusal),
+            tries: tries.map(|it| Try { locator: self.redacted(&it.locator), outcome: self.redactor.borrow().redact_log(&it.outcome) }).collect(),
+            suggestions: suggestions.map(|it| Suggestion { old: self.redacted(&it.old), new: self.redacted(&it.new), ..it.clone() }).collect(),
+        })
+    }
+
+    fn redacted(&self, text: &str) -> String {
+        self.redactor.borrow().redact(text)
+    }
+
+    fn redacted_refusal(&self, refusal: &Refusal) -> Refusal {
+        refusal.reason.because(clip(self.redactor.borrow().redact_log(&refusal.detail).trim_end(), 1500))
+    }
+}

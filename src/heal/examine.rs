@@ -1,0 +1,165 @@
+//! From a failed test to its miss: the locator, the page, the baseline, and any reason to stop here.
+
+use super::baselines::Baseline;
+use super::outcome::{Reason, Refusal};
+use super::state::CaseId;
+use super::{Batch, veto};
+use crate::locator::Locator;
+use crate::locator::symptom::{Kind, Symptom};
+use crate::page::recording::{Outcome, Recording, Step, route};
+use crate::page::{Page, trace};
+use crate::report::{TestResult, artifacts};
+use crate::text::{self, clip};
+use crate::{progress, triage};
+use std::path::Path;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Miss {
+    pub case: CaseId,
+    pub locator: Locator,
+    pub error: String,
+    /// Empty when there is no trace.
+    pub action: String,
+    pub is_playwright: bool,
+    /// It matched several elements rather than none.
+    pub is_ambiguous: bool,
+    pub page: Option<Rc<Page>>,
+    pub baseline: Option<Baseline>,
+    /// The locators that worked in this test.
+    pub working: Vec<Locator>,
+    /// The likelier cause, should nothing on the page fit.
+    pub otherwise: Option<Refusal>,
+}
+
+/// A failure as the error and the trace tell it together.
+pub struct Failure<'a> {
+    pub result: &'a TestResult,
+    pub recording: Option<&'a Recording>,
+    pub kind: Kind,
+    pub locator: Option<Locator>,
+    step: Option<&'a Step>,
+}
+
+impl<'a> Failure<'a> {
+    /// `expected` is the locator that the build failed on, for a wrapped message that no rule knows.
+    pub fn new(result: &'a TestResult, recording: Option<&'a Recording>, expected: Option<Locator>) -> Self {
+        let Symptom { mut kind, locator } = Symptom::read(&result.error);
+        let is_vague = locator.is_none() && matches!(kind, Kind::Unknown | Kind::Timeout | Kind::NotFound | Kind::MissingOrHidden | Kind::CodeError);
+        let last_miss = recording.and_then(|recording| recording.steps.last()).filter(|step| step.outcome != Outcome::Passed);
+        let named = recording.zip(locator.as_ref()).and_then(|(recording, locator)| recording.miss_of(locator));
+        let step = named.or(last_miss.filter(|_| is_vague || locator.is_some()));
+        let quoted = expected.filter(|expected| is_vague && result.error.contains(&expected.to_string()));
+        let locator = step.map(|step| step.locator.clone()).or(locator).or(quoted);
+        if is_vague && locator.is_some() {
+            kind = Kind::MissingOrHidden;
+        }
+        Self { result, recording, kind, locator, step }
+    }
+
+    /// The locator, if it matched nothing or too much.
+    pub fn broken_locator(&self) -> Option<&Locator> {
+        self.locator.as_ref().filter(|_| matches!(self.kind, Kind::NotFound | Kind::MissingOrHidden | Kind::EmptyList | Kind::Ambiguous))
+    }
+
+    pub fn page(&self) -> Option<&Page> {
+        Some(&self.step?.sight()?.page)
+    }
+
+    pub fn excerpt(&self) -> String {
+        excerpt(&self.result.error)
+    }
+
+    pub fn not_a_locator(&self) -> Refusal {
+        let reason = match self.kind {
+            Kind::Hidden => Reason::ElementHidden,
+            Kind::StillPresent => Reason::AbsenceCheck,
+            Kind::Ambiguous => Reason::Ambiguous,
+            _ => Reason::NotALocator,
+        };
+        let verdict = triage::verdict_on(&Symptom { kind: self.kind, locator: self.locator.clone() });
+        reason.because(format!("{}\n{}", verdict.reason, self.excerpt()))
+    }
+}
+
+    /// The start of the error, without what only a debugger needs.
+    pub fn excerpt(error: &str) -> String {
+        let error = text::without_browser_logs(error);
+        let noise = text::regex!(r"^\s*(?:at |(?:>? *\d+ )?\||Build info|System info|Driver info|Capabilities|Session ID|For documentation|$)");
+        clip(&error.lines().filter(|line| !noise.is_match(line)).take(14).collect::<Vec<_>>().join("\n"), 1000)
+    }
+
+impl Batch<'_> {
+    pub(super) fn recording_of(&self, result: &TestResult) -> Option<Recording> {
+        let recording = trace::read(result.trace.as_ref()?).inspect_err(|error| progress::warn(&format!("{error:#}"))).ok()?;
+        self.redactor.borrow_mut().learn(&recording.secrets);
+        Some(recording)
+    }
+
+    /// `locator` is the failure's own, or what it was before a fix that has just failed.
+    pub(super) fn examine(&self, case: CaseId, failure: &Failure, locator: &Locator) -> Result<Miss, Refusal> {
+        let is_ambiguous = failure.kind == Kind::Ambiguous;
+        if failure.step.is_some_and(|step| step.expects_absence) {
+            return Err(Reason::AbsenceCheck.because("The step checks that the element is absent, which no fix could verify."));
+        }
+        let seen = failure.step.and_then(Step::sight).map(|sight| sight.page.clone());
+        let page = seen.or_else(|| self.saved_page(case, failure.result, locator).map(Rc::new));
+        let steps = failure.recording.iter().flat_map(|recording| &recording.steps);
+        let worked: Vec<&Step> = steps.filter(|step| step.outcome == Outcome::Passed && !step.expects_absence).collect();
+        let earlier_uses = worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref()).count();
+        let here = route(page.as_ref().map_or("", |page| &page.url));
+        let baseline = self.baselines.find(&failure.result.id, &self.as_written(locator), earlier_uses, &here);
+        let is_own_miss = failure.locator.as_ref() == Some(locator);
+        if is_own_miss && ((is_ambiguous && !self.settings.heal_ambiguous) || (baseline.is_none() && failure.kind == Kind::EmptyList)) {
+            return Err(failure.not_a_locator());
+        }
+        let green = self.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
+        let names = format!("{} {}", failure.result.id, failure.result.error);
+        let recorded = failure.recording.zip(failure.step);
+        let veto = (failure.recording.and_then(|recording| veto::fault(recording, page.as_deref(), green.as_deref())))
+            .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref(), &names))
+            .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
+            .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
+        if let Some(refusal) = veto {
+            return Err(refusal);
+        }
+        Ok(Miss {
+            case,
+            locator: locator.clone(),
+            error: failure.excerpt(),
+            action: failure.step.map(|step| step.action.clone()).unwrap_or_default(),
+            is_playwright: failure.recording.is_some() || text::regex!("Call log:|Locator@|playwright").is_match(&failure.result.error),
+            is_ambiguous: is_ambiguous && is_own_miss,
+            page,
+            baseline,
+            working: worked.iter().map(|step| step.locator.clone()).filter(|other| Some(other) != failure.locator.as_ref()).collect(),
+            otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step)),
+        })
+    }
+
+    /// The locator as the untouched source gives it.
+    pub(super) fn as_written(&self, locator: &Locator) -> Locator {
+        self.fixes.iter().fold(locator.clone(), |locator, fix| fix.undo(&locator))
+    }
+
+    /// Without a trace: HTML that this run saved, or else what the build left for the test's first miss.
+    fn saved_page(&self, case: CaseId, result: &TestResult, locator: &Locator) -> Option<Page> {
+        // Errors and queue files are outside text, so they name no file beyond the repository and the handoff's folder.
+        let allowed = |path: &Path, extensions: &[&str]| {
+            let path = artifacts::find_moved(path, &self.taken.path, &self.checkout.root)?.canonicalize().ok()?;
+            let beside = self.taken.path.canonicalize().ok()?.parent()?.to_owned();
+            Some(path).filter(|path| artifacts::has_extension(path, extensions) && (path.starts_with(&self.checkout.root) || path.starts_with(beside)))
+        };
+        let html = |path: &Path| Some(Page::from_html(&text::decode(&std::fs::read(allowed(path, &["html", "htm"])?).ok()?).0));
+        let issue = Some(&self.cases[case].issue).filter(|_| self.cases[case].path.is_empty());
+        let traced = |path: &str| {
+            let recording = trace::read(&allowed(Path::new(path), &["zip"])?).ok()?;
+            Some(Page::clone(&recording.miss_of(locator)?.sight()?.page))
+        };
+        (result.saved_page.as_deref().and_then(html))
+            .or_else(|| traced(&issue?.trace_path))
+            .or_else(|| html(Path::new(&issue?.dom_snapshot)))
+            .or_else(|| html(&artifacts::page_named_in(&issue?.error(), &self.checkout.root)?))
+            .or_else(|| self.taken.evidence.tests.get(&issue?.test_name)?.failing_page.clone())
+    }
+}

@@ -1,0 +1,56 @@
+//! Green is not proof: the verifying run's trace must show the new locator hitting the element that was meant.
+
+use super::Batch;
+use super::state::FixId;
+use crate::page::recording::{Outcome, Recording, Step};
+use crate::page::{Node, Page};
+use crate::relocate::matcher::{Matcher, Verdict};
+use crate::test_id::TestId;
+
+impl Batch<'_> {
+    /// The steps that used the fix's new locator and succeeded. An absence check shows nothing.
+    pub(super) fn uses<'r>(&self, id: FixId, recording: &'r Recording) -> Vec<&'r Step> {
+        let passed = recording.steps.iter().filter(|step| step.outcome == Outcome::Passed && !step.expects_absence);
+        passed.filter(|step| self.fixes[id].is_used_by(&step.locator)).collect()
+    }
+
+    /// What the trace holds against the fix, if anything.
+    pub(super) fn identity_fault(&self, id: FixId, test: &TestId, recording: &Recording) -> Option<String> {
+        let uses = self.uses(id, recording);
+        let green = self.baselines.green_run(test);
+        uses.iter().enumerate().find_map(|(index, step)| {
+            let earlier_uses = uses[..index].iter().filter(|earlier| earlier.locator == step.locator).count();
+            let Some((run, hit)) = green.as_ref().and_then(|run| Some((run, run.hit(&self.as_written(&step.locator), earlier_uses)?))) else {
+                let (page, meant) = self.intended(id, test).filter(|_| index == 0)?;
+                return hits_another(step, page, meant);
+            };
+            let (called, expected) = (recording.endpoints_after(step), &hit.endpoints_after);
+            // Judged against the whole test, since a request may start after the next step has.
+            let unexpected = called.difference(&run.endpoints).next();
+            let uncalled = expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(expected)).cloned();
+            let rerouted = unexpected.zip(uncalled).map(|(now, before)| format!("the action now calls {now}, and called {before} in the last green run"));
+            let [meant] = run.elements_of(hit)[..] else { return rerouted };
+            hits_another(step, run.page_of(hit), meant).or(rerouted)
+        })
+    }
+
+    /// The element that the proposal hit on this test's failing page.
+    fn intended(&self, id: FixId, test: &TestId) -> Option<(&Page, Node<'_>)> {
+        let (fix, plan) = (&self.fixes[id], &self.fixes[id].plans[0]);
+        let page = plan.miss.page.as_ref().filter(|_| self.cases[plan.miss.case].test.id.names(test))?;
+        Some((page, page.node(fix.proposal.as_ref()?.element?)))
+    }
+}
+
+fn hits_another(step: &Step, page: &Page, meant: Node) -> Option<String> {
+    let [hit] = step.hits()[..] else { return None };
+    let matcher = Matcher::new(page, hit.page);
+    let ranking = matcher.rank(meant);
+    // A click is marked on the control that takes it, which may wrap the element or lie inside it.
+    let is_elsewhere = |best: Node| !best.contains(hit) && !hit.contains(best);
+    let is_wrong = match ranking.verdict {
+        Verdict::Found => is_elsewhere(ranking.candidates[0].node),
+        _ => matcher.other_identity(meant, hit).is_some(),
+    };
+    is_wrong.then(|| format!("the new locator hit {} rather than {}", hit.summary(), meant.summary()))
+}

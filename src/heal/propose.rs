@@ -1,0 +1,214 @@
+//! Gives each open fix an edit that has passed the guard and the page, from a model or from the evidence alone.
+
+use super::Batch;
+use super::finding::in_context;
+use super::outcome::{Reason, Refusal, Try};
+use super::state::{Fix, FixId, Proposal};
+use crate::model::prompt::{Broken, Prompt, default_conventions};
+use crate::model::{self, Reply};
+use crate::progress;
+use crate::relocate::review;
+use crate::settings::Grade;
+use crate::source::edit::reply::Excerpt;
+use crate::text::{self, clip, count};
+use anyhow::Result;
+
+/// About 4,000 tokens. A larger file is rewritten by the locator's declaration alone.
+const MAX_WHOLE_FILE_BYTES: usize = 16_000;
+const CONVENTION_FILES: [&str; 4] = ["CONVENTIONS.md", "CLAUDE.md", "docs/TESTING.md", "TESTING.md"];
+
+/// The fixes of one file that one request asks for, in the file's order.
+struct Request {
+    fixes: Vec<FixId>,
+    is_whole_file: bool,
+}
+
+impl Fix {
+    /// The proposal that `code` makes, written anew from its links, so that no outside byte reaches the file.
+    fn guard(&self, code: &str, evidence: &str) -> Result<Proposal, String> {
+        let plan = &self.plans[0];
+        let links = plan.definition.read(code)?;
+        let (grade, element) = match plan.search() {
+            Some(search) => search.check(plan.replacement_in(&links).ok_or("it changes a link that is not the broken one")?)?,
+            None => review::objection(plan.definition.old_links(), &links, None).map_or(Ok((Grade::Unseen, None)), Err)?,
+        };
+        let edit = plan.definition.rewrite(&links)?;
+        if self.tries.iter().any(|earlier| earlier.locator == edit.code()) {
+            return Err("it was tried already".to_owned());
+        }
+        Ok(Proposal { edit, grade, evidence: evidence.to_owned(), element })
+    }
+
+    /// The first replacement that holds on the most of the pages that the locator failed on.
+    fn proposal_from_evidence(&self) -> Option<Proposal> {
+        let plan = &self.plans[0];
+        let others: Vec<_> = self.plans[1..].iter().filter_map(|other| Some((other, other.search()?))).collect();
+        let holds_on = |code: &str| {
+            let holding = others.iter().filter(|(other, search)| {
+                other.definition.read(code).is_ok_and(|links| other.replacement_in(&links).is_some_and(|links| search.check(links).is_ok()))
+            });
+            holding.count()
+        };
+        let edits = plan.finding.replacements.iter().filter_map(|it| plan.definition.rewrite(&plan.links_with(&it.links)).ok());
+        let mut ranked: Vec<_> = edits.map(|edit| (holds_on(edit.code()), edit)).collect();
+        ranked.sort_by_key(|(pages, _)| std::cmp::Reverse(*pages));
+        ranked.iter().find_map(|(_, edit)| self.guard(edit.code(), &plan.finding.evidence).ok())
+    }
+
+    fn doubt(&self) -> Refusal {
+        let finding = &self.plans[0].finding;
+        if finding.replacements.is_empty() || finding.doubt.reason == Reason::NoSoundLocator {
+            return finding.doubt.clone();
+        }
+        Reason::NoSoundLocator.because(format!("An element fits, but no sound locator for it can be written at {}.", self.definition().place()))
+    }
+}
+
+impl Batch<'_> {
+    /// A reply that the guard rejects spends a try, so this asks again until each fix has an edit or has ended.
+    pub(super) fn propose(&mut self) -> Result<()> {
+        loop {
+            let open: Vec<FixId> = (0..self.fixes.len()).filter(|id| self.fixes[*id].needs_proposal()).collect();
+            if open.is_empty() {
+                return Ok(());
+            }
+            let source = if self.model.is_some() { "with the model" } else { "from the evidence" };
+            let timings = self.timings;
+            timings.step("propose", &format!("{} {source}", count(open.len(), "locator")), || {
+                if self.model.is_some() {
+                    return self.ask_model(&open);
+                }
+                open.iter().for_each(|id| self.use_evidence(*id));
+                Ok(())
+            })?;
+        }
+    }
+
+    fn use_evidence(&mut self, id: FixId) {
+        let fix = &self.fixes[id];
+        match (fix.proposal_from_evidence(), &self.model_failure) {
+            (Some(proposal), _) => self.accept(id, proposal),
+            (None, _) if !fix.tries.is_empty() => self.end(id, self.out_of_tries(id)),
+            (None, Some(cause)) => self.end(id, Reason::ModelUnreachable.because(format!("The model was out of reach ({cause}). {}", fix.doubt().detail))),
+            (None, None) => self.end(id, fix.doubt()),
+        }
+    }
+
+    fn accept(&mut self, id: FixId, proposal: Proposal) {
+        let (definition, lowest) = (self.fixes[id].definition(), self.settings.min_grade);
+        if proposal.grade < lowest {
+            let detail = format!("{} would be graded {}, and `min_grade` is {lowest}.", proposal.edit.code(), proposal.grade);
+            return self.end(id, Reason::BelowMinGrade.because(detail));
+        }
+        self.note(&format!("{}: {} → {} ({})", definition.place(), definition.code(), proposal.edit.code(), proposal.grade));
+        self.fixes[id].proposal = Some(proposal);
+    }
+
+    fn reject(&mut self, id: FixId, locator: String, outcome: String) {
+        self.note(&format!("{}: rejected, since {outcome}", self.fixes[id].definition().place()));
+        self.fixes[id].tries.push(Try { locator, outcome: format!("Not run, since {outcome}.") });
+        if self.fixes[id].tries.len() >= self.settings.max_attempts {
+            self.end(id, self.out_of_tries(id));
+        }
+    }
+
+    fn ask_model(&mut self, open: &[FixId]) -> Result<()> {
+        let requests = self.requests(open);
+        let prompts = requests.iter().map(|request| self.prompt(request)).collect();
+        let Some(provider) = &self.model else { return Ok(()) };
+        for (request, answer) in requests.iter().zip(model::ask_all(provider.as_ref(), prompts)?) {
+            match answer {
+                Ok((reply, usage)) => {
+                    self.model_usage += usage;
+                    self.take_reply(request, reply);
+                }
+                Err(error) => {
+                    let cause = self.redactor.borrow().redact(&format!("{error:#}"));
+                    if self.model.take().is_some() {
+                        progress::warn(&format!("the model is out of reach, so locmend goes on from the evidence: {cause}"));
+                    }
+                    self.model_failure = Some(cause);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn requests(&self, open: &[FixId]) -> Vec<Request> {
+        let mut open = open.to_vec();
+        open.sort_by_key(|id| (&self.fixes[*id].definition().file.path, self.fixes[*id].definition().range.start));
+        let file = |id: &FixId| &self.fixes[*id].definition().file;
+        let of_file = open.chunk_by(|a, b| file(a).path == file(b).path).flat_map(|fixes| {
+            let is_whole_file = file(&fixes[0]).text.len() <= MAX_WHOLE_FILE_BYTES && !fixes.iter().any(|id| self.fixes[*id].wants_excerpt);
+            fixes.chunks(if is_whole_file { fixes.len() } else { 1 }).map(move |fixes| Request { fixes: fixes.to_vec(), is_whole_file })
+        });
+        of_file.collect()
+    }
+
+    fn excerpt(&self, request: &Request) -> Excerpt<'_> {
+        let definitions: Vec<_> = request.fixes.iter().map(|id| self.fixes[*id].definition()).collect();
+        Excerpt::new(&definitions, request.is_whole_file, |text| self.redactor.borrow().redact_source(text))
+    }
+
+    fn prompt(&self, request: &Request) -> String {
+        let first = &self.fixes[request.fixes[0]].plans[0];
+        let names = std::iter::once(self.settings.conventions_file.as_str()).chain(CONVENTION_FILES);
+        let own = names.filter_map(|name| std::fs::read(self.checkout.root.join(name)).ok()).map(|bytes| text::decode(&bytes).0.into_owned()).next();
+        let prompt = Prompt {
+            conventions: &self.redactor.borrow().redact(own.as_deref().unwrap_or(default_conventions(first.miss.is_playwright))),
+            file: &first.definition.file.path,
+            source: &self.excerpt(request).text,
+            is_whole_file: request.is_whole_file,
+            locators: request.fixes.iter().map(|id| self.describe(&self.fixes[*id])).collect(),
+        };
+        prompt.render()
+    }
+
+    fn describe(&self, fix: &Fix) -> Broken {
+        let (plan, redactor) = (&fix.plans[0], self.redactor.borrow());
+        let case = &self.cases[plan.miss.case];
+        let numbered = |search: super::finding::Search| {
+            let entries = plan.finding.shortlist.iter().zip(1..).map(|(id, number)| format!("{number}. {}", search.describe(*id)));
+            entries.map(|entry| redactor.redact(&entry)).collect()
+        };
+        Broken {
+            line: plan.definition.site.line,
+            code: redactor.redact(plan.definition.code()),
+            may_change_call: plan.definition.may_change_call(),
+            full_locator: redactor.redact(&plan.miss.locator.to_string()),
+            test_name: redactor.redact(&case.issue.test_name),
+            test_source: redactor.redact_source(&case.source),
+            error: redactor.redact_log(&plan.miss.error),
+            element_before: plan.miss.baseline.as_ref().map(|baseline| redactor.redact(&in_context(baseline.elements()[0]))),
+            application_change: plan.rename.as_ref().map(|it| redactor.redact(&format!("{} replaced {:?} with {:?}: {}", it.file, it.old, it.new, it.subject))),
+            candidates: plan.search().map(numbered),
+            failed_tries: fix.tries.iter().map(|it| (redactor.redact(&it.locator), redactor.redact_log(&it.outcome))).collect(),
+        }
+    }
+
+    fn take_reply(&mut self, request: &Request, reply: Reply) {
+        let (replacements, explanation) = match reply {
+            Reply::Answer(answer) if answer.fixable => (self.excerpt(request).replacements(&answer.fixed_content), answer.explanation),
+            Reply::Answer(answer) => (Ok(request.fixes.iter().map(|id| self.fixes[*id].definition().code().to_owned()).collect()), answer.explanation),
+            Reply::Unusable(cause) => (Err(cause), String::new()),
+            Reply::CutOff => {
+                request.fixes.iter().for_each(|id| self.fixes[*id].wants_excerpt = true);
+                (Err("the reply was cut off".to_owned()), String::new())
+            }
+        };
+        let explanation = format!("The model says: {}", clip(&text::squash(&explanation), 500));
+        for (index, id) in request.fixes.iter().copied().enumerate() {
+            let (fix, definition) = (&self.fixes[id], self.fixes[id].definition());
+            match replacements.as_ref().map(|codes| &codes[index]) {
+                Err(cause) => self.reject(id, String::new(), cause.clone()),
+                Ok(code) if definition.read(code).is_ok_and(|links| links == definition.old_links()) => {
+                    self.end(id, Reason::ModelDeclined.because(explanation.clone()));
+                }
+                Ok(code) => match fix.guard(code, &explanation) {
+                    Ok(proposal) => self.accept(id, proposal),
+                    Err(objection) => self.reject(id, clip(code, 300), objection),
+                },
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Sees each failure happen here, on untouched code, before anything is edited.
+
+use super::Batch;
+use super::examine::Failure;
+use super::outcome::Reason;
+use super::state::{Case, CaseId, State, Waiting};
+use crate::locator::Locator;
+use crate::queue::Issue;
+use crate::report::{Status, TestResult};
+use crate::runner::{Purpose, Test};
+use crate::source::Query;
+use crate::test_id::TestId;
+use crate::text::count;
+use crate::triage;
+use anyhow::Result;
+
+/// Refusals take no place under the cap, so more locators than that are reproduced.
+const LOCATORS_A_PLACE: usize = 4;
+
+impl Batch<'_> {
+    /// Groups the tests by the definition that they fail on, the largest group first.
+    pub(super) fn take_in(&mut self) -> Vec<Vec<CaseId>> {
+        let mut groups: Vec<(Option<(Locator, Vec<(String, usize)>)>, Vec<CaseId>)> = Vec::new();
+        for issue in &self.taken.handoff.automation_issues {
+            if self.cases.iter().any(|case| case.issue.test_name == issue.test_name) {
+                continue;
+            }
+            let (id, locator, error) = (issue.test(), issue.locator(), issue.error());
+            let located = self.suite.locate(&Query { test: &id, test_file: None, error: &error, locator: &locator.clone().unwrap_or(Locator::new(Vec::new())) });
+            let key = locator.map(|locator| (locator, located.sites.iter().filter(|site| site.reached).map(|site| (site.file.clone(), site.span.start)).collect()));
+            let (test, source) = match located.test {
+                Some(found) => (Test { id: completed(id, found.id), file: Some(found.file) }, found.text),
+                None => (Test { id, file: None }, String::new()),
+            };
+            let state = self.gate(issue);
+            if matches!(state, State::Waiting) {
+                match groups.iter_mut().find(|(known, _)| key.is_some() && *known == key) {
+                    Some((_, members)) => members.push(self.cases.len()),
+                    None => groups.push((key, vec![self.cases.len()])),
+                }
+            }
+            self.cases.push(Case { issue: issue.clone(), test, source, state, path: Vec::new() });
+        }
+        let mut groups: Vec<Vec<CaseId>> = groups.into_iter().map(|(_, members)| members).collect();
+        groups.sort_by_key(|members| std::cmp::Reverse(members.len()));
+        for members in &mut groups {
+            members.sort_by_key(|case| !self.may_rerun(*case));
+        }
+        groups
+    }
+
+    fn gate(&self, issue: &Issue) -> State {
+        let (class, confidence, category) = (&issue.classification, &issue.confidence, &issue.root_cause_category);
+        let branch = self.taken.handoff.branch.clone().or_else(|| self.branch.clone()).unwrap_or_default();
+        if branch.starts_with(&format!("{}/", self.settings.branch_prefix)) {
+            State::refused(Reason::OwnBranch.because(format!("{branch} is one of locmend's own branches, and those are not healed again.")))
+        } else if triage::qualifies(class, confidence, category, self.settings.heal_ambiguous) {
+            State::Waiting
+        } else {
+            let detail = format!("Only AUTOMATION_ISSUE, HIGH, ELEMENT_NOT_FOUND is healed, and this is {class:?}, {confidence:?}, {category:?}.");
+            State::refused(Reason::NotALocator.because(detail))
+        }
+    }
+
+    pub(super) fn may_rerun(&self, case: CaseId) -> bool {
+        self.settings.may_rerun(&self.cases[case].test.id.to_string()) && self.settings.may_rerun(&self.cases[case].issue.test_name)
+    }
+
+    /// One test a locator, all in one run. If that test passes here, one more of its group is tried.
+    pub(super) fn reproduce(&mut self, mut groups: Vec<Vec<CaseId>>) -> Result<()> {
+        for members in groups.extract_if(.., |members| !self.may_rerun(members[0])).collect::<Vec<_>>() {
+            self.refuse(&members, &Reason::NeverRerun.because("`never_rerun` names this test, so no fix for it can be verified."));
+        }
+        let beyond = groups.split_off(groups.len().min(self.settings.max_fixes.saturating_mul(LOCATORS_A_PLACE)));
+        self.refuse(&beyond.concat(), &self.over_cap());
+        for is_last_run in [false, true] {
+            if groups.is_empty() {
+                break;
+            }
+            let tests: Vec<Test> = groups.iter().map(|members| self.cases[members[0]].test.clone()).collect();
+            let rerun = self.timings.step("reproduce", &format!("{} on untouched code", count(tests.len(), "test")), || self.run(&tests, &[], Purpose::Evidence))?;
+            for (mut members, test) in std::mem::take(&mut groups).into_iter().zip(&tests) {
+                let refusal = match rerun.run.result_of(&test.id) {
+                    Some(result) if result.status == Status::Failed => {
+                        self.take_failure(members, result);
+                        continue;
+                    }
+                    Some(result) if matches!(result.status, Status::Passed | Status::Flaky) => {
+                        Reason::NotReproduced.because("It passes here on untouched code, so it is flaky or the application has changed since the build.")
+                    }
+                    Some(_) => Reason::NotRun.because("The runner skipped it, or it is marked as a known failure."),
+                    None => Reason::NotRun.because("The runner found no test of this name."),
+                };
+                let has_another = !is_last_run && members.get(1).is_some_and(|case| self.may_rerun(*case));
+                let rest = members.split_off(if has_another { 1 } else { members.len() });
+                self.refuse(&members, &refusal);
+                groups.extend(has_another.then_some(rest));
+            }
+        }
+        Ok(())
+    }
+
+    fn take_failure(&mut self, cases: Vec<CaseId>, result: &TestResult) {
+        let recording = self.recording_of(result);
+        let failure = Failure::new(result, recording.as_ref(), self.cases[cases[0]].issue.locator());
+        self.queue_miss(cases, &failure);
+    }
+
+    /// Plans a fix for the first case's failure, or refuses them all.
+    pub(super) fn queue_miss(&mut self, cases: Vec<CaseId>, failure: &Failure) {
+        let miss = failure.broken_locator().ok_or_else(|| failure.not_a_locator()).and_then(|locator| self.examine(cases[0], failure, locator));
+        match miss.and_then(|miss| self.aim(miss, &failure.result.error)) {
+            Ok(plan) if plan.finding.is_final => self.refuse(&cases, &plan.finding.doubt),
+            Ok(plan) => {
+                cases.iter().for_each(|case| self.cases[*case].state = State::Waiting);
+                self.waiting.push(Waiting { plan, cases });
+            }
+            Err(refusal) => self.refuse(&cases, &refusal),
+        }
+    }
+}
+
+/// The handoff's name with what only the source knows, such as a package or the titles of its groups.
+fn completed(given: TestId, found: TestId) -> TestId {
+    match (&given, &found) {
+        (TestId::Titled { file, .. }, _) if !file.is_empty() => given,
+        (TestId::Method { class, .. }, _) if class.contains('.') => given,
+        (TestId::Method { .. }, TestId::Method { .. }) if given.names(&found) => found,
+        (_, TestId::Titled { file, titles, .. }) if given.short_name() == found.short_name() => {
+            let project = if let TestId::Titled { project, .. } = given { project } else { String::new() };
+            TestId::Titled { project, file: file.clone(), titles: titles.clone() }
+        }
+        _ => given,
+    }
+}

@@ -1,0 +1,160 @@
+//! Runs the pending tests with every edit in place, and reads what each result says of its fix.
+
+use super::Batch;
+use super::examine::Failure;
+use super::outcome::{Reason, Refusal, Suggestion, Try};
+use super::state::{CaseId, FixId, Setback, State};
+use crate::page::recording::Recording;
+use crate::report::{Status, TestResult};
+use crate::runner::{Purpose, Test};
+use crate::settings::Grade;
+use crate::text::{count, regex};
+use anyhow::Result;
+
+impl Batch<'_> {
+    pub(super) fn verify(&mut self, pending: &[CaseId]) -> Result<()> {
+        let tests: Vec<Test> = pending.iter().map(|case| self.cases[*case].test.clone()).collect();
+        let edited: Vec<FixId> = (0..self.fixes.len()).filter(|id| self.fixes[*id].proposal.is_some()).collect();
+        let detail = format!("{} with {}", count(tests.len(), "test"), count(edited.len(), "edit"));
+        let rerun = match self.timings.step("verify", &detail, || self.run(&tests, &edited, Purpose::Evidence)) {
+            Ok(rerun) => rerun,
+            Err(error) => return self.blame_build_failure(pending, error),
+        };
+        for (case, test) in pending.iter().zip(&tests) {
+            match rerun.run.result_of(&test.id) {
+                Some(result) => self.judge(*case, result),
+                None => self.stop(*case, Reason::NotRun.because("With the edit, the test did not run."), true),
+            }
+        }
+        Ok(())
+    }
+
+    /// The untouched code was built, so a compiler error in an edited file is the edit's. Anything else spends no try.
+    fn blame_build_failure(&mut self, pending: &[CaseId], error: anyhow::Error) -> Result<()> {
+        let output = format!("{error:#}");
+        let mut is_blamed = false;
+        for case in pending {
+            let Some(id) = self.cases[*case].path.last() else { continue };
+            let name = self.fixes[*id].definition().file.path.rsplit('/').next().unwrap_or_default();
+            let complaint = output.lines().find(|line| line.contains(name) && regex!(r"\.java:\[?\d+[,:]|SyntaxError").is_match(line));
+            if let Some(complaint) = complaint {
+                self.stop(*case, Reason::TriesFailed.because(format!("It does not compile: {complaint}")), true);
+                is_blamed = true;
+            }
+        }
+        if is_blamed { Ok(()) } else { Err(error) }
+    }
+
+    fn stop(&mut self, case: CaseId, refusal: Refusal, is_at_locator: bool) {
+        self.cases[case].state = State::Stopped(Setback { refusal, is_at_locator });
+    }
+
+    fn judge(&mut self, case: CaseId, result: &TestResult) {
+        let Some(id) = self.cases[case].path.last().copied() else { return };
+        let recording = self.recording_of(result).filter(|recording| !recording.steps.is_empty());
+        if let Some(recording) = &recording {
+            // Another test's fix may have carried this one past a second locator.
+            let others: Vec<FixId> = (0..self.fixes.len()).filter(|other| !self.cases[case].path.contains(other) && !self.uses(*other, recording).is_empty()).collect();
+            self.cases[case].path.splice(0..0, others);
+            for used in self.cases[case].path.clone() {
+                if let Some(fault) = self.identity_fault(used, &result.id, recording) {
+                    return self.discredit(used, &Reason::WrongElement.because(format!("In the re-run of {}, {fault}.", result.id.short_name())));
+                }
+            }
+        }
+        let has_run = recording.as_ref().is_none_or(|recording| !self.uses(id, recording).is_empty());
+        match result.status {
+            Status::Passed if has_run => self.cases[case].state = State::Passed,
+            Status::Passed => self.stop(case, Reason::TriesFailed.because("The test passed without using the new locator, which proves nothing."), true),
+            Status::Failed => self.judge_failure(case, id, result, recording.as_ref(), has_run),
+            Status::Flaky => self.stop(case, Reason::Unstable.because("With the edit, the test passed only on a retry."), true),
+            Status::Skipped | Status::ExpectedToFail => self.stop(case, Reason::NotRun.because("With the edit, the test was skipped."), true),
+        }
+    }
+
+    fn judge_failure(&mut self, case: CaseId, id: FixId, result: &TestResult, recording: Option<&Recording>, has_run: bool) {
+        let failure = Failure::new(result, recording, None);
+        let fix = &self.fixes[id];
+        let still_fails = |reason: Reason| reason.because(format!("With the edit, the test fails:\n{}", failure.excerpt()));
+        let Some(locator) = failure.broken_locator() else {
+            let is_at_locator = !has_run || failure.locator.as_ref().is_some_and(|locator| fix.is_used_by(locator));
+            return self.stop(case, still_fails(Reason::FailsLater), is_at_locator);
+        };
+        let end_of_fix = fix.substitutions().iter().find_map(|(_, new)| Some(locator.position(new)? + new.len()));
+        let broken = failure.page().and_then(|page| page.broken_link(&locator.links));
+        let is_unchanged = fix.plans.iter().any(|plan| plan.miss.locator == *locator);
+        match end_of_fix {
+            Some(end) if broken.is_none_or(|broken| broken < end) => {
+                // The next try has to hold on this page too.
+                let miss = self.examine(case, &failure, &fix.undo(locator));
+                let plan = miss.and_then(|miss| self.aim(miss, &result.error)).ok().filter(|plan| plan.definition.range == fix.definition().range);
+                self.fixes[id].plans.extend(plan);
+                self.stop(case, still_fails(Reason::TriesFailed), true);
+            }
+            None if (is_unchanged || !has_run) && !(has_run && recording.is_some()) => self.stop(case, still_fails(Reason::TriesFailed), true),
+            _ => self.queue_miss(vec![case], &failure),
+        }
+    }
+
+    /// Stops every test that leans on this fix, passing or not.
+    pub(super) fn discredit(&mut self, id: FixId, refusal: &Refusal) {
+        for case in self.cases_of(id) {
+            if !matches!(self.cases[case].state, State::Spared) {
+                self.cut_path(case, id);
+                self.stop(case, refusal.clone(), true);
+            }
+        }
+    }
+
+    fn cut_path(&mut self, case: CaseId, last: FixId) {
+        let path = &mut self.cases[case].path;
+        path.truncate(path.iter().position(|id| *id == last).map_or(0, |at| at + 1));
+        self.waiting.iter_mut().for_each(|waiting| waiting.cases.retain(|other| *other != case));
+        self.waiting.retain(|waiting| !waiting.cases.is_empty());
+    }
+
+    /// Rolls back each edit that no test passes with or still waits on, for another try or for good.
+    pub(super) fn settle(&mut self) {
+        while let Some(id) = (0..self.fixes.len()).rev().find(|id| self.fixes[*id].proposal.is_some() && !self.is_alive(*id)) {
+            let cases = self.cases_of(id);
+            let setbacks = cases.iter().filter_map(|case| match &self.cases[*case] {
+                super::state::Case { state: State::Stopped(setback), path, .. } => Some((setback.refusal.clone(), setback.is_at_locator && path.last() == Some(&id))),
+                _ => None,
+            });
+            let (refusal, is_at_locator) = setbacks.min_by_key(|(_, is_at_locator)| *is_at_locator).unwrap_or((self.over_cap(), false));
+            let fix = &mut self.fixes[id];
+            let Some(proposal) = fix.proposal.take() else { continue };
+            let (definition, new) = (&fix.plans[0].definition, proposal.edit.code().to_owned());
+            // A later failure may come from a wrong element, which only a model could choose anew.
+            let may_be_wrong = self.model.is_some() && proposal.grade != Grade::Matched && !matches!(refusal.reason, Reason::OverCap | Reason::OutOfTime);
+            if !is_at_locator {
+                fix.suggestion = Some(Suggestion { file: definition.site.file.clone(), line: definition.site.line, old: definition.code().to_owned(), new: new.clone() });
+            }
+            fix.tries.push(Try { locator: new, outcome: refusal.detail.clone() });
+            let has_try = fix.tries.len() < self.settings.max_attempts && !self.is_confirming;
+            self.note(&format!("{}: rolled back. {}", self.fixes[id].definition().place(), refusal.detail.lines().take(2).collect::<Vec<_>>().join(" ")));
+            if has_try && (may_be_wrong || (is_at_locator && (self.model.is_some() || refusal.reason == Reason::TriesFailed))) {
+                for case in cases {
+                    if !matches!(self.cases[case].state, State::Spared) {
+                        self.cut_path(case, id);
+                        self.cases[case].state = State::Pending;
+                    }
+                }
+            } else {
+                let is_exhausted = self.fixes[id].tries.len() > 1 && matches!(refusal.reason, Reason::TriesFailed | Reason::FailsLater);
+                let refusal = if is_exhausted { self.out_of_tries(id) } else { refusal };
+                cases.iter().filter(|_| is_exhausted).for_each(|case| self.cases[*case].state = State::refused(refusal.clone()));
+                self.end(id, refusal);
+            }
+        }
+    }
+
+    pub(super) fn is_alive(&self, id: FixId) -> bool {
+        self.cases_of(id).iter().any(|case| matches!(self.cases[*case].state, State::Passed | State::Pending | State::Waiting))
+    }
+
+    pub(super) fn out_of_tries(&self, id: FixId) -> Refusal {
+        let fix = &self.fixes[id];
+        Reason::TriesFailed.because(format!("{} at {} was not healed in {}.", fix.definition().code(), fix.definition().place(), count(fix.tries.len(), "try")))
+    }
+}

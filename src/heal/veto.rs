@@ -1,0 +1,97 @@
+//! What explains a miss better than a stale locator does.
+
+use super::baselines::Baseline;
+use super::outcome::{Reason, Refusal};
+use crate::locator::{Link, Locator};
+use crate::page::Page;
+use crate::page::recording::{FaultKind, Outcome, Recording, RequestKind, Step, route};
+use crate::store::GreenRun;
+use crate::text::{regex, words};
+
+/// A fault that the green run did not have. With no green run: one of the application's own, since the page loaded.
+pub fn fault(recording: &Recording, page: Option<&Page>, green: Option<&GreenRun>) -> Option<Refusal> {
+    let url = page.map_or("", |page| &page.url);
+    let loaded = recording.requests.iter().rfind(|request| request.kind == RequestKind::Document && same_document(&request.url, url));
+    let is_document = |address: &str| loaded.is_some_and(|loaded| loaded.url == address);
+    recording.faults().find_map(|fault| {
+        let is_new = match green {
+            Some(green) => !green.faults.contains(&fault.key),
+            None => loaded.is_none_or(|loaded| fault.time >= loaded.started),
+        };
+        let is_ours = url.is_empty() || fault.url.is_empty() || site(&fault.url) == site(url);
+        let reason = match fault.kind {
+            _ if !(is_new && is_ours) => return None,
+            FaultKind::ServerError => Reason::ServerError,
+            FaultKind::PageError => Reason::PageError,
+            FaultKind::Denied if green.is_some() || is_document(&fault.url) => Reason::WrongPage,
+            FaultKind::BadRequest if is_document(&fault.url) => Reason::WrongPage,
+            _ => return None,
+        };
+        let since = if green.is_some() { ", which did not happen in the last green run" } else { "" };
+        Some(reason.because(format!("Before the miss, {}{since}.", fault.key)))
+    })
+}
+
+fn same_document(a: &str, b: &str) -> bool {
+    a.split('#').next() == b.split('#').next()
+}
+
+/// The last two labels of the host, so that `api.shop.test` is the application's and an advertiser is not.
+fn site(url: &str) -> Option<&str> {
+    Some(regex!(r"^\w+://(?:[^/:]*?\.)??([^/:.]+(?:\.[^/:.]+)?)(?::\d+)?(?:/|$)").captures(url)?.get(1)?.as_str())
+}
+
+/// The test stands on another page than it should. `names` are the test's and the page object's.
+pub fn wrong_page(recording: Option<&Recording>, page: &Page, baseline: Option<&Baseline>, names: &str) -> Option<Refusal> {
+    let here = Some(route(&page.url)).filter(|_| !page.url.is_empty())?;
+    if let Some(baseline) = baseline {
+        let expected = route(&baseline.page().url);
+        // A page may move to a new address and still be the same page.
+        let is_same = expected == here || (headline(baseline.page()) == headline(page) && asks_password(baseline.page()) == asks_password(page));
+        return (!is_same).then(|| Reason::WrongPage.because(format!("The test is on {here}, but was on {expected} in the last green run.")));
+    }
+    let redirect = recording?.requests.iter().rfind(|request| request.kind == RequestKind::Document && request.redirect.is_some())?;
+    let (asked, landed) = (route(&redirect.url), route(redirect.redirect.as_ref()?));
+    let is_diverted = redirect.method == "GET" && landed == here && asked != "/" && !here.contains(&asked);
+    let is_expected = words(&here).last().is_some_and(|word| words(names).concat().contains(word.as_str()));
+    (is_diverted && !is_expected).then(|| Reason::WrongPage.because(format!("{asked} redirected to {here}, so the test is on the wrong page or its login has expired.")))
+}
+
+fn headline(page: &Page) -> Vec<String> {
+    let first = |tag: &str| page.elements().find(|element| element.tag() == tag).map(|element| element.text().to_owned());
+    ["title", "h1"].into_iter().filter_map(first).collect()
+}
+
+fn asks_password(page: &Page) -> bool {
+    page.elements().any(|element| element.attribute("type") == Some("password") && !element.is_hidden())
+}
+
+/// The old locator does match the saved page, so the browser missed it for another reason.
+pub fn still_there(page: &Page, locator: &Locator) -> Option<Refusal> {
+    let with_hidden = locator.links.iter().cloned().map(|mut link| {
+        if let Link::Role(role) = &mut link {
+            role.options.push(("includeHidden".to_owned(), "true".to_owned()));
+        }
+        link
+    });
+    let element = *page.find(&with_hidden.collect::<Vec<_>>())?.first()?;
+    let needs_sight = locator.links.iter().any(|link| matches!(link, Link::Role(_) | Link::Opaque(_)));
+    Some(if element.is_hidden() || needs_sight {
+        Reason::ElementHidden.because(format!("The element is on the page, but hidden: {}", element.summary()))
+    } else {
+        Reason::ElementLate.because(format!("The locator matches the saved page, so the element came late or is hidden by a style: {}", element.summary()))
+    })
+}
+
+/// The same locator worked later in the test.
+pub fn came_later(recording: &Recording, miss: &Step) -> Option<Refusal> {
+    let later = |step: &Step| step.started > miss.started && step.locator == miss.locator && step.outcome == Outcome::Passed && !step.hits().is_empty();
+    recording.steps.iter().any(later).then(|| Reason::ElementLate.because("The same locator matched later in the test, so the element was only late."))
+}
+
+/// When nothing on the page fits, an unanswered request is the likelier cause.
+pub fn still_loading(recording: &Recording, miss: &Step) -> Option<Refusal> {
+    let loaded = recording.requests.iter().rfind(|request| request.kind == RequestKind::Document && request.started <= miss.started)?;
+    let open = recording.requests.iter().rfind(|request| request.kind == RequestKind::Data && request.status < 0 && request.started >= loaded.started)?;
+    Some(Reason::ElementLate.because(format!("Nothing on the page fits, and {} {} had not answered.", open.method, route(&open.url))))
+}

@@ -1,0 +1,158 @@
+//! With no green run to compare with: the one element that fits the locator's own words, its name and the action.
+
+use super::choose::Goal;
+use super::matcher::{Candidate, Ranking, Verdict};
+use super::slots::{SlotKind, Source, slots};
+use super::variants::Maker;
+use super::vocabulary::{coverage, distinctive, element_words, is_naming_attribute, is_respelling, shown_words};
+use super::{Replacement, Scene, conventions, review};
+use crate::locator::{Link, Property};
+use crate::page::Node;
+use crate::text::words;
+
+/// A rival has to need this much more change than the best guess.
+const LEAD: f64 = 0.25;
+const MAX_VARIANTS: usize = 300;
+const SHORTLIST: usize = 10;
+
+#[derive(Default)]
+pub struct Hints<'a> {
+    /// The name that holds the locator in the source.
+    pub variable: &'a str,
+    /// Elements that other, working locators stand for.
+    pub owned: Vec<Node<'a>>,
+    /// An old value and the new one, from the application's history.
+    pub rename: Option<(&'a str, &'a str)>,
+}
+
+pub struct Inference<'a> {
+    /// The elements that fit, then those that only share some words.
+    pub ranking: Ranking<'a>,
+    /// When the verdict is `Found`: the locators for that element, best first.
+    pub replacements: Vec<Replacement>,
+}
+
+struct Guess<'a> {
+    replacement: Replacement,
+    found: Vec<Node<'a>>,
+    why: &'static str,
+}
+
+pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
+    let guesses = guesses(scene, hints);
+    let verdict = match guesses.first() {
+        None => Verdict::Gone,
+        Some(best) => {
+            let is_rival = |other: &Guess| other.found != best.found && other.replacement.cost < best.replacement.cost + LEAD;
+            let is_single = best.found.len() == 1 || scene.wants_list();
+            if is_single && !guesses.iter().any(is_rival) { Verdict::Found } else { Verdict::Ambiguous }
+        }
+    };
+    let mut candidates: Vec<Candidate> = Vec::new();
+    let fitting = guesses.iter().flat_map(|guess| guess.found.iter().map(|node| (*node, (1.3 - 0.3 * guess.replacement.cost).clamp(0.5, 1.0), guess.why)));
+    for (node, score, why) in fitting.chain(look_alikes(&scene, hints)) {
+        if candidates.len() < SHORTLIST && candidates.iter().all(|known| known.node != node) {
+            candidates.push(Candidate { node, score, reasons: vec![why.to_owned()] });
+        }
+    }
+    let mut replacements = Vec::new();
+    if verdict == Verdict::Found {
+        let agreeing = guesses.iter().filter(|guess| guess.found == guesses[0].found);
+        replacements.extend(agreeing.map(|guess| guess.replacement.clone()));
+        if scene.link + 1 == scene.locator.links.len() {
+            replacements.extend(Goal::exactly(scene, guesses[0].found.clone()).replacements());
+        }
+    }
+    Inference { ranking: Ranking { verdict, candidates }, replacements }
+}
+
+/// The changes that keep the locator's meaning and make it match something suitable, smallest first.
+fn guesses<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Vec<Guess<'a>> {
+    let old = scene.old_link();
+    let pool: Vec<Node> = scene.page.elements().collect();
+    let maker = Maker { scene, pool: &pool, variable: hints.variable, only_faithful: true };
+    let mut ideas: Vec<(Replacement, &'static str)> = Vec::new();
+    if let Some((was, is)) = hints.rename {
+        let links = vec![old.map_values(&mut |value| value.replace(was, is))];
+        ideas.push((Replacement { links, cost: 0.0 }, "a commit of the application renamed it"));
+    }
+    for first in maker.variants(old).into_iter().take(MAX_VARIANTS) {
+        let why = first.why.unwrap_or_default();
+        // Wrappers often come at several levels at once, or along with a rename.
+        if why.contains("wrapper") && scene.found_with(std::slice::from_ref(&first.link)).is_empty() {
+            let second_steps = maker.variants(&first.link).into_iter().take(MAX_VARIANTS / 4);
+            ideas.extend(second_steps.map(|second| (Replacement { cost: first.cost + second.cost, links: vec![second.link] }, why)));
+        }
+        ideas.push((first.into(), why));
+    }
+    ideas.extend(by_other_attribute(&scene).into_iter().map(|it| (it, "the same name, in another attribute")));
+    ideas.extend(only_frame(&scene).into_iter().map(|it| (it, "the page's only frame")));
+    ideas.sort_by(|a, b| a.0.cost.total_cmp(&b.0.cost));
+    let sound = ideas.into_iter().filter(|(idea, _)| review::objection(std::slice::from_ref(old), &idea.links, Some(&scene)).is_none());
+    let tried = sound.map(|(replacement, why)| Guess { found: scene.found_with(&replacement.links), replacement, why });
+    tried.filter(|guess| guess.found.iter().any(|node| scene.suits(*node) && !hints.owned.contains(node))).collect()
+}
+
+/// The one value that the link goes by, if that is all that it says.
+fn only_value(link: &Link) -> Option<(String, Option<String>)> {
+    match link {
+        Link::Selector(strategy, selector) => {
+            let (mut values, mut tags) = (Vec::new(), Vec::new());
+            for slot in slots(*strategy, selector) {
+                match slot.kind {
+                    SlotKind::Value { source: Source::Attribute(name), value, .. } if slot.is_last && name != "type" && name != "role" => values.push(value),
+                    SlotKind::Tag(tag) if slot.is_last => tags.push(tag),
+                    SlotKind::Before if slot.is_last => {}
+                    _ => return None,
+                }
+            }
+            Some((values.pop().filter(|_| values.is_empty())?, tags.pop().filter(|tag| tag != "*")))
+        }
+        Link::GetBy(property, text) if *property != Property::Text => Some((text.value().to_owned(), None)),
+        _ => None,
+    }
+}
+
+/// An id that became a test id, a title that became the text, a placeholder that became a label.
+fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
+    let Some((value, tag)) = only_value(scene.old_link()) else { return Vec::new() };
+    let is_named_so = |element: &Node| {
+        let identifiers = element.attributes().iter().filter(|(name, _)| is_naming_attribute(name)).map(|(_, own)| own.as_str());
+        let is_control = element.role().is_some_and(|role| !matches!(role, "heading" | "cell" | "row" | "columnheader"));
+        identifiers.chain(is_control.then(|| element.name())).any(|own| words(own) == words(&value) && is_respelling(&value, own))
+    };
+    let scopes = if scene.link == 0 { vec![scene.page.root()] } else { scene.reached_with(&[]) };
+    let elements = scopes.into_iter().flat_map(Node::descendants).filter(|element| tag.as_ref().is_none_or(|tag| tag == element.tag()));
+    let fresh = elements.filter(is_named_so).take(5).flat_map(|element| {
+        let own = conventions::fresh(scene, element).into_iter().filter(move |it| scene.reached_with(&it.links) == [element]);
+        own.map(|it| Replacement { cost: 1.9 + it.cost / 100.0, ..it })
+    });
+    fresh.collect()
+}
+
+fn only_frame(scene: &Scene) -> Vec<Replacement> {
+    let frames: Vec<Node> = scene.page.elements().filter(|element| matches!(element.tag(), "iframe" | "frame")).collect();
+    match (frames.as_slice(), scene.locator.links.get(scene.link + 1)) {
+        ([frame], Some(Link::EnterFrame)) => conventions::css_names(*frame).into_iter().map(|(name, cost)| Replacement { links: vec![Link::css(name)], cost: 2.0 + cost }).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// For a shortlist: suitable elements by how many of the locator's words they have.
+fn look_alikes<'a>(scene: &Scene<'a>, hints: &Hints) -> Vec<(Node<'a>, f64, &'static str)> {
+    let own_words = distinctive(scene.locator.links.iter().rev().find_map(Link::value).unwrap_or_default());
+    let (link_words, named) = (distinctive(scene.old_link().value().unwrap_or_default()), distinctive(hints.variable));
+    let kind = if let Link::Role(role) = scene.old_link() { Some(role.role.as_str()) } else { None };
+    let scored = scene.page.elements().filter(|element| scene.suits(*element)).filter_map(|element| {
+        let known = [element_words(element), element.classes().flat_map(words).collect()].concat();
+        let around: Vec<String> = element.ancestors().take(4).flat_map(|above| above.attributes().iter().flat_map(|(_, value)| words(value)).chain(words(above.tag()))).collect();
+        let is_control = super::is_field(element) || matches!(element.role(), Some("button" | "link" | "checkbox" | "tab" | "menuitem"));
+        let is_likely = (kind.is_some() && element.role() == kind) || (is_control && !scene.only_looks());
+        let is_own_text = !element.own_text().is_empty() || shown_words(element).is_empty() || is_control;
+        let score = 0.2 * coverage(&known, &own_words) + 0.1 * coverage(&known, &named) + 0.1 * coverage(&around, &link_words) + if is_likely { 0.08 } else { 0.0 };
+        (score > 0.0).then_some((element, if is_own_text { score } else { score * 0.8 }, "it may suit the action, or shares some words"))
+    });
+    let mut scored: Vec<_> = scored.collect();
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+    scored
+}

@@ -1,0 +1,83 @@
+//! Which element a broken locator meant, and the locator that a reviewer would write for it.
+
+pub mod choose;
+mod conventions;
+pub mod infer;
+pub mod matcher;
+pub mod review;
+mod slots;
+mod variants;
+mod vocabulary;
+
+use crate::locator::{Link, Locator};
+use crate::page::recording::only_looks;
+use crate::page::{Node, Page};
+
+/// A locator that failed, with the page that it failed on.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub page: &'a Page,
+    pub locator: &'a Locator,
+    /// The link to replace.
+    pub link: usize,
+    /// `click`, `fill`, `to.be.visible`…; empty when unknown.
+    pub action: &'a str,
+    /// Whether Playwright runs it, so that roles and `:has-text` may be used.
+    pub is_playwright: bool,
+}
+
+/// Links to stand in the place of one link. A lower cost is a smaller or a more conventional change.
+#[derive(Debug, Clone)]
+pub struct Replacement {
+    pub links: Vec<Link>,
+    pub cost: f64,
+}
+
+impl<'a> Scene<'a> {
+    fn old_link(&self) -> &'a Link {
+        &self.locator.links[self.link]
+    }
+
+    pub fn locator_with(&self, links: &[Link]) -> Locator {
+        self.locator.splice(self.link..self.link + 1, links)
+    }
+
+    /// What the whole locator matches with these links in the broken one's place.
+    pub fn found_with(&self, links: &[Link]) -> Vec<Node<'a>> {
+        self.page.find(&self.locator_with(links).links).unwrap_or_default()
+    }
+
+    /// What the chain matches up to and including these links.
+    fn reached_with(&self, links: &[Link]) -> Vec<Node<'a>> {
+        self.page.find(&[&self.locator.links[..self.link], links].concat()).unwrap_or_default()
+    }
+
+    pub fn wants_list(&self) -> bool {
+        self.action.ends_with(".array") || matches!(self.action, "to.have.count" | "queryCount" | "querySelectorAll" | "evalOnSelectorAll")
+    }
+
+    fn only_looks(&self) -> bool {
+        only_looks(self.action)
+    }
+
+    /// Whether the action could be done to this element at all: a fill needs a field.
+    pub fn suits(&self, element: Node) -> bool {
+        let is_label = element.tag() == "label";
+        let fits = match self.action {
+            "fill" | "type" | "clear" | "inputValue" | "to.have.value" => is_label || is_field(element),
+            "selectOption" => is_label || element.tag() == "select",
+            "check" | "uncheck" | "to.be.checked" => is_label || matches!(element.role(), Some("checkbox" | "radio" | "switch")),
+            "setInputFiles" => return is_label || element.attribute("type") == Some("file"),
+            _ => true,
+        };
+        let reads_hidden_too = self.only_looks() && !matches!(self.action, "to.be.visible" | "waitForSelector");
+        fits && !matches!(element.tag(), "html" | "body" | "head" | "title" | "meta" | "link" | "script" | "style" | "base") && (reads_hidden_too || !element.is_hidden())
+    }
+}
+
+fn is_field(element: Node) -> bool {
+    matches!(element.role(), Some("textbox" | "searchbox" | "combobox" | "spinbutton" | "listbox")) || element.attribute("contenteditable").is_some()
+}
+
+#[cfg(test)]
+mod tests;

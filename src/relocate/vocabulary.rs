@@ -1,0 +1,172 @@
+//! What the words in locators and pages mean: which carry identity, which state, and which nothing.
+
+use super::is_field;
+use crate::page::Node;
+use crate::text::{regex, words};
+
+/// They tell the kind of element, not which one.
+const GENERIC: &[&str] = &[
+    "a", "an", "the", "to", "of", "for", "my", "your", "id", "js", "qa", "ui", "el", "elem", "element", "test", "data", "btn", "button", "cta",
+    "link", "lnk", "input", "inp", "field", "fld", "txt", "text", "textbox", "box", "label", "lbl", "dropdown", "container", "wrapper", "locator",
+    "selector", "get", "click", "enter", "fill", "v",
+];
+/// Added to a name, they make it another element's.
+const MODIFIERS: &[&str] = &[
+    "all", "none", "not", "no", "un", "sub", "later", "draft", "other", "another", "confirm", "confirmation", "repeat", "again", "retype", "old",
+    "previous", "prev", "next", "more", "cancel", "undo", "error", "help", "hint", "icon", "tooltip", "forgot", "reset", "clear", "toggle",
+];
+/// What people append to break a locator on purpose.
+const FILLER: &[&str] = &["wrong", "broken", "invalid", "bad", "fake", "typo", "old", "stale", "missing", "changed", "xyz", "abc", "foo"];
+const STATES: &[&str] = &[
+    "active", "inactive", "selected", "checked", "unchecked", "current", "disabled", "enabled", "readonly", "required", "optional", "locked",
+    "unlocked", "open", "opened", "closed", "expanded", "collapsed", "focused", "pressed", "valid", "invalid", "success", "error", "warning",
+    "danger", "failed", "passed", "pending", "done", "complete", "completed", "loading", "loaded", "online", "offline", "read", "unread", "paid",
+    "unpaid", "sorted", "asc", "desc", "ascending", "descending", "highlighted", "approved", "rejected", "published",
+];
+const BAD_NEWS: &[&str] = &[
+    "not", "no", "never", "cannot", "t", "unable", "fail", "failed", "failure", "error", "invalid", "incorrect", "wrong", "denied", "declined",
+    "rejected", "unsuccessful", "unavailable", "expired", "cancelled", "canceled", "sorry", "pending", "missing",
+];
+
+/// The words that tell which element is meant.
+pub fn distinctive(text: &str) -> Vec<String> {
+    let all = words(text);
+    let telling: Vec<String> = all.iter().filter(|word| !GENERIC.contains(&word.as_str())).cloned().collect();
+    if telling.is_empty() { all } else { telling }
+}
+
+pub fn is_state(word: &str) -> bool {
+    STATES.contains(&word)
+}
+
+/// An id or a class that a build or a framework made up, and will make up anew.
+pub fn looks_generated(value: &str) -> bool {
+    let known = regex!(r"^(?:css|sc|jss|emotion|svelte|styled|makeStyles)-\w*[\dA-Z]|^(?:ember|jss|yui|gwt-uid-|ext-gen|mui-|radix-|headlessui-|rc[_-]|react-(?:select|aria)|cdk-|mat-\w+-|ng-tns|_ng|j_idt?)\S*\d|[:«_]r\w{1,3}[:»_]|\d{4}|=$");
+    let is_hash = |piece: &str| {
+        let switches = piece.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+        let capitals = piece.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
+        piece.len() >= 5 && (switches >= 3 || (switches == 2 && piece.len() <= 8 && words(piece).iter().all(|word| word.len() <= 3)) || (capitals >= 2 && piece.len() <= 6))
+    };
+    known.is_match(value) || value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_hash)
+}
+
+/// The same word but for a slip of the hand, or one the start of the other: `ship` and `shipping`.
+fn is_same_word(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    if a == b || short.len() < 3 || a.contains(char::is_numeric) || b.contains(char::is_numeric) {
+        return a == b;
+    }
+    let is_inflected = long.strip_prefix(short).is_some_and(|rest| regex!("^.?(?:s|es|ed|ing|er|ion|ation)$").is_match(rest));
+    // One letter for another makes a different short word, as in `mug` and `rug`.
+    let may_be_slip = short.len() >= 5 || a.len() != b.len() || strsim::levenshtein(a, b) == 2;
+    is_inflected || (may_be_slip && strsim::osa_distance(a, b) == 1)
+}
+
+fn has_word(words: &[String], word: &str) -> bool {
+    let joined = words.windows(2).map(<[String]>::concat);
+    words.iter().cloned().chain(joined).any(|own| is_same_word(&own, word))
+}
+
+fn missing_from<'a>(known: &[String], wanted: &'a [String]) -> Vec<&'a String> {
+    let in_pair = |index: usize| wanted.windows(2).enumerate().any(|(at, pair)| (at == index || at + 1 == index) && has_word(known, &pair.concat()));
+    wanted.iter().enumerate().filter(|(index, word)| !has_word(known, word) && !in_pair(*index)).map(|(_, word)| word).collect()
+}
+
+/// The share of `wanted` that is among `known`.
+pub fn coverage(known: &[String], wanted: &[String]) -> f64 {
+    let number = |count: usize| f64::from(u16::try_from(count).unwrap_or(u16::MAX));
+    number(wanted.len() - missing_from(known, wanted).len()) / number(wanted.len().max(1))
+}
+
+/// Equal but for case, punctuation, spacing or a slip of the hand.
+pub fn is_respelling(old: &str, new: &str) -> bool {
+    let (old, new) = (words(old), words(new));
+    !old.is_empty() && (old.concat() == new.concat() || (old.len() == new.len() && old.iter().zip(&new).all(|(a, b)| is_same_word(a, b))))
+}
+
+/// What a person reads on the element.
+pub fn shown_words(element: Node) -> Vec<String> {
+    let text = Some(element.text()).filter(|text| text.len() <= 60 && !is_field(element));
+    let shown = text.filter(|text| !text.is_empty()).unwrap_or(element.name());
+    words(shown)
+}
+
+/// Every word that the element is known by.
+pub fn element_words(element: Node) -> Vec<String> {
+    let naming = element.attributes().iter().filter(|(name, _)| is_naming_attribute(name) || matches!(name.as_str(), "placeholder" | "title" | "alt"));
+    naming.flat_map(|(_, value)| words(value)).chain(words(element.name())).chain(shown_words(element)).collect()
+}
+
+pub fn is_naming_attribute(name: &str) -> bool {
+    matches!(name, "id" | "name") || is_test_attribute(name)
+}
+
+pub fn is_test_attribute(name: &str) -> bool {
+    regex!(r"^(?:data-)?(?:test|qa|cy|e2e|automation|auto)(?:-?(?:id|subj|selector))?$").is_match(name)
+}
+
+/// Whether `new`, an id or a name on `element`, may be what `old` was renamed to. `variable` holds the locator.
+pub fn is_rename(old: &str, new: &str, element: Node, variable: &str) -> bool {
+    if is_respelling(old, new) {
+        return true;
+    }
+    let (wanted, offered, named) = (distinctive(old), distinctive(new), distinctive(variable));
+    let known = [words(new), element_words(element)].concat();
+    let lost = missing_from(&known, &wanted);
+    let is_filler = |word: &&String| FILLER.contains(&word.as_str()) || !word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    let name_vouches = !named.is_empty() && missing_from(&known, &named).is_empty() && !offered.iter().any(|word| word.contains(char::is_numeric));
+    let shown = shown_words(element);
+    let reads_as_old = missing_from(&shown, &wanted).is_empty();
+    // "Cancel subscription" is not `cancel` renamed, but a field `card` may well be labelled "Card number".
+    let is_foreign = |word: &&String| {
+        !has_word(&named, word) && (MODIFIERS.contains(&word.as_str()) || is_state(word) || (reads_as_old && !is_field(element) && shown.contains(word)))
+    };
+    let is_linked = coverage(&offered, &wanted) > 0.0 || [&wanted, &named].iter().any(|it| !it.is_empty() && distinctive(&shown.join(" ")) == **it);
+    !wanted.is_empty() && is_linked && (lost.is_empty() || (lost.iter().all(is_filler) && name_vouches)) && !missing_from(&words(old), &offered).iter().any(is_foreign)
+}
+
+/// Whether a label that grew or shrank by a word or two is still the same one.
+pub fn is_rewording(old: &str, new: &str) -> bool {
+    let (old, new) = (distinctive(old), distinctive(new));
+    let (lost, added) = (missing_from(&new, &old), missing_from(&old, &new));
+    let changes_sense = |word: &&String| MODIFIERS.contains(&word.as_str()) || is_state(word) || word.contains(char::is_numeric);
+    let lost_filler = lost.iter().all(|word| FILLER.contains(&word.as_str())) && lost.len() < old.len();
+    !old.is_empty() && lost_filler && added.len() * 2 < new.len() && !added.iter().any(changes_sense)
+}
+
+pub fn numbers(text: &str) -> Vec<String> {
+    words(text).into_iter().filter(|word| word.contains(char::is_numeric)).collect()
+}
+
+/// Whether a message that a test checks for still says the same: most of its words, and the same outcome.
+pub fn says_the_same(old: &str, new: &str) -> bool {
+    let (old, new) = (distinctive(old), distinctive(new));
+    let is_bad = |words: &[String]| words.iter().any(|word| BAD_NEWS.contains(&word.as_str()));
+    let lost = missing_from(&new, &old);
+    // The last word of a message is often its verb: "was saved" against "was deleted".
+    let is_outcome = |word: &&String| is_state(word) || word.ends_with("ed");
+    lost.len() * 2 < old.len() && is_bad(&old) == is_bad(&new) && !lost.iter().any(is_outcome)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn made_up_values_are_told_from_chosen_ones() {
+        for value in ["css-1q2w3e", "sc-bdVaJa", ":r1:", "ember123", "Button_root__3xK9a", "mui-12", "row-48213", "Zm9vYmFy="] {
+            assert!(looks_generated(value), "{value}");
+        }
+        for value in ["id_password1", "col-md-6", "addToCart", "oauth2-login", "h1", "address2", "step2Button"] {
+            assert!(!looks_generated(value), "{value}");
+        }
+    }
+
+    #[test]
+    fn a_message_keeps_its_sense_only_with_the_same_outcome() {
+        assert!(says_the_same("Failed to load spec.", "Failed to load API definition."));
+        assert!(!says_the_same("Your payment was accepted", "Your payment was not accepted"));
+        assert!(!says_the_same("The new book was saved", "The new book was deleted"));
+        assert!(!says_the_same("Status: Paid", "Status: Open"));
+    }
+}

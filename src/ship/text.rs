@@ -1,0 +1,123 @@
+//! What people read: the pull request, the commit messages and the chat line.
+
+use super::markdown::{block, cell, code, prose};
+use crate::heal::outcome::{Outcome, Review, VerifiedFix};
+use crate::settings::Grade;
+use crate::text::{count, slug, words};
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+/// GitHub takes 65,536 characters.
+const MAX_BODY_BYTES: usize = 60_000;
+const LISTED_TESTS: usize = 5;
+
+/// `PaymentsPage` is in `payments`.
+fn area(fix: &VerifiedFix) -> String {
+    let telling: Vec<String> = words(&fix.owner).into_iter().filter(|word| !matches!(word.as_str(), "page" | "object")).collect();
+    if telling.is_empty() { "automation".to_owned() } else { slug(&telling.join("-")) }
+}
+
+fn areas(outcome: &Outcome) -> Vec<String> {
+    outcome.fixes.iter().map(area).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// Page and test text stays out: nothing in a commit message can be quoted against closing keywords.
+pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
+    let subject = format!("fix({}): update stale locator in {}", area(fix), slug(&fix.owner));
+    format!("{subject}\n\nLine {}, grade {}, verified by {}.\n\nBuild tag: {}\n", fix.line, fix.grade, count(fix.tests.len(), "test"), slug(build_tag))
+}
+
+pub fn title(outcome: &Outcome, build_tag: &str) -> String {
+    let scope = <[String; 1]>::try_from(areas(outcome)).map_or_else(|_| "automation".to_owned(), |[only]| only);
+    format!("fix({scope}): update {} (build {})", count(outcome.fixes.len(), "stale locator"), slug(build_tag))
+}
+
+/// "Auto-fixed 3/4 locator failures in payments"
+pub fn headline(outcome: &Outcome, build_tag: &str) -> String {
+    let areas = areas(outcome);
+    let place = if (1..=3).contains(&areas.len()) { areas.join(", ") } else { format!("build {}", slug(build_tag)) };
+    format!("Auto-fixed {}/{} locator failures in {place}", outcome.healed, outcome.queued)
+}
+
+pub fn body(outcome: &Outcome, build_tag: &str) -> String {
+    let (fixes, reviews) = (&outcome.fixes, &outcome.needs_review);
+    let mut body = format!("Auto-fixed {}/{} locator failures in build {}", outcome.healed, outcome.queued, code(build_tag));
+    _ = writeln!(body, ": {} changed, {} to review.", count(fixes.len(), "locator"), count(reviews.len(), "test"));
+    if fixes.iter().any(|fix| fix.grade == Grade::Unseen) {
+        body += "\n> **Warning:** no page could be had for the fixes graded `unseen`. Their tests pass, but nothing shows that they hit the right element.\n";
+    }
+    if !fixes.is_empty() {
+        body += "\n| Where | Old | New | Grade | Tests verified |\n|---|---|---|---|---|\n";
+    }
+    let rows = fixes.iter().map(|fix| {
+        let tests = listed(&fix.tests, cell, "<br>");
+        format!("| {} | {} | {} | {} | {tests} |\n", cell(&format!("{}:{}", fix.file, fix.line)), cell(&fix.old), cell(&fix.new), fix.grade)
+    });
+    append(&mut body, rows.collect(), MAX_BODY_BYTES / 3);
+    if !reviews.is_empty() {
+        body += "\n## NEEDS-REVIEW\n\n";
+        let full: Vec<String> = reviews.iter().map(review).collect();
+        let fits = body.len() + full.iter().map(String::len).sum::<usize>() < MAX_BODY_BYTES * 3 / 4;
+        let brief = || reviews.iter().map(|it| format!("- {}: **{}**\n", code(&it.test_name), it.refusal.reason)).collect();
+        append(&mut body, if fits { full } else { brief() }, MAX_BODY_BYTES * 3 / 4);
+    }
+    if !fixes.is_empty() {
+        body += "\n## Evidence\n\n";
+        append(&mut body, fixes.iter().map(evidence).collect(), MAX_BODY_BYTES);
+    }
+    body
+}
+
+fn append(body: &mut String, entries: Vec<String>, limit: usize) {
+    let total = entries.len();
+    for (index, entry) in entries.into_iter().enumerate() {
+        if body.len() + entry.len() > limit {
+            _ = writeln!(body, "\n{} more did not fit here; `locmend heal --json` lists them all.", total - index);
+            return;
+        }
+        *body += &entry;
+    }
+}
+
+fn listed(tests: &[String], quote: fn(&str) -> String, separator: &str) -> String {
+    let more = (tests.len() > LISTED_TESTS).then(|| format!("and {} more", tests.len() - LISTED_TESTS));
+    tests.iter().take(LISTED_TESTS).map(|test| quote(test)).chain(more).collect::<Vec<_>>().join(separator)
+}
+
+fn review(review: &Review) -> String {
+    let (summary, output) = review.refusal.detail.split_once('\n').unwrap_or((&review.refusal.detail, ""));
+    let mut entry = format!("- {}: **{}**. {}\n", code(&review.test_name), review.refusal.reason, prose(summary));
+    entry.extend((!output.trim().is_empty()).then(|| block(output)));
+    for (attempt, number) in review.tries.iter().zip(1..).filter(|(attempt, _)| attempt.outcome != review.refusal.detail) {
+        let locator = if attempt.locator.is_empty() { String::new() } else { format!(", {}", code(&attempt.locator)) };
+        _ = write!(entry, "\n  Try {number}{locator}:\n{}", block(&attempt.outcome));
+    }
+    for it in &review.suggestions {
+        let place = code(&format!("{}:{}", it.file, it.line));
+        _ = writeln!(entry, "\n  Suggestion, not committed: at {place}, {} in the place of {} got the test further.", code(&it.new), code(&it.old));
+    }
+    entry
+}
+
+fn evidence(fix: &VerifiedFix) -> String {
+    let mut lines = vec![format!("- {}: {}", code(&format!("{}:{}", fix.file, fix.line)), prose(&fix.evidence))];
+    lines.extend(fix.element_before.iter().map(|element| format!("  - Before: {}", code(element))));
+    lines.extend(fix.element_after.iter().map(|element| format!("  - Now: {}", code(element))));
+    lines.extend(fix.rename.iter().map(|it| {
+        format!("  - The application's commit {} ({}) replaced {} with {} in {}.", it.commit, code(&it.subject), code(&it.old), code(&it.new), code(&it.file))
+    }));
+    for (label, tests) in [("Related tests that pass", &fix.related_tests), ("Blocked by it too, but not re-run", &fix.not_rerun)] {
+        lines.extend((!tests.is_empty()).then(|| format!("  - {label}: {}", listed(tests, code, ", "))));
+    }
+    lines.join("\n") + "\n"
+}
+
+/// For people, and for `git apply` when the files are UTF-8.
+pub fn diff(outcome: &Outcome) -> String {
+    let of_file = outcome.edits.iter().map(|edit| {
+        let readable = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| crate::text::decode(bytes).0.into_owned());
+        let (old, new) = (readable(&edit.original), readable(&edit.edited));
+        similar::TextDiff::from_lines(&old, &new).unified_diff().context_radius(1).header(&format!("a/{}", edit.file), &format!("b/{}", edit.file)).to_string()
+    });
+    of_file.collect()
+}

@@ -1,0 +1,107 @@
+//! Reduces a rewritten file to the code that now stands in each locator's place.
+
+use super::{Definition, SourceFile};
+use crate::locator::code::{Variables, parse_text};
+use std::ops::Range;
+
+/// The part of a file that a model is shown and asked to return.
+pub struct Excerpt<'a> {
+    file: &'a SourceFile,
+    region: Range<usize>,
+    pub text: String,
+    /// Where each definition stands in `text`, in the order given.
+    places: Vec<Range<usize>>,
+}
+
+struct Token {
+    span: Range<usize>,
+    /// A string by its value, so that a change of quotes is no change.
+    meaning: String,
+}
+
+impl<'a> Excerpt<'a> {
+    /// The whole file, or one definition's declaration. The definitions are of one file, in its order.
+    pub fn new(definitions: &[&'a Definition], whole_file: bool, redact: impl Fn(&str) -> String) -> Self {
+        let file = &*definitions[0].file;
+        let region = if whole_file { 0..file.text.len() } else { definitions[0].declaration.clone() };
+        let (mut text, mut places, mut done) = (String::new(), Vec::new(), region.start);
+        for definition in definitions {
+            text += &redact(&file.text[done..definition.range.start]);
+            let start = text.len();
+            text += &redact(definition.code());
+            places.push(start..text.len());
+            done = definition.range.end;
+        }
+        text += &redact(&file.text[done..region.end]);
+        Self { file, region, text, places }
+    }
+
+    /// Layout and comments are ignored. Any other change outside the definitions is an error that says where.
+    pub fn replacements(&self, reply: &str) -> Result<Vec<String>, String> {
+        let reply = reply.trim_start_matches('\u{feff}');
+        let reply = crate::text::regex!(r"(?s)^\s*```\w*\n(.*)```\s*$").captures(reply).and_then(|it| it.get(1)).map_or(reply, |it| it.as_str());
+        let (shown, written) = (self.tokens(&self.text), self.tokens(reply));
+        let between = |range: Range<usize>| -> Vec<&Token> { shown.iter().filter(|token| range.start <= token.span.start && token.span.end <= range.end).collect() };
+        let shared = |kept: &[&Token], from: usize| kept.iter().zip(&written[from..]).take_while(|(a, b)| a.meaning == b.meaning).count();
+        let touched = |kept: &[&Token], from: usize| {
+            let at = kept.get(shared(kept, from)).map_or(self.text.len(), |token| token.span.start);
+            let line = self.file.text[..self.region.start].matches('\n').count() + self.text[..at].matches('\n').count() + 1;
+            format!("the reply changed code outside the locator, near line {line}")
+        };
+        let opening = between(0..self.places[0].start);
+        if shared(&opening, 0) < opening.len() {
+            return Err(touched(&opening, 0));
+        }
+        let (mut start, mut replacements) = (opening.len(), Vec::new());
+        for (index, place) in self.places.iter().enumerate() {
+            let next = self.places.get(index + 1);
+            let kept = between(place.end..next.map_or(self.text.len(), |next| next.start));
+            let ends: Vec<usize> = self.balanced_ends(&written, start).collect();
+            let fits = |end: &usize| shared(&kept, *end) == kept.len() && (next.is_some() || end + kept.len() == written.len());
+            let Some(end) = ends.iter().copied().find(fits) else {
+                return Err(touched(&kept, ends.into_iter().max_by_key(|end| shared(&kept, *end)).unwrap_or(start)));
+            };
+            replacements.push(reply[written[start].span.start..written[end - 1].span.end].to_owned());
+            start = end + kept.len();
+        }
+        Ok(replacements)
+    }
+
+    /// The places after `start` at which an expression could end.
+    fn balanced_ends(&self, tokens: &[Token], start: usize) -> impl Iterator<Item = usize> {
+        let has_syntax = self.file.language.is_some();
+        let depths = tokens[start..].iter().scan(0_usize, move |depth, token| {
+            *depth = match token.meaning.as_str() {
+                "(" | "[" | "{" if has_syntax => *depth + 1,
+                ")" | "]" | "}" if has_syntax => depth.checked_sub(1)?,
+                _ => *depth,
+            };
+            Some(*depth)
+        });
+        depths.zip(start + 1..).filter(|(depth, _)| *depth == 0).map(|(_, end)| end)
+    }
+
+    /// The tokens of `text` as it parses in the region's place in the file.
+    fn tokens(&self, text: &str) -> Vec<Token> {
+        let (before, after) = (&self.file.text[..self.region.start], &self.file.text[self.region.end..]);
+        let Some(tree) = self.file.language.and_then(|language| language.parse(&format!("{before}{text}{after}"))) else {
+            let visible = text.char_indices().filter(|(_, c)| !c.is_whitespace());
+            return visible.map(|(at, c)| Token { span: at..at + c.len_utf8(), meaning: c.to_string() }).collect();
+        };
+        let (mut tokens, mut pending) = (Vec::new(), vec![tree.root_node()]);
+        while let Some(node) = pending.pop() {
+            let is_string = matches!(node.kind(), "string" | "string_literal" | "template_string" | "regex") && node.is_named();
+            if node.child_count() > 0 && !is_string {
+                pending.extend(node.children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev());
+                continue;
+            }
+            let span = node.start_byte().saturating_sub(before.len())..node.end_byte().saturating_sub(before.len()).min(text.len());
+            if let Some(code) = text.get(span.clone()).filter(|code| !code.is_empty() && !node.kind().contains("comment")) {
+                let mut variables = Variables::default();
+                let value = is_string.then(|| parse_text(code, &mut variables)).flatten();
+                tokens.push(Token { span, meaning: value.map_or_else(|| code.to_owned(), |value| format!("{value:?}{variables:?}").replace("\\r\\n", "\\n")) });
+            }
+        }
+        tokens
+    }
+}
