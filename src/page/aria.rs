@@ -1,7 +1,8 @@
 //! Roles, accessible names and visibility, as far as markup tells them. Style sheets are not applied.
 
-use super::{MAX_DEPTH, Node};
+use super::{MAX_DEPTH, Node, NodeId, Page};
 use crate::text::{regex, squash};
+use std::collections::HashMap;
 
 const NAMED_BY_CONTENT: [&str; 17] = [
     "button",
@@ -26,6 +27,30 @@ const INLINE: [&str; 19] = [
     "a", "abbr", "b", "bdi", "cite", "code", "em", "i", "img", "kbd", "label", "mark", "small", "span", "strong",
     "sub", "sup", "time", "u",
 ];
+
+/// For each id, the elements that bear it and the labels that are for it, so that no name needs a search of the page.
+#[derive(Debug, Clone, Default)]
+pub(super) struct References {
+    bearers: HashMap<String, Vec<NodeId>>,
+    labels: HashMap<String, Vec<NodeId>>,
+}
+
+impl Page {
+    fn references(&self) -> &References {
+        self.references.get_or_init(|| {
+            let mut references = References::default();
+            for node in self.elements() {
+                if let Some(id) = node.attribute("id") {
+                    references.bearers.entry(id.to_owned()).or_default().push(node.id);
+                }
+                if let Some(id) = node.attribute("for").filter(|_| node.tag() == "label") {
+                    references.labels.entry(id.to_owned()).or_default().push(node.id);
+                }
+            }
+            references
+        })
+    }
+}
 
 impl<'a> Node<'a> {
     pub fn role(self) -> Option<&'a str> {
@@ -104,19 +129,20 @@ impl<'a> Node<'a> {
 
     fn labelled_by(self) -> Vec<String> {
         let ids = self.attribute("aria-labelledby").unwrap_or_default().split_whitespace();
-        let found = ids.filter_map(|id| self.document().descendants().find(|other| other.attribute("id") == Some(id)));
+        let found = ids.filter_map(|id| self.in_same_document(self.page.references().bearers.get(id)).next());
         found.map(|label| squash(&label.spoken(true, 1))).collect()
+    }
+
+    fn in_same_document(self, ids: Option<&'a Vec<NodeId>>) -> impl Iterator<Item = Self> {
+        let nodes = ids.into_iter().flatten().map(move |id| self.page.node(*id));
+        nodes.filter(move |other| other.document() == self.document())
     }
 
     fn label_elements(self) -> impl Iterator<Item = Self> {
         let labelable =
             matches!(self.tag(), "input" | "select" | "textarea" | "button" | "meter" | "output" | "progress");
         let id = self.attribute("id").filter(|_| labelable);
-        let by_id = id.into_iter().flat_map(move |id| {
-            self.document()
-                .descendants()
-                .filter(move |label| label.tag() == "label" && label.attribute("for") == Some(id))
-        });
+        let by_id = id.into_iter().flat_map(move |id| self.in_same_document(self.page.references().labels.get(id)));
         by_id.chain(
             self.ancestors()
                 .filter(move |above| labelable && above.tag() == "label" && above.attribute("for").is_none()),
@@ -163,12 +189,12 @@ impl<'a> Node<'a> {
     }
 
     fn hides(self) -> bool {
-        let hiding_style = regex!(r"(?i)(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)");
+        let hiding_style = || regex!(r"(?i)(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)");
         matches!(self.tag(), "head" | "script" | "style" | "template" | "noscript")
             || (self.tag() == "dialog" && self.attribute("open").is_none())
             || (self.tag() == "input" && self.attribute("type") == Some("hidden"))
             || self.attribute("hidden").is_some()
-            || self.attribute("style").is_some_and(|style| hiding_style.is_match(style))
+            || self.attribute("style").is_some_and(|style| hiding_style().is_match(style))
     }
 
     /// Hidden by its markup or an ancestor's. False does not prove that it shows.
@@ -177,7 +203,12 @@ impl<'a> Node<'a> {
             node.tag() != "summary"
                 && node.parent().is_some_and(|it| it.tag() == "details" && it.attribute("open").is_none())
         };
-        std::iter::once(self).chain(self.ancestors()).any(|node| node.hides() || folded(node))
+        *self.entry().hidden.get_or_init(|| {
+            let mut line = std::iter::once(self).chain(self.ancestors());
+            let known = |node: Self| node.entry().hidden.get().copied();
+            line.find_map(|node| known(node).or_else(|| (node.hides() || folded(node)).then_some(true)))
+                .unwrap_or(false)
+        })
     }
 
     pub(super) fn is_hidden_from_roles(self) -> bool {

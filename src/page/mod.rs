@@ -27,6 +27,8 @@ pub struct Page {
     pub url: String,
     pub test_id_attribute: String,
     entries: Vec<Entry>,
+    #[serde(skip)]
+    references: OnceCell<aria::References>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,6 +41,8 @@ struct Entry {
     text: OnceCell<String>,
     #[serde(skip)]
     name: OnceCell<String>,
+    #[serde(skip)]
+    hidden: OnceCell<bool>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,9 +61,19 @@ pub struct Node<'a> {
     pub id: NodeId,
 }
 
+impl Entry {
+    fn new(content: Content, parent: Option<NodeId>, end: NodeId) -> Self {
+        Self { content, parent, end, text: OnceCell::new(), name: OnceCell::new(), hidden: OnceCell::new() }
+    }
+}
+
 impl Page {
+    fn new(url: String, test_id_attribute: String, entries: Vec<Entry>) -> Self {
+        Self { url, test_id_attribute, entries, references: OnceCell::new() }
+    }
+
     fn empty(url: &str) -> Self {
-        let mut page = Self { url: url.to_owned(), test_id_attribute: "data-testid".to_owned(), entries: Vec::new() };
+        let mut page = Self::new(url.to_owned(), "data-testid".to_owned(), Vec::new());
         page.open(Content::Document, None);
         page
     }
@@ -79,7 +93,7 @@ impl Page {
             _ => {}
         }
         let id = self.entries.len();
-        self.entries.push(Entry { content, parent, end: id + 1, text: OnceCell::new(), name: OnceCell::new() });
+        self.entries.push(Entry::new(content, parent, id + 1));
         id
     }
 
@@ -120,9 +134,9 @@ impl Page {
                 ),
                 other => other.clone(),
             };
-            Entry { content, parent: entry.parent, end: entry.end, text: OnceCell::new(), name: OnceCell::new() }
+            Entry::new(content, entry.parent, entry.end)
         });
-        Self { url: change(&self.url), test_id_attribute: self.test_id_attribute.clone(), entries: entries.collect() }
+        Self::new(change(&self.url), self.test_id_attribute.clone(), entries.collect())
     }
 }
 
