@@ -3,6 +3,7 @@
 mod cli;
 mod locator;
 mod page;
+mod relocate;
 mod secrets;
 mod test_id;
 mod text;

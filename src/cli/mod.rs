@@ -1,5 +1,7 @@
 //! The command line: arguments in, words out.
 
+mod relocate;
+
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -11,12 +13,23 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Relocate(relocate::Args),
+}
 
 /// Runs the command given on the command line.
 #[must_use]
 pub fn main() -> ExitCode {
-    match Cli::parse().command {}
+    let result = match Cli::parse().command {
+        Command::Relocate(args) => relocate::run(&args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
 }
 
 /// Prints a command's result. A closed pipe, as under `head`, is no error.

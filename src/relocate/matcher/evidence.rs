@@ -1,0 +1,198 @@
+//! How alike an old and a new element are, clue by clue.
+
+use super::Matcher;
+use super::outline::{Element, Index};
+use super::vocabulary::{Phrase, real};
+
+/// A clue that only one of the two has counts this much against them.
+const ONE_SIDED: f32 = 0.3;
+/// What is left of a score when only one of the two is hidden, or only one is in a frame.
+const OTHER_REALM: f32 = 0.8;
+const ANCESTORS_COMPARED: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clue {
+    Wording,
+    Handle,
+    Address,
+    Classes,
+    Attributes,
+    Kind,
+    Content,
+    Slot,
+    Group,
+    Neighbours,
+    Ancestors,
+    Position,
+}
+
+/// Each clue's weight when its value is rare, and its name in reasons.
+const CLUES: [(f32, &str); 12] = [
+    (3.0, "text"),
+    (3.0, "id"),
+    (1.5, "address"),
+    (1.0, "classes"),
+    (0.5, "attributes"),
+    (1.0, "kind of element"),
+    (1.0, "content"),
+    (1.0, "place on the page"),
+    (0.7, "group"),
+    (0.7, "neighbouring text"),
+    (1.0, "ancestors"),
+    (0.2, "place among its siblings"),
+];
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Agreement {
+    /// From 0 to 1.
+    pub likeness: f32,
+    /// From 0, when neither element has the clue, to 1, when it is rare.
+    pub strength: f32,
+    /// Both have the clue.
+    pub is_compared: bool,
+}
+
+impl Agreement {
+    fn of(likeness: f32) -> Self {
+        Self { likeness, strength: 1.0, is_compared: true }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    agreements: [Agreement; CLUES.len()],
+    is_same_realm: bool,
+}
+
+impl std::ops::Index<Clue> for Evidence {
+    type Output = Agreement;
+
+    fn index(&self, clue: Clue) -> &Agreement {
+        &self.agreements[clue as usize]
+    }
+}
+
+impl Evidence {
+    pub fn score(&self) -> f32 {
+        let (mut agreed, mut total) = (0.0, 0.0);
+        for (agreement, (weight, _)) in self.agreements.iter().zip(CLUES) {
+            agreed += weight * agreement.strength * agreement.likeness;
+            total += weight * agreement.strength;
+        }
+        agreed / total * if self.is_same_realm { 1.0 } else { OTHER_REALM }
+    }
+
+    /// What agrees, then what differs among the clues that name an element.
+    pub fn reasons(&self) -> Vec<String> {
+        let compared = || self.agreements.iter().zip(CLUES).enumerate().filter(|(_, (it, _))| it.is_compared);
+        let agreeing = compared().filter(|(_, (it, _))| it.likeness >= 0.5);
+        let differing = compared().filter(|(at, (it, _))| it.likeness < 0.5 && *at <= Clue::Address as usize);
+        let reason = |(_, (it, (_, name))): (usize, (&Agreement, (f32, &str)))| match it.likeness {
+            0.99.. => format!("same {name}"),
+            0.5.. => format!("similar {name}"),
+            _ => format!("different {name}"),
+        };
+        agreeing.chain(differing).map(reason).collect()
+    }
+}
+
+impl Matcher<'_> {
+    /// Every clue but the ancestors, which cost too much to compare with a whole page.
+    pub(super) fn glance(&self, old: Index, new: Index) -> Evidence {
+        let (a, b) = (&self.outlines[0][old], &self.outlines[1][new]);
+        let (here, there) = (&self.standings[0][old], &self.standings[1][new]);
+        let [forth, back] = &self.landmarks;
+        let both_ways = |forth: Option<f32>, back: Option<f32>| match (forth, back) {
+            (None, None) => Agreement::default(),
+            _ => Agreement::of(f32::midpoint(forth.unwrap_or_default(), back.unwrap_or_default())),
+        };
+        let is_container = a.end > old + 2 && b.end > new + 2;
+        let neighbour = |at: usize| match (a.neighbours[at], b.neighbours[at]) {
+            (Phrase::NONE, Phrase::NONE) => 1.0,
+            (old, new) => self.vocabulary.likeness(old, new),
+        };
+        let agreements = [
+            self.compare_wording(a, b),
+            self.compare(&a.handles, &b.handles),
+            self.compare(&a.address, &b.address),
+            self.compare(&[a.classes], &[b.classes]),
+            self.compare(&[a.attributes], &[b.attributes]),
+            Agreement::of(a.kind.likeness(b.kind)),
+            if is_container {
+                both_ways(forth.same_content(here, there), back.same_content(there, here))
+            } else {
+                Agreement::default()
+            },
+            Agreement::of(forth.same_slot(here, there)),
+            both_ways(forth.same_group(here, there), back.same_group(there, here)),
+            Agreement::of(f32::midpoint(neighbour(0), neighbour(1))),
+            Agreement::default(),
+            Agreement::of(f32::from(a.position == b.position)),
+        ];
+        Evidence { agreements, is_same_realm: a.is_hidden == b.is_hidden && a.is_framed == b.is_framed }
+    }
+
+    pub(super) fn evidence(&self, old: Index, new: Index) -> Evidence {
+        let mut evidence = self.glance(old, new);
+        evidence.agreements[Clue::Ancestors as usize] = Agreement::of(self.compare_ancestors(old, new));
+        evidence
+    }
+
+    fn compare_wording(&self, a: &Element, b: &Element) -> Agreement {
+        self.compare(&a.wording, &b.wording)
+    }
+
+    /// Each phrase meets the one most like it, so a text may become a label, and a phrase that was only added costs nothing.
+    pub(super) fn compare<const N: usize>(&self, old: &[Phrase; N], new: &[Phrase; N]) -> Agreement {
+        let rarities = [old, new].map(|phrases| phrases.map(|phrase| self.vocabulary.rarity(phrase)));
+        let [old_rarest, new_rarest] = rarities.map(|rarities| rarities.into_iter().fold(0.0, f32::max));
+        if old_rarest == 0.0 || new_rarest == 0.0 {
+            return Agreement { likeness: 0.0, strength: ONE_SIDED * old_rarest.max(new_rarest), is_compared: false };
+        }
+        let mut best = [[0.0_f32; N]; 2];
+        for (i, a) in old.iter().enumerate().filter(|(_, phrase)| phrase.is_some()) {
+            for (j, b) in new.iter().enumerate().filter(|(_, phrase)| phrase.is_some()) {
+                let likeness = self.vocabulary.likeness(*a, *b);
+                (best[0][i], best[1][j]) = (best[0][i].max(likeness), best[1][j].max(likeness));
+            }
+        }
+        let mean = |side: usize| {
+            let weighted: f32 = best[side].iter().zip(rarities[side]).map(|(best, rarity)| best * rarity).sum();
+            weighted / rarities[side].iter().sum::<f32>()
+        };
+        Agreement { likeness: mean(0).max(mean(1)), strength: old_rarest.max(new_rarest), is_compared: true }
+    }
+
+    /// The two lines of ancestors are aligned in order, so that a wrapper may come or go; near ones count more.
+    fn compare_ancestors(&self, old: Index, new: Index) -> f32 {
+        let line = |side: usize, index: Index| -> Vec<&Element> {
+            let outline = &self.outlines[side];
+            outline.ancestors(index).take(ANCESTORS_COMPARED).map(|above| &outline[above]).collect()
+        };
+        let (old_line, new_line) = (line(0, old), line(1, new));
+        let weight = |height: usize| 1.0 / real(height + 3);
+        let mut best = [0.0_f32; ANCESTORS_COMPARED + 1];
+        for (i, a) in old_line.iter().enumerate() {
+            let previous = best;
+            for (j, b) in new_line.iter().enumerate() {
+                let paired = previous[j] + (weight(i) + weight(j)) * self.compare_containers(a, b);
+                best[j + 1] = paired.max(previous[j + 1]).max(best[j]);
+            }
+        }
+        let total: f32 = (0..old_line.len()).chain(0..new_line.len()).map(weight).sum();
+        if total > 0.0 { best[new_line.len()] / total } else { 1.0 }
+    }
+
+    fn compare_containers(&self, a: &Element, b: &Element) -> f32 {
+        let marks = [
+            self.compare(&a.handles, &b.handles),
+            self.compare(&[a.wording[1]], &[b.wording[1]]),
+            self.compare(&[a.classes], &[b.classes]),
+        ];
+        let (mut agreed, mut total) = (0.5 * f32::from(a.kind.tag == b.kind.tag), 0.5);
+        for mark in marks.iter().filter(|mark| mark.is_compared) {
+            (agreed, total) = (agreed + mark.strength * mark.likeness, total + mark.strength);
+        }
+        agreed / total
+    }
+}
