@@ -82,6 +82,13 @@ impl Evidence {
         agreed / total * if self.is_same_realm { 1.0 } else { OTHER_REALM }
     }
 
+    pub fn without_place(mut self) -> Self {
+        for clue in [Clue::Slot, Clue::Group, Clue::Neighbours] {
+            self.agreements[clue as usize] = Agreement::default();
+        }
+        self
+    }
+
     /// What agrees, then what differs among the clues that name an element.
     pub fn reasons(&self) -> Vec<String> {
         let compared = || self.agreements.iter().zip(CLUES).enumerate().filter(|(_, (it, _))| it.is_compared);
@@ -112,7 +119,7 @@ impl Matcher<'_> {
             (old, new) => self.vocabulary.likeness(old, new),
         };
         let agreements = [
-            self.compare_wording(a, b),
+            self.compare(&a.wording, &b.wording),
             self.compare(&a.handles, &b.handles),
             self.compare(&a.address, &b.address),
             self.compare(&[a.classes], &[b.classes]),
@@ -136,10 +143,6 @@ impl Matcher<'_> {
         let mut evidence = self.glance(old, new);
         evidence.agreements[Clue::Ancestors as usize] = Agreement::of(self.compare_ancestors(old, new));
         evidence
-    }
-
-    fn compare_wording(&self, a: &Element, b: &Element) -> Agreement {
-        self.compare(&a.wording, &b.wording)
     }
 
     /// Each phrase meets the one most like it, so a text may become a label, and a phrase that was only added costs nothing.

@@ -1,8 +1,10 @@
 //! Says where an element of an old page is on a new one, by matching the two pages as wholes.
 
+mod company;
 mod evidence;
 mod kind;
 mod landmarks;
+mod lookalike;
 mod outline;
 mod stable;
 mod verdict;
@@ -82,7 +84,7 @@ impl<'a> Matcher<'a> {
             reasons: self.evidence(target, it.index).reasons(),
         };
         let mut candidates: Vec<_> = std::iter::once(&pick).chain(others).take(MAX_CANDIDATES).map(candidate).collect();
-        candidates[0].reasons.extend(doubt.map(|doubt| format!("{doubt:?}")));
+        candidates[0].reasons.extend(doubt.map(|doubt| self.explain(doubt)));
         Ranking { verdict: doubt.map_or(Verdict::Found, Doubt::verdict), candidates }
     }
 

@@ -79,6 +79,10 @@ impl<'a> Outline<'a> {
         self.contains(a, b) || self.contains(b, a)
     }
 
+    pub fn common_ancestor(&self, a: Index, b: Index) -> Option<Index> {
+        self.ancestors(a).find(|above| self.contains(*above, b))
+    }
+
     /// Nearest first.
     pub fn ancestors(&self, index: Index) -> impl Iterator<Item = Index> {
         std::iter::successors(self.elements[index].parent, |above| self.elements[*above].parent)

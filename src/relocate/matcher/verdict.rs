@@ -2,6 +2,7 @@
 
 use super::evidence::Clue;
 use super::kind::Family;
+use super::lookalike::Change;
 use super::outline::Index;
 use super::vocabulary::Side;
 use super::{Matcher, Scored, Verdict};
@@ -13,22 +14,53 @@ const MIN_LEAD: f32 = 0.08;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Doubt {
     Weak,
+    /// It is this other element of the old page.
     Another(Index),
-    Replaced,
+    /// It is this wrapper or part of the target, which outlived it.
+    Leftover(Index),
+    OtherPart,
+    Renamed,
+    OtherRecord,
+    OtherSection,
+    AmongCopies,
+    AmongStrangers,
     Tied,
+    /// This other element of the old page has as good a claim to it.
     Contested(Index),
 }
 
 impl Doubt {
     pub fn verdict(self) -> Verdict {
         match self {
-            Self::Weak | Self::Another(_) | Self::Replaced => Verdict::Gone,
-            Self::Tied | Self::Contested(_) => Verdict::Ambiguous,
+            Self::Weak | Self::Another(_) | Self::Leftover(_) | Self::OtherPart | Self::OtherRecord => Verdict::Gone,
+            Self::Renamed
+            | Self::OtherSection
+            | Self::AmongCopies
+            | Self::AmongStrangers
+            | Self::Tied
+            | Self::Contested(_) => Verdict::Ambiguous,
         }
     }
 }
 
 impl Matcher<'_> {
+    pub(super) fn explain(&self, doubt: Doubt) -> String {
+        let old = |index: Index| self.outlines[0][index].node.summary();
+        match doubt {
+            Doubt::Weak => "but too little agrees".to_owned(),
+            Doubt::Another(other) => format!("but it already stood on the old page, as {}", old(other)),
+            Doubt::Leftover(other) => format!("but it is what remains of {}", old(other)),
+            Doubt::OtherPart => "but it is another kind of element".to_owned(),
+            Doubt::Renamed => "but it keeps none of the old names, so it may only fill the place".to_owned(),
+            Doubt::OtherRecord => "but it is in another row or card".to_owned(),
+            Doubt::OtherSection => "but it is in a section of another name".to_owned(),
+            Doubt::AmongCopies => "but it is in a copy of the group that held the element".to_owned(),
+            Doubt::AmongStrangers => "but it is in an unrelated part of the page".to_owned(),
+            Doubt::Tied => "but another candidate fits as well".to_owned(),
+            Doubt::Contested(other) => format!("but it could as well be {}", old(other)),
+        }
+    }
+
     /// Of an element, its wrappers and its parts, which share most clues, the one that plays the target's part.
     pub(super) fn exact(&self, target: Index, ranked: &[Scored]) -> Option<Scored> {
         let (old, new) = (&self.outlines[0][target], &self.outlines[1]);
@@ -46,26 +78,71 @@ impl Matcher<'_> {
     }
 
     pub(super) fn doubt(&self, target: Index, pick: Scored, ranked: &[Scored]) -> Option<Doubt> {
-        let [old, new] = &self.outlines;
         if pick.score < MIN_SCORE {
             return Some(Doubt::Weak);
         }
-        let is_unchanged = self.unchanged[target] == Some(pick.index);
-        let claims = self.ranked(Side::New, pick.index);
-        for claim in claims.iter().filter(|claim| !is_unchanged && !old.are_nested(claim.index, target)) {
-            if claim.score > pick.score {
-                return Some(Doubt::Another(claim.index));
-            }
-            if claim.score > pick.score - MIN_LEAD && !self.belongs_elsewhere(Side::Old, *claim, pick.index) {
-                return Some(Doubt::Contested(claim.index));
-            }
+        // Inside a part that did not change at all, even twins are told apart by their order.
+        let parent = self.outlines[0][target].parent;
+        if self.unchanged[target] == Some(pick.index) && parent.is_some_and(|parent| self.unchanged[parent].is_some()) {
+            return self.doubt_of_company(target, pick.index);
         }
-        if self.is_replaced(target, pick.index) {
-            return Some(Doubt::Replaced);
+        self.doubt_from_old_page(target, pick)
+            .or_else(|| self.doubt_of_identity(target, pick.index))
+            .or_else(|| self.doubt_of_company(target, pick.index))
+            .or_else(|| self.is_tied(target, pick, ranked).then_some(Doubt::Tied))
+    }
+
+    /// The match has to be mutual.
+    fn doubt_from_old_page(&self, target: Index, pick: Scored) -> Option<Doubt> {
+        let [old, new] = &self.outlines;
+        // A span may dissolve into its parent, which then says the same.
+        let has_dissolved = self.changes(target, pick.index).wording == Change::Kept
+            && (!old[target].kind.is_interactive() || new[pick.index].kind.is_interactive());
+        let claims = self.ranked(Side::New, pick.index).iter().filter(|claim| claim.index != target);
+        claims.take_while(|claim| claim.score > pick.score - MIN_LEAD).find_map(|claim| {
+            let is_stronger = claim.score > pick.score;
+            if old.are_nested(claim.index, target) {
+                let fits_better = self.fits(claim.index, pick.index) >= self.fits(target, pick.index);
+                (is_stronger && fits_better && !has_dissolved).then_some(Doubt::Leftover(claim.index))
+            } else if is_stronger {
+                Some(Doubt::Another(claim.index))
+            } else {
+                (!self.belongs_elsewhere(Side::Old, *claim, pick.index)).then_some(Doubt::Contested(claim.index))
+            }
+        })
+    }
+
+    fn fits(&self, old: Index, new: Index) -> f32 {
+        self.outlines[0][old].kind.likeness(self.outlines[1][new].kind)
+    }
+
+    fn doubt_of_identity(&self, target: Index, pick: Index) -> Option<Doubt> {
+        let evidence = self.glance(target, pick);
+        if self.plays_the_part(target, pick, &evidence) {
+            (!self.bears_its_name(target, pick, &evidence)).then_some(Doubt::Renamed)
+        } else {
+            Some(Doubt::OtherPart)
         }
-        let mut rivals =
-            ranked.iter().filter(|it| it.score > pick.score - MIN_LEAD && !new.are_nested(it.index, pick.index));
-        (!is_unchanged && rivals.any(|rival| !self.belongs_elsewhere(Side::New, *rival, target))).then_some(Doubt::Tied)
+    }
+
+    fn doubt_of_company(&self, target: Index, pick: Index) -> Option<Doubt> {
+        if self.is_in_another_record(target, pick) {
+            Some(Doubt::OtherRecord)
+        } else if self.is_in_another_section(target, pick) {
+            Some(Doubt::OtherSection)
+        } else if self.is_among_strangers(target, pick) {
+            Some(Doubt::AmongStrangers)
+        } else {
+            self.is_among_copies(target, pick).then_some(Doubt::AmongCopies)
+        }
+    }
+
+    fn is_tied(&self, target: Index, pick: Scored, ranked: &[Scored]) -> bool {
+        let close = ranked.iter().take_while(|rival| rival.score > pick.score - MIN_LEAD);
+        close.filter(|rival| !self.outlines[1].are_nested(rival.index, pick.index)).any(|rival| {
+            self.plays_the_part(target, rival.index, &self.glance(target, rival.index))
+                && !self.belongs_elsewhere(Side::New, *rival, target)
+        })
     }
 
     /// Whether a rival for `partner` has a clearly better match of its own.
@@ -75,12 +152,6 @@ impl Matcher<'_> {
         matches
             .first()
             .is_some_and(|best| !other.are_nested(best.index, partner) && best.score > rival.score + MIN_LEAD / 2.0)
-    }
-
-    fn is_replaced(&self, target: Index, pick: Index) -> bool {
-        let evidence = self.glance(target, pick);
-        let names = [Clue::Wording, Clue::Handle, Clue::Address].map(|clue| evidence[clue]);
-        names.iter().any(|it| it.is_compared) && names.iter().all(|it| it.likeness < 0.6)
     }
 
     /// The old element, apart from the target's wrappers and parts, that a new one clearly is.

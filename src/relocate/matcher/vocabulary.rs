@@ -133,6 +133,11 @@ impl Vocabulary {
         self.phrases[phrase.index()].uses == [1, 1]
     }
 
+    pub fn has_multiplied(&self, phrase: Phrase) -> bool {
+        let [old, new] = self.phrases[phrase.index()].uses;
+        new > old
+    }
+
     /// From 0 to 1: the share of words in common, rare ones counting more.
     pub fn likeness(&self, a: Phrase, b: Phrase) -> f32 {
         if a == b {

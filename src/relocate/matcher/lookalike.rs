@@ -1,0 +1,151 @@
+//! Tells an element that changed from another one that took its place.
+
+use super::Matcher;
+use super::evidence::{Clue, Evidence};
+use super::kind::Family;
+use super::outline::{Element, Index, Outline};
+use super::vocabulary::Phrase;
+use crate::text::words;
+
+const ALIKE: f32 = 0.6;
+const IN_PLACE: f32 = 0.75;
+
+/// What became of one of an element's names: its wording, its handles or its address.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    /// A word gave way to another, as from "Cancel order" to "Cancel subscription".
+    Replaced,
+    /// One of the two has no such name.
+    Unknown,
+    /// Words were only added or dropped.
+    Extended,
+    Kept,
+}
+
+pub struct Changes {
+    pub wording: Change,
+    pub handle: Change,
+    pub address: Change,
+}
+
+impl Matcher<'_> {
+    pub(super) fn changes(&self, target: Index, pick: Index) -> Changes {
+        let (old, new) = (&self.outlines[0][target], &self.outlines[1][pick]);
+        let [path, query] = [0, 1].map(|at| self.change(&old.address[at..=at], &new.address[at..=at]));
+        let address = match (path, query) {
+            (Change::Unknown, only) => only,
+            // One script may serve many actions, told apart by the query.
+            (Change::Kept, Change::Replaced) => Change::Extended,
+            _ => path,
+        };
+        Changes {
+            wording: self.change(&old.wording, &new.wording),
+            handle: self.change(&old.handles, &new.handles),
+            address,
+        }
+    }
+
+    fn change(&self, old: &[Phrase], new: &[Phrase]) -> Change {
+        let pairs = old.iter().flat_map(|old| new.iter().map(move |new| (*old, *new)));
+        let changes = pairs.filter(|(old, new)| old.is_some() && new.is_some()).map(|(old, new)| match () {
+            () if old == new => Change::Kept,
+            () if self.vocabulary.extends(old, new) => Change::Extended,
+            () => Change::Replaced,
+        });
+        changes.max().unwrap_or(Change::Unknown)
+    }
+
+    /// Whether the pick can do what the target did: a label is not its field, nor a list item its link.
+    pub(super) fn plays_the_part(&self, target: Index, pick: Index, evidence: &Evidence) -> bool {
+        let (old, new) = (self.outlines[0][target].kind, self.outlines[1][pick].kind);
+        let changes = self.changes(target, pick);
+        let says_the_same = evidence[Clue::Wording].likeness >= ALIKE;
+        match (old.is_interactive(), new.is_interactive()) {
+            _ if old.family == new.family && old.family != Family::Structure => true,
+            (true, true) => changes.handle == Change::Kept || changes.wording == Change::Kept,
+            (true, false) => {
+                let is_marked_alike = changes.handle == Change::Kept || evidence[Clue::Classes].likeness >= ALIKE;
+                says_the_same && is_marked_alike && new.tag != "label"
+            }
+            (false, _) => old.likeness(new) >= ALIKE || says_the_same || evidence[Clue::Content].likeness >= ALIKE,
+        }
+    }
+
+    /// Whether something of the pick's own, and not only its place, says that it is the target.
+    pub(super) fn bears_its_name(&self, target: Index, pick: Index, evidence: &Evidence) -> bool {
+        use Change::{Extended, Kept, Replaced, Unknown};
+        let Changes { wording, handle, address } = self.changes(target, pick);
+        let is_in_place = evidence[Clue::Slot].likeness >= IN_PLACE;
+        match (wording, handle, address) {
+            (Kept, _, _) | (_, Kept, _) => true,
+            _ if evidence[Clue::Content].likeness >= IN_PLACE => true,
+            (Replaced, Replaced, _) => false,
+            (Extended, Extended, _) | (Extended | Unknown, _, Kept) => true,
+            _ if !is_in_place => false,
+            (_, _, Kept) | (Extended, _, Extended | Unknown) | (Unknown, Extended, Extended | Unknown) => true,
+            _ => self.has_other_marks(target, pick, evidence),
+        }
+    }
+
+    /// What may still speak for a pick that stands in the target's place without any of its names.
+    fn has_other_marks(&self, target: Index, pick: Index, evidence: &Evidence) -> bool {
+        let (old, new) = (&self.outlines[0][target], &self.outlines[1][pick]);
+        let Changes { wording, handle, address } = self.changes(target, pick);
+        let has_its_classes = evidence[Clue::Classes].likeness >= ALIKE;
+        let is_bare =
+            [Clue::Wording, Clue::Handle, Clue::Address, Clue::Classes].iter().all(|it| evidence[*it].strength == 0.0);
+        match old.kind.family {
+            Family::Control => {
+                let is_icon = ![wording, handle, address].contains(&Change::Replaced);
+                (is_icon && (old.classes == new.classes && has_its_classes || is_bare))
+                    || class_recalls_wording(old, new)
+                    || self.submits_the_same_form(target, pick)
+            }
+            // The text before a field is often its label in all but markup.
+            Family::Field | Family::Toggle => {
+                old.kind.role == new.kind.role
+                    && (old.neighbours == new.neighbours && wording != Change::Replaced
+                        || evidence[Clue::Wording].likeness >= ALIKE)
+            }
+            Family::Picture if wording == Change::Unknown => new.kind.family == Family::Picture,
+            // Nothing is done to a text, so a rewording in the same place is taken at its word.
+            _ => {
+                let both_are_silent = evidence[Clue::Wording].strength == 0.0;
+                both_are_silent
+                    || has_its_classes
+                    || handle == Change::Extended
+                    || evidence[Clue::Wording].likeness >= 0.3
+            }
+        }
+    }
+
+    fn submits_the_same_form(&self, target: Index, pick: Index) -> bool {
+        let forms = form_submitted_by(&self.outlines[0], target).zip(form_submitted_by(&self.outlines[1], pick));
+        forms.is_some_and(|(old, new)| {
+            self.changes(old, new).address != Change::Replaced
+                && self.glance(old, new)[Clue::Content].likeness >= IN_PLACE
+        })
+    }
+}
+
+/// Whether both keep a class that names what the old wording said and the new does not, as `checkout-btn` would.
+fn class_recalls_wording(old: &Element, new: &Element) -> bool {
+    let said = |element: &Element| words(&format!("{} {}", element.node.text(), element.node.name()));
+    let (before, now) = (said(old), said(new));
+    let kept = old.node.classes().filter(|class| new.node.classes().any(|other| other == *class));
+    kept.flat_map(words).any(|word| word.len() > 2 && before.contains(&word) && !now.contains(&word))
+}
+
+/// The form that has fields, and this as its only way to send them.
+fn form_submitted_by(outline: &Outline, button: Index) -> Option<Index> {
+    let submits = |element: &Element| {
+        matches!(
+            (element.kind.tag, element.node.attribute("type")),
+            ("button", None) | ("button" | "input", Some("submit"))
+        )
+    };
+    let form = outline.ancestors(button).find(|above| outline[*above].kind.tag == "form")?;
+    let parts = form..outline[form].end;
+    let has_field = parts.clone().any(|part| outline[part].kind.family == Family::Field && !outline[part].is_hidden);
+    (has_field && parts.filter(|part| submits(&outline[*part])).eq([button])).then_some(form)
+}
