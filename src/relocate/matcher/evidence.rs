@@ -6,8 +6,8 @@ use super::vocabulary::{Phrase, real};
 
 /// A clue that only one of the two has counts this much against them.
 const ONE_SIDED: f32 = 0.3;
-/// What is left of a score when only one of the two is hidden, or only one is in a frame.
-const OTHER_REALM: f32 = 0.8;
+/// What is left of a score when only one of the two is hidden or in a frame, or they are in different rows.
+const OTHER_REALM: f32 = 0.75;
 const ANCESTORS_COMPARED: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,7 +61,7 @@ impl Agreement {
 #[derive(Debug, Clone)]
 pub struct Evidence {
     agreements: [Agreement; CLUES.len()],
-    is_same_realm: bool,
+    pub is_same_realm: bool,
 }
 
 impl std::ops::Index<Clue> for Evidence {
@@ -122,7 +122,7 @@ impl Matcher<'_> {
             self.compare(&a.wording, &b.wording),
             self.compare(&a.handles, &b.handles),
             self.compare(&a.address, &b.address),
-            self.compare(&[a.classes], &[b.classes]),
+            self.compare(&[a.classes, a.icon[0], a.icon[1]], &[b.classes, b.icon[0], b.icon[1]]),
             self.compare(&[a.attributes], &[b.attributes]),
             Agreement::of(a.kind.likeness(b.kind)),
             if is_container {
@@ -142,6 +142,7 @@ impl Matcher<'_> {
     pub(super) fn evidence(&self, old: Index, new: Index) -> Evidence {
         let mut evidence = self.glance(old, new);
         evidence.agreements[Clue::Ancestors as usize] = Agreement::of(self.compare_ancestors(old, new));
+        evidence.is_same_realm &= !self.is_in_another_record(old, new);
         evidence
     }
 

@@ -8,6 +8,7 @@ use super::vocabulary::Phrase;
 use crate::text::words;
 
 const ALIKE: f32 = 0.6;
+const REWORDED: f32 = 0.3;
 const IN_PLACE: f32 = 0.75;
 
 /// What became of one of an element's names: its wording, its handles or its address.
@@ -31,12 +32,9 @@ pub struct Changes {
 impl Matcher<'_> {
     pub(super) fn changes(&self, target: Index, pick: Index) -> Changes {
         let (old, new) = (&self.outlines[0][target], &self.outlines[1][pick]);
-        let [path, query] = [0, 1].map(|at| self.change(&old.address[at..=at], &new.address[at..=at]));
-        let address = match (path, query) {
-            (Change::Unknown, only) => only,
-            // One script may serve many actions, told apart by the query.
-            (Change::Kept, Change::Replaced) => Change::Extended,
-            _ => path,
+        let address = match self.worst_change(&old.address[..2], &new.address[..2]) {
+            Change::Kept if self.change(&old.address[2..], &new.address[2..]) == Change::Replaced => Change::Extended,
+            change => change,
         };
         Changes {
             wording: self.change(&old.wording, &new.wording),
@@ -45,6 +43,13 @@ impl Matcher<'_> {
         }
     }
 
+    /// For parts that all have to agree, each with its like.
+    fn worst_change(&self, old: &[Phrase], new: &[Phrase]) -> Change {
+        let changes = old.iter().zip(new).map(|(old, new)| self.change(&[*old], &[*new]));
+        changes.filter(|change| *change != Change::Unknown).min().unwrap_or(Change::Unknown)
+    }
+
+    /// For alternatives, of which one is enough.
     fn change(&self, old: &[Phrase], new: &[Phrase]) -> Change {
         let pairs = old.iter().flat_map(|old| new.iter().map(move |new| (*old, *new)));
         let changes = pairs.filter(|(old, new)| old.is_some() && new.is_some()).map(|(old, new)| match () {
@@ -78,11 +83,17 @@ impl Matcher<'_> {
         let is_in_place = evidence[Clue::Slot].likeness >= IN_PLACE;
         match (wording, handle, address) {
             (Kept, _, _) | (_, Kept, _) => true,
-            _ if evidence[Clue::Content].likeness >= IN_PLACE => true,
+            _ if evidence[Clue::Content].likeness >= IN_PLACE && !self.outlines[0][target].kind.is_interactive() => {
+                true
+            }
             (Replaced, Replaced, _) => false,
             (Extended, Extended, _) | (Extended | Unknown, _, Kept) => true,
+            (Unknown, Unknown, Extended) if self.has_the_same_lone_path(target, pick) => true,
             _ if !is_in_place => false,
-            (_, _, Kept) | (Extended, _, Extended | Unknown) | (Unknown, Extended, Extended | Unknown) => true,
+            (_, _, Kept)
+            | (Extended, _, Extended | Unknown)
+            | (Unknown, Extended, Unknown)
+            | (Unknown, Extended | Unknown, Extended) => true,
             _ => self.has_other_marks(target, pick, evidence),
         }
     }
@@ -91,32 +102,40 @@ impl Matcher<'_> {
     fn has_other_marks(&self, target: Index, pick: Index, evidence: &Evidence) -> bool {
         let (old, new) = (&self.outlines[0][target], &self.outlines[1][pick]);
         let Changes { wording, handle, address } = self.changes(target, pick);
-        let has_its_classes = evidence[Clue::Classes].likeness >= ALIKE;
-        let is_bare =
-            [Clue::Wording, Clue::Handle, Clue::Address, Clue::Classes].iter().all(|it| evidence[*it].strength == 0.0);
+        let classes = self.change(&[old.classes], &[new.classes]);
+        let has_its_classes =
+            classes >= Change::Extended && self.vocabulary.likeness(old.classes, new.classes) >= ALIKE;
+        let icon = self.worst_change(&old.icon, &new.icon);
+        let is_uncontradicted = ![wording, handle, address, icon].contains(&Change::Replaced);
         match old.kind.family {
             Family::Control => {
-                let is_icon = ![wording, handle, address].contains(&Change::Replaced);
-                (is_icon && (old.classes == new.classes && has_its_classes || is_bare))
+                (is_uncontradicted && (has_its_classes || icon == Change::Kept))
                     || class_recalls_wording(old, new)
                     || self.submits_the_same_form(target, pick)
             }
-            // The text before a field is often its label in all but markup.
             Family::Field | Family::Toggle => {
+                // The text before a field is often its label in all but markup.
+                let has_its_caption = old.neighbours == new.neighbours && wording != Change::Replaced;
+                let has_its_own_class = is_uncontradicted
+                    && old.classes == new.classes
+                    && self.vocabulary.is_once_on_each_page(old.classes);
                 old.kind.role == new.kind.role
-                    && (old.neighbours == new.neighbours && wording != Change::Replaced
-                        || evidence[Clue::Wording].likeness >= ALIKE)
+                    && (has_its_caption || has_its_own_class || evidence[Clue::Wording].likeness >= ALIKE)
             }
             Family::Picture if wording == Change::Unknown => new.kind.family == Family::Picture,
-            // Nothing is done to a text, so a rewording in the same place is taken at its word.
+            // Nothing is done to a text, so a rewording in the same place passes, unless `success` became `error`.
             _ => {
                 let both_are_silent = evidence[Clue::Wording].strength == 0.0;
-                both_are_silent
-                    || has_its_classes
-                    || handle == Change::Extended
-                    || evidence[Clue::Wording].likeness >= 0.3
+                let is_reworded = evidence[Clue::Wording].likeness >= REWORDED && classes != Change::Replaced;
+                let has_only_its_classes = classes == Change::Kept || (has_its_classes && wording != Change::Replaced);
+                both_are_silent || has_only_its_classes || handle == Change::Extended || is_reworded
             }
         }
+    }
+
+    fn has_the_same_lone_path(&self, target: Index, pick: Index) -> bool {
+        let path = self.outlines[0][target].address[0];
+        path == self.outlines[1][pick].address[0] && self.vocabulary.is_once_on_each_page(path)
     }
 
     fn submits_the_same_form(&self, target: Index, pick: Index) -> bool {

@@ -7,6 +7,8 @@ mod landmarks;
 mod lookalike;
 mod outline;
 mod stable;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod vocabulary;
 
@@ -50,6 +52,7 @@ pub struct Matcher<'a> {
     landmarks: [Landmarks; 2],
     standings: [Vec<Standing>; 2],
     unchanged: Vec<Option<Index>>,
+    records: Vec<OnceCell<Option<company::Records>>>,
     rankings: [Vec<OnceCell<Vec<Scored>>>; 2],
 }
 
@@ -68,7 +71,8 @@ impl<'a> Matcher<'a> {
         let standings = [0, 1].map(|side| landmarks[side].standings(&outlines[side]));
         let unchanged = landmarks::unchanged(&outlines);
         let rankings = outlines.each_ref().map(|outline| vec![OnceCell::new(); outline.elements.len()]);
-        Self { vocabulary, outlines, landmarks, standings, unchanged, rankings }
+        let records = vec![OnceCell::new(); unchanged.len()];
+        Self { vocabulary, outlines, landmarks, standings, unchanged, records, rankings }
     }
 
     /// Where `target`, an element of the old page, went.
@@ -101,12 +105,6 @@ impl<'a> Matcher<'a> {
 
     fn place_of(&self, old: Index) -> Option<Index> {
         self.decide(old).filter(|(_, doubt)| doubt.is_none()).map(|(pick, _)| pick.index)
-    }
-
-    fn decide(&self, target: Index) -> Option<(Scored, Option<Doubt>)> {
-        let ranked = self.ranked(Side::Old, target);
-        let pick = self.exact(target, ranked)?;
-        Some((pick, self.doubt(target, pick, ranked)))
     }
 
     /// The elements of the other page that are most like this one, best first.

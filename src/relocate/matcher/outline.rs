@@ -27,9 +27,11 @@ pub struct Element<'a> {
     pub wording: [Phrase; 3],
     /// What developers call it: its test id, its id and its name.
     pub handles: [Phrase; 3],
-    /// Where it leads: a path and a query.
-    pub address: [Phrase; 2],
+    /// Where it leads: a path, a query, and the numbers in either, which may be ids of test data.
+    pub address: [Phrase; 3],
     pub classes: Phrase,
+    /// The address and the classes of the picture in a control that has no text.
+    pub icon: [Phrase; 2],
     pub attributes: Phrase,
     /// The nearest texts before and after it.
     pub neighbours: [Phrase; 2],
@@ -153,6 +155,7 @@ impl<'a> Reader<'a, '_> {
             handles: Default::default(),
             address: Default::default(),
             classes: Phrase::NONE,
+            icon: Default::default(),
             attributes: Phrase::NONE,
             neighbours: [self.runs.last().map_or(Phrase::NONE, |run| run.1), Phrase::NONE],
             text_span: self.text.len()..self.text.len(),
@@ -171,27 +174,26 @@ impl<'a> Reader<'a, '_> {
         self.vocabulary.add(self.side, topic, start_of(text, MAX_VALUE_BYTES))
     }
 
-    fn add_stable(&mut self, topic: Topic, write: impl FnOnce(&mut String)) -> Phrase {
+    fn add_parts<'p>(&mut self, topic: Topic, parts: impl Iterator<Item = &'p str>) -> Phrase {
         self.scratch.clear();
-        write(&mut self.scratch);
-        self.vocabulary.add(self.side, topic, start_of(&self.scratch, MAX_VALUE_BYTES))
+        self.scratch.extend(parts.flat_map(|part| [part, " "]));
+        self.vocabulary.add(self.side, topic, &self.scratch)
     }
 
     fn add_attributes(&mut self, element: &mut Element<'a>) {
         let (node, family) = (element.node, element.kind.family);
-        let mut others = String::new();
+        let mut others = Vec::new();
         for (name, value) in node.attributes() {
             let value = start_of(value, MAX_VALUE_BYTES);
-            let parts = |out: &mut String| stable::push_parts(value, out);
+            let parts = stable::parts(value);
             match name.as_str() {
                 "class" => {
-                    let write =
-                        |out: &mut String| value.split_whitespace().for_each(|class| stable::push_class(class, out));
-                    element.classes = self.add_stable(Topic::Markup, write);
+                    let classes = value.split_ascii_whitespace().map(stable::without_hash);
+                    element.classes = self.add_parts(Topic::Markup, classes.flat_map(stable::parts));
                 }
                 "id" if stable::is_generated_id(value) => {}
-                "id" => element.handles[1] = self.add_stable(Topic::Handle, parts),
-                "name" | "formcontrolname" => element.handles[2] = self.add_stable(Topic::Handle, parts),
+                "id" => element.handles[1] = self.add_parts(Topic::Handle, parts),
+                "name" | "formcontrolname" => element.handles[2] = self.add_parts(Topic::Handle, parts),
                 "href" | "xlink:href" | "src" | "action" | "formaction" => element.address = self.add_address(value),
                 "aria-label" | "alt" => element.wording[1] = self.add(Topic::Wording, value),
                 "title" | "placeholder" => element.wording[2] = self.add(Topic::Wording, value),
@@ -199,28 +201,30 @@ impl<'a> Reader<'a, '_> {
                 "value" if family == Family::Toggle => element.wording[2] = self.add(Topic::Wording, value),
                 "value" if family == Family::Field => {}
                 name if name == node.page.test_id_attribute || is_test_id(name) => {
-                    element.handles[0] = self.add_stable(Topic::Handle, parts);
+                    element.handles[0] = self.add_parts(Topic::Handle, parts);
                 }
                 name if is_passing(name) => {}
-                name => stable::push_parts(if value.is_empty() { name } else { value }, &mut others),
+                name if value.is_empty() => others.push(name),
+                _ => others.extend(parts),
             }
         }
-        element.attributes = self.add(Topic::Markup, &others);
+        element.attributes = self.add_parts(Topic::Markup, others.into_iter());
     }
 
-    fn add_address(&mut self, url: &str) -> [Phrase; 2] {
+    fn add_address(&mut self, url: &str) -> [Phrase; 3] {
         let Address { host, path, rest } = Address::parse(url);
         let is_local = host == self.own_host || host == "localhost" || host.ends_with(|c: char| c.is_ascii_digit());
-        let place = self.add_stable(Topic::Address, |out| {
-            if !is_local {
-                stable::push_parts(host.rsplit_once('.').map_or(host, |(name, _)| name), out);
-            }
-            stable::push_parts(path, out);
-            if out.is_empty() && !(host.is_empty() && path.is_empty()) {
-                out.push('/');
-            }
+        let is_number = |part: &&str| part.bytes().all(|byte| byte.is_ascii_digit());
+        let place = self.add_parts(Topic::Address, {
+            let site = if is_local { "" } else { host.rsplit_once('.').map_or(host, |(name, _)| name) };
+            stable::parts(site).chain(stable::parts(path)).filter(|part| !is_number(part))
         });
-        [place, self.add_stable(Topic::Address, |out| stable::push_parts(rest, out))]
+        let is_home = !place.is_some() && (!host.is_empty() || path == "/");
+        [
+            if is_home { self.add(Topic::Address, "/") } else { place },
+            self.add_parts(Topic::Address, stable::parts(rest).filter(|part| !is_number(part))),
+            self.add_parts(Topic::Address, stable::parts(path).chain(stable::parts(rest)).filter(is_number)),
+        ]
     }
 
     fn close(&mut self, index: Index) {
@@ -243,7 +247,10 @@ impl<'a> Reader<'a, '_> {
         let text = text.or(only_run).unwrap_or_else(|| {
             self.vocabulary.add(self.side, Topic::Wording, start_of(&self.text[span.clone()], MAX_TEXT_BYTES))
         });
+        let is_icon_only = span.is_empty() && self.elements[index].kind.family == Family::Control;
+        let icon = if is_icon_only { icon_among(&self.elements[index + 1..]) } else { Default::default() };
         let element = &mut self.elements[index];
+        element.icon = icon;
         (element.end, element.text_span, element.wording[0]) = (end, span, text);
         if !element.wording[1].is_some() && element.kind.family == Family::Control {
             element.wording[1] = label;
@@ -259,6 +266,12 @@ impl<'a> Reader<'a, '_> {
             element.neighbours[1] = self.runs.get(next).map_or(Phrase::NONE, |run| run.1);
         }
     }
+}
+
+fn icon_among(parts: &[Element]) -> [Phrase; 2] {
+    let address = parts.iter().flat_map(|part| &part.address[..2]).copied().find(|it| it.is_some());
+    let classes = parts.iter().map(|part| part.classes).find(|it| it.is_some());
+    [address.unwrap_or_default(), classes.unwrap_or_default()]
 }
 
 fn start_of(text: &str, bytes: usize) -> &str {

@@ -30,19 +30,18 @@ fn is_random(part: &str) -> bool {
     part.len() >= 5
         && (turns(|a, b| a.is_ascii_digit() != b.is_ascii_digit()) >= 3
             || turns(|a, b| a.is_ascii_uppercase() != b.is_ascii_uppercase()) * 5 > part.len() * 3
-            || (part.len() >= 8 && part.bytes().all(|byte| byte.is_ascii_hexdigit())))
+            || (part.len() >= 8
+                && !part.bytes().all(|byte| byte.is_ascii_digit())
+                && part.bytes().all(|byte| byte.is_ascii_hexdigit())))
 }
 
-/// Appends the parts of a value that are not random.
-pub fn push_parts(value: &str, out: &mut String) {
+/// The parts of a value that are not random.
+pub fn parts(value: &str) -> impl Iterator<Item = &str> {
     let is_uuid = |piece: &str| piece.len() >= 32 && piece.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
-    let pieces = value.split(['/', '=', '&']).filter(|piece| !is_uuid(piece));
-    for part in pieces.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric())) {
-        if !part.is_empty() && !is_random(part) {
-            out.push_str(part);
-            out.push(' ');
-        }
-    }
+    let pieces = value.split(['/', '=', '&']).filter(move |piece| !is_uuid(piece));
+    pieces
+        .flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric()))
+        .filter(|part| !part.is_empty() && !is_random(part))
 }
 
 pub fn is_generated_id(id: &str) -> bool {
@@ -53,13 +52,13 @@ pub fn is_generated_id(id: &str) -> bool {
         || (id.contains(|c: char| c.is_ascii_digit()) && COUNTER_PREFIXES.iter().any(|prefix| id.starts_with(prefix)))
 }
 
-pub fn push_class(class: &str, out: &mut String) {
-    if !HASHED_CLASS_PREFIXES.iter().any(|prefix| class.starts_with(prefix)) {
+/// Empty for a class that is all hash.
+pub fn without_hash(class: &str) -> &str {
+    match class.rsplit_once("__") {
+        _ if HASHED_CLASS_PREFIXES.iter().any(|prefix| class.starts_with(prefix)) => "",
         // CSS modules write `Cart_total__x9Qz1`, where BEM has a plain word.
-        let hashed = class
-            .rsplit_once("__")
-            .filter(|(_, end)| end.len() == 5 && !end.bytes().all(|byte| byte.is_ascii_lowercase()));
-        push_parts(hashed.map_or(class, |(name, _)| name), out);
+        Some((name, end)) if end.len() == 5 && !end.bytes().all(|byte| byte.is_ascii_lowercase()) => name,
+        _ => class,
     }
 }
 

@@ -9,6 +9,9 @@ use super::{Matcher, Scored, Verdict};
 
 const MIN_SCORE: f32 = 0.45;
 const MIN_LEAD: f32 = 0.08;
+const SAME_KIND: f32 = 0.6;
+/// How much less like the target in wording a wrapper or a part may be than the leader.
+const WORDING_SLACK: f32 = 0.2;
 
 /// Why the best candidate is not taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,35 +64,40 @@ impl Matcher<'_> {
         }
     }
 
-    /// Of an element, its wrappers and its parts, which share most clues, the one that plays the target's part.
-    pub(super) fn exact(&self, target: Index, ranked: &[Scored]) -> Option<Scored> {
-        let (old, new) = (&self.outlines[0][target], &self.outlines[1]);
+    /// The best candidate, and what speaks against it.
+    pub(super) fn decide(&self, target: Index) -> Option<(Scored, Option<Doubt>)> {
+        let ranked = self.ranked(Side::Old, target);
         let best = *ranked.first()?;
-        let plays_part = |it: &Scored| {
-            let kind = new[it.index].kind;
-            old.kind.family != Family::Plain && old.kind.likeness(kind) >= 0.6
-        };
-        let is_close = |it: &&Scored| {
-            new.are_nested(best.index, it.index)
-                && self.glance(target, it.index)[Clue::Wording].likeness + 0.2
-                    >= self.glance(target, best.index)[Clue::Wording].likeness
-        };
-        Some(ranked.iter().filter(is_close).copied().find(plays_part).unwrap_or(best))
-    }
-
-    pub(super) fn doubt(&self, target: Index, pick: Scored, ranked: &[Scored]) -> Option<Doubt> {
-        if pick.score < MIN_SCORE {
-            return Some(Doubt::Weak);
-        }
         // Inside a part that did not change at all, even twins are told apart by their order.
-        let parent = self.outlines[0][target].parent;
-        if self.unchanged[target] == Some(pick.index) && parent.is_some_and(|parent| self.unchanged[parent].is_some()) {
-            return self.doubt_of_company(target, pick.index);
+        let copy =
+            self.outlines[0][target].parent.and_then(|parent| self.unchanged[parent]).and(self.unchanged[target]);
+        let copy = copy.map(|index| Scored { index, score: self.evidence(target, index).score() });
+        if let Some(copy) = copy.filter(|copy| copy.score > best.score - MIN_LEAD) {
+            return Some((copy, self.doubt_of_company(target, copy.index)));
         }
-        self.doubt_from_old_page(target, pick)
+        let mut leaders = ranked.iter().take_while(|it| it.score > best.score - MIN_LEAD);
+        let leader = leaders.find(|it| self.doubt_of_identity(target, it.index).is_none()).unwrap_or(&best);
+        let pick = self.exact(target, *leader, ranked);
+        let doubt = (pick.score < MIN_SCORE)
+            .then_some(Doubt::Weak)
+            .or_else(|| self.doubt_from_old_page(target, pick))
             .or_else(|| self.doubt_of_identity(target, pick.index))
             .or_else(|| self.doubt_of_company(target, pick.index))
-            .or_else(|| self.is_tied(target, pick, ranked).then_some(Doubt::Tied))
+            .or_else(|| self.is_tied(target, pick, ranked).then_some(Doubt::Tied));
+        Some((pick, doubt))
+    }
+
+    /// Of an element, its wrappers and its parts, which share most clues, the one that is of the target's kind.
+    fn exact(&self, target: Index, leader: Scored, ranked: &[Scored]) -> Scored {
+        let family = self.outlines[0][target].kind.family;
+        let wording = |it: &Scored| self.glance(target, it.index)[Clue::Wording].likeness;
+        let is_exact = |it: &Scored| {
+            family != Family::Plain
+                && self.fits(target, it.index) >= SAME_KIND
+                && self.outlines[1].are_nested(leader.index, it.index)
+                && wording(it) >= wording(&leader) - WORDING_SLACK
+        };
+        std::iter::once(&leader).chain(ranked).copied().find(is_exact).unwrap_or(leader)
     }
 
     /// The match has to be mutual.
@@ -103,13 +111,21 @@ impl Matcher<'_> {
             let is_stronger = claim.score > pick.score;
             if old.are_nested(claim.index, target) {
                 let fits_better = self.fits(claim.index, pick.index) >= self.fits(target, pick.index);
-                (is_stronger && fits_better && !has_dissolved).then_some(Doubt::Leftover(claim.index))
+                let wants_it =
+                    || self.ranked(Side::Old, claim.index).first().is_some_and(|best| best.index == pick.index);
+                (is_stronger && fits_better && !has_dissolved && wants_it()).then_some(Doubt::Leftover(claim.index))
             } else if is_stronger {
                 Some(Doubt::Another(claim.index))
             } else {
-                (!self.belongs_elsewhere(Side::Old, *claim, pick.index)).then_some(Doubt::Contested(claim.index))
+                let is_serious =
+                    self.could_be(claim.index, pick.index) && !self.belongs_elsewhere(Side::Old, *claim, pick.index);
+                is_serious.then_some(Doubt::Contested(claim.index))
             }
         })
+    }
+
+    fn could_be(&self, old: Index, new: Index) -> bool {
+        self.evidence(old, new).is_same_realm && self.doubt_of_identity(old, new).is_none()
     }
 
     fn fits(&self, old: Index, new: Index) -> f32 {
@@ -139,10 +155,9 @@ impl Matcher<'_> {
 
     fn is_tied(&self, target: Index, pick: Scored, ranked: &[Scored]) -> bool {
         let close = ranked.iter().take_while(|rival| rival.score > pick.score - MIN_LEAD);
-        close.filter(|rival| !self.outlines[1].are_nested(rival.index, pick.index)).any(|rival| {
-            self.plays_the_part(target, rival.index, &self.glance(target, rival.index))
-                && !self.belongs_elsewhere(Side::New, *rival, target)
-        })
+        close
+            .filter(|rival| !self.outlines[1].are_nested(rival.index, pick.index))
+            .any(|rival| self.could_be(target, rival.index) && !self.belongs_elsewhere(Side::New, *rival, target))
     }
 
     /// Whether a rival for `partner` has a clearly better match of its own.
