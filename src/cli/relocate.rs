@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const CANDIDATES_EXPLAINED: usize = 3;
+/// As much as the main thread has, since reading recurses as deep as the page nests.
+const READER_STACK_BYTES: usize = 8 << 20;
 
 /// Say where an element of an old page went on a new one, and why
 #[derive(clap::Args)]
@@ -35,7 +37,10 @@ struct Answer<'a> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (old, new) = (read_page(&args.old)?, read_page(&args.new)?);
+    // Parsing takes longer than matching, so the two pages are read at once.
+    let readers = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(READER_STACK_BYTES).build()?;
+    let (old, new) = readers.join(|| read_page(&args.old), || read_page(&args.new));
+    let (old, new) = (old?, new?);
     let targets: Vec<Node> =
         args.locators.iter().map(|locator| only_match(&old, &args.old, locator)).collect::<Result<_>>()?;
     let matcher = Matcher::new(&old, &new);

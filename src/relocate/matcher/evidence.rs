@@ -27,19 +27,19 @@ pub enum Clue {
 }
 
 /// Each clue's weight when its value is rare, and its name in reasons.
-const CLUES: [(f32, &str); 12] = [
-    (3.0, "text"),
-    (3.0, "id"),
-    (1.5, "address"),
-    (1.0, "classes"),
-    (0.5, "attributes"),
-    (1.0, "kind of element"),
-    (1.0, "content"),
-    (1.0, "place on the page"),
-    (0.7, "group"),
-    (0.7, "neighbouring text"),
-    (1.0, "ancestors"),
-    (0.2, "place among its siblings"),
+const CLUES: [(Clue, f32, &str); 12] = [
+    (Clue::Wording, 3.0, "text"),
+    (Clue::Handle, 3.0, "id or name"),
+    (Clue::Address, 1.5, "address"),
+    (Clue::Classes, 1.0, "classes"),
+    (Clue::Attributes, 0.5, "attributes"),
+    (Clue::Kind, 1.0, "kind of element"),
+    (Clue::Content, 1.0, "content"),
+    (Clue::Slot, 1.0, "place on the page"),
+    (Clue::Group, 0.7, "group"),
+    (Clue::Neighbours, 0.7, "neighbouring text"),
+    (Clue::Ancestors, 1.0, "ancestors"),
+    (Clue::Position, 0.2, "place among its siblings"),
 ];
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -60,6 +60,7 @@ impl Agreement {
 
 #[derive(Debug, Clone)]
 pub struct Evidence {
+    /// In the order of `Clue`.
     agreements: [Agreement; CLUES.len()],
     pub is_same_realm: bool,
 }
@@ -75,7 +76,8 @@ impl std::ops::Index<Clue> for Evidence {
 impl Evidence {
     pub fn score(&self) -> f32 {
         let (mut agreed, mut total) = (0.0, 0.0);
-        for (agreement, (weight, _)) in self.agreements.iter().zip(CLUES) {
+        for (clue, weight, _) in CLUES {
+            let agreement = self[clue];
             agreed += weight * agreement.strength * agreement.likeness;
             total += weight * agreement.strength;
         }
@@ -91,15 +93,15 @@ impl Evidence {
 
     /// What agrees, then what differs among the clues that name an element.
     pub fn reasons(&self) -> Vec<String> {
-        let compared = || self.agreements.iter().zip(CLUES).enumerate().filter(|(_, (it, _))| it.is_compared);
-        let agreeing = compared().filter(|(_, (it, _))| it.likeness >= 0.5);
-        let differing = compared().filter(|(at, (it, _))| it.likeness < 0.5 && *at <= Clue::Address as usize);
-        let reason = |(_, (it, (_, name))): (usize, (&Agreement, (f32, &str)))| match it.likeness {
-            0.99.. => format!("same {name}"),
-            0.5.. => format!("similar {name}"),
-            _ => format!("different {name}"),
-        };
-        agreeing.chain(differing).map(reason).collect()
+        let compared = || CLUES.into_iter().filter(|(clue, ..)| self[*clue].is_compared);
+        let agreeing = compared().filter_map(|(clue, _, name)| match self[clue].likeness {
+            0.99.. => Some(format!("same {name}")),
+            0.5.. => Some(format!("similar {name}")),
+            _ => None,
+        });
+        let names = compared().filter(|(clue, ..)| matches!(clue, Clue::Wording | Clue::Handle | Clue::Address));
+        let differing = names.filter(|(clue, ..)| self[*clue].likeness < 0.5);
+        agreeing.chain(differing.map(|(_, _, name)| format!("different {name}"))).collect()
     }
 }
 
@@ -147,12 +149,20 @@ impl Matcher<'_> {
     }
 
     /// Each phrase meets the one most like it, so a text may become a label, and a phrase that was only added costs nothing.
-    pub(super) fn compare<const N: usize>(&self, old: &[Phrase; N], new: &[Phrase; N]) -> Agreement {
-        let rarities = [old, new].map(|phrases| phrases.map(|phrase| self.vocabulary.rarity(phrase)));
-        let [old_rarest, new_rarest] = rarities.map(|rarities| rarities.into_iter().fold(0.0, f32::max));
+    #[inline]
+    fn compare<const N: usize>(&self, old: &[Phrase; N], new: &[Phrase; N]) -> Agreement {
+        let rarest = |phrases: &[Phrase; N]| {
+            phrases.iter().filter(|it| it.is_some()).map(|it| self.vocabulary.rarity(*it)).fold(0.0, f32::max)
+        };
+        let (old_rarest, new_rarest) = (rarest(old), rarest(new));
+        let strength = old_rarest.max(new_rarest);
         if old_rarest == 0.0 || new_rarest == 0.0 {
-            return Agreement { likeness: 0.0, strength: ONE_SIDED * old_rarest.max(new_rarest), is_compared: false };
+            return Agreement { likeness: 0.0, strength: ONE_SIDED * strength, is_compared: false };
         }
+        Agreement { likeness: if old == new { 1.0 } else { self.likeness(old, new) }, strength, is_compared: true }
+    }
+
+    fn likeness<const N: usize>(&self, old: &[Phrase; N], new: &[Phrase; N]) -> f32 {
         let mut best = [[0.0_f32; N]; 2];
         for (i, a) in old.iter().enumerate().filter(|(_, phrase)| phrase.is_some()) {
             for (j, b) in new.iter().enumerate().filter(|(_, phrase)| phrase.is_some()) {
@@ -160,11 +170,11 @@ impl Matcher<'_> {
                 (best[0][i], best[1][j]) = (best[0][i].max(likeness), best[1][j].max(likeness));
             }
         }
-        let mean = |side: usize| {
-            let weighted: f32 = best[side].iter().zip(rarities[side]).map(|(best, rarity)| best * rarity).sum();
-            weighted / rarities[side].iter().sum::<f32>()
+        let mean = |best: [f32; N], phrases: &[Phrase; N]| {
+            let rarities = phrases.iter().map(|phrase| self.vocabulary.rarity(*phrase));
+            rarities.clone().zip(best).map(|(rarity, best)| rarity * best).sum::<f32>() / rarities.sum::<f32>()
         };
-        Agreement { likeness: mean(0).max(mean(1)), strength: old_rarest.max(new_rarest), is_compared: true }
+        mean(best[0], old).max(mean(best[1], new))
     }
 
     /// The two lines of ancestors are aligned in order, so that a wrapper may come or go; near ones count more.

@@ -36,11 +36,17 @@ impl Matcher<'_> {
             Change::Kept if self.change(&old.address[2..], &new.address[2..]) == Change::Replaced => Change::Extended,
             change => change,
         };
-        Changes {
-            wording: self.change(&old.wording, &new.wording),
-            handle: self.change(&old.handles, &new.handles),
-            address,
-        }
+        // What the target shared with others, as radio buttons do a name and fields a placeholder, does not vouch for it.
+        let own = |phrase: Phrase| if self.vocabulary.was_shared(phrase) { Phrase::NONE } else { phrase };
+        let wording = match self.change(&old.wording[..2], &new.wording[..2]) {
+            Change::Replaced => self.change(&[old.wording[0], old.wording[1], own(old.wording[2])], &new.wording),
+            _ => self.change(&old.wording, &new.wording),
+        };
+        let handle = match self.change(&old.handles, &new.handles) {
+            Change::Kept => self.change(&old.handles.map(own), &new.handles).max(Change::Extended),
+            change => change,
+        };
+        Changes { wording, handle, address }
     }
 
     /// For parts that all have to agree, each with its like.
@@ -81,11 +87,11 @@ impl Matcher<'_> {
         use Change::{Extended, Kept, Replaced, Unknown};
         let Changes { wording, handle, address } = self.changes(target, pick);
         let is_in_place = evidence[Clue::Slot].likeness >= IN_PLACE;
+        let holds_the_same =
+            evidence[Clue::Content].likeness >= IN_PLACE && !self.outlines[0][target].kind.is_interactive();
         match (wording, handle, address) {
             (Kept, _, _) | (_, Kept, _) => true,
-            _ if evidence[Clue::Content].likeness >= IN_PLACE && !self.outlines[0][target].kind.is_interactive() => {
-                true
-            }
+            _ if holds_the_same => true,
             (Replaced, Replaced, _) => false,
             (Extended, Extended, _) | (Extended | Unknown, _, Kept) => true,
             (Unknown, Unknown, Extended) if self.has_the_same_lone_path(target, pick) => true,
@@ -127,8 +133,8 @@ impl Matcher<'_> {
             _ => {
                 let both_are_silent = evidence[Clue::Wording].strength == 0.0;
                 let is_reworded = evidence[Clue::Wording].likeness >= REWORDED && classes != Change::Replaced;
-                let has_only_its_classes = classes == Change::Kept || (has_its_classes && wording != Change::Replaced);
-                both_are_silent || has_only_its_classes || handle == Change::Extended || is_reworded
+                let is_marked_alike = classes == Change::Kept || (has_its_classes && wording != Change::Replaced);
+                both_are_silent || is_marked_alike || handle == Change::Extended || is_reworded
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::kind::{Family, Kind};
 use super::stable::{self, Address};
-use super::vocabulary::{Phrase, SEED, Side, Topic, Vocabulary, mix, mix_letter};
+use super::vocabulary::{Phrase, SEED, Side, Topic, User, Vocabulary, mix, mix_letter};
 use crate::page::{Node, Page};
 use std::ops::Range;
 
@@ -54,7 +54,7 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn new(page: &'a Page, side: Side, vocabulary: &mut Vocabulary) -> Self {
         let mut reader = Reader {
-            side,
+            user: (side, 0),
             vocabulary,
             own_host: stable::own_host(page),
             elements: Vec::with_capacity(page.elements().count()),
@@ -63,7 +63,7 @@ impl<'a> Outline<'a> {
             scratch: String::new(),
         };
         reader.read(page.root());
-        reader.add_surroundings();
+        reader.add_following_texts();
         Self { elements: reader.elements }
     }
 
@@ -100,7 +100,8 @@ impl<'a> std::ops::Index<Index> for Outline<'a> {
 }
 
 struct Reader<'a, 'v> {
-    side: Side,
+    /// The element being read.
+    user: User,
     vocabulary: &'v mut Vocabulary,
     own_host: &'a str,
     elements: Vec<Element<'a>>,
@@ -116,6 +117,7 @@ impl<'a> Reader<'a, '_> {
         let mut open = vec![(root.child_nodes(), None, false)];
         while let Some((children, holder, is_element)) = open.last_mut() {
             let (holder, is_element) = (*holder, *is_element);
+            self.user.1 = holder.unwrap_or_default();
             let Some(node) = children.next() else {
                 open.pop();
                 holder.filter(|_| is_element).into_iter().for_each(|index| self.close(index));
@@ -133,7 +135,7 @@ impl<'a> Reader<'a, '_> {
     fn add_text(&mut self, text: &str) {
         let text = text.trim();
         if !text.is_empty() {
-            let phrase = self.vocabulary.add(self.side, Topic::Wording, start_of(text, MAX_TEXT_BYTES));
+            let phrase = self.vocabulary.add(self.user, Topic::Wording, start_of(text, MAX_TEXT_BYTES));
             self.runs.push((self.text.len(), phrase));
             self.text.push_str(text);
             self.text.push(' ');
@@ -142,6 +144,7 @@ impl<'a> Reader<'a, '_> {
 
     fn open(&mut self, node: Node<'a>, parent: Option<Index>) -> Index {
         let index = self.elements.len();
+        self.user.1 = index;
         let above = parent.map(|parent| &self.elements[parent]);
         let mut element = Element {
             node,
@@ -171,13 +174,13 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn add(&mut self, topic: Topic, text: &str) -> Phrase {
-        self.vocabulary.add(self.side, topic, start_of(text, MAX_VALUE_BYTES))
+        self.vocabulary.add(self.user, topic, start_of(text, MAX_VALUE_BYTES))
     }
 
     fn add_parts<'p>(&mut self, topic: Topic, parts: impl Iterator<Item = &'p str>) -> Phrase {
         self.scratch.clear();
         self.scratch.extend(parts.flat_map(|part| [part, " "]));
-        self.vocabulary.add(self.side, topic, &self.scratch)
+        self.vocabulary.add(self.user, topic, &self.scratch)
     }
 
     fn add_attributes(&mut self, element: &mut Element<'a>) {
@@ -245,7 +248,7 @@ impl<'a> Reader<'a, '_> {
         // A wrapper repeats its content's text without making it any more common.
         let only_run = self.runs.last().filter(|run| run.0 == span.start).map(|run| run.1);
         let text = text.or(only_run).unwrap_or_else(|| {
-            self.vocabulary.add(self.side, Topic::Wording, start_of(&self.text[span.clone()], MAX_TEXT_BYTES))
+            self.vocabulary.add(self.user, Topic::Wording, start_of(&self.text[span.clone()], MAX_TEXT_BYTES))
         });
         let is_icon_only = span.is_empty() && self.elements[index].kind.family == Family::Control;
         let icon = if is_icon_only { icon_among(&self.elements[index + 1..]) } else { Default::default() };
@@ -260,7 +263,7 @@ impl<'a> Reader<'a, '_> {
         element.fingerprint = phrases.fold(fingerprint, |hash, phrase| mix(hash, phrase.index() as u64));
     }
 
-    fn add_surroundings(&mut self) {
+    fn add_following_texts(&mut self) {
         for element in &mut self.elements {
             let next = self.runs.partition_point(|run| run.0 < element.text_span.end);
             element.neighbours[1] = self.runs.get(next).map_or(Phrase::NONE, |run| run.1);

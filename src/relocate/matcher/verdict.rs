@@ -66,15 +66,19 @@ impl Matcher<'_> {
 
     /// The best candidate, and what speaks against it.
     pub(super) fn decide(&self, target: Index) -> Option<(Scored, Option<Doubt>)> {
-        let ranked = self.ranked(Side::Old, target);
-        let best = *ranked.first()?;
         // Inside a part that did not change at all, even twins are told apart by their order.
         let copy =
             self.outlines[0][target].parent.and_then(|parent| self.unchanged[parent]).and(self.unchanged[target]);
         let copy = copy.map(|index| Scored { index, score: self.evidence(target, index).score() });
-        if let Some(copy) = copy.filter(|copy| copy.score > best.score - MIN_LEAD) {
+        let is_beaten = |copy: &Scored| {
+            let needed = copy.score + MIN_LEAD;
+            needed <= 1.0 && self.ranked(Side::Old, target).first().is_some_and(|best| best.score >= needed)
+        };
+        if let Some(copy) = copy.filter(|copy| !is_beaten(copy)) {
             return Some((copy, self.doubt_of_company(target, copy.index)));
         }
+        let ranked = self.ranked(Side::Old, target);
+        let best = *ranked.first()?;
         let mut leaders = ranked.iter().take_while(|it| it.score > best.score - MIN_LEAD);
         let leader = leaders.find(|it| self.doubt_of_identity(target, it.index).is_none()).unwrap_or(&best);
         let pick = self.exact(target, *leader, ranked);

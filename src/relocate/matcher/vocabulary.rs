@@ -20,6 +20,9 @@ impl Side {
     }
 }
 
+/// An element, by its page and its place there.
+pub type User = (Side, usize);
+
 /// A word is rare or common among strings of one topic: "cart" may be rare as a text and common in addresses.
 #[derive(Clone, Copy)]
 pub enum Topic {
@@ -51,6 +54,7 @@ struct Entry {
     /// One bit a word, which tells most unrelated phrases apart at once.
     mask: u64,
     uses: [u32; 2],
+    last_user: Option<User>,
     rarity: f32,
     weight: f32,
 }
@@ -74,8 +78,8 @@ impl Vocabulary {
         }
     }
 
-    /// Records one use of a string on a page.
-    pub fn add(&mut self, side: Side, topic: Topic, text: &str) -> Phrase {
+    /// Records the use of a string. An element whose id repeats its name has used it once.
+    pub fn add(&mut self, user: User, topic: Topic, text: &str) -> Phrase {
         let text = text.trim();
         if text.is_empty() {
             return Phrase::NONE;
@@ -85,7 +89,8 @@ impl Vocabulary {
         // A button may say no more than "+" or "×".
         let key = if letters == seed { text.chars().fold(seed, mix_letter) } else { letters };
         let phrase = self.phrase_ids.get(&key).copied().unwrap_or_else(|| self.insert(key, seed, text));
-        self.phrases[phrase.index()].uses[side as usize] += 1;
+        let entry = &mut self.phrases[phrase.index()];
+        entry.uses[user.0 as usize] += u32::from(entry.last_user.replace(user) != Some(user));
         phrase
     }
 
@@ -131,6 +136,10 @@ impl Vocabulary {
 
     pub fn is_once_on_each_page(&self, phrase: Phrase) -> bool {
         self.phrases[phrase.index()].uses == [1, 1]
+    }
+
+    pub fn was_shared(&self, phrase: Phrase) -> bool {
+        self.phrases[phrase.index()].uses[Side::Old as usize] > 1
     }
 
     pub fn has_multiplied(&self, phrase: Phrase) -> bool {
