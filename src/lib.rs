@@ -12,6 +12,7 @@ mod report;
 mod runner;
 mod secrets;
 mod settings;
+mod source;
 mod store;
 mod test_id;
 mod text;

@@ -1,5 +1,7 @@
 //! The command line: arguments in, words out.
 
+mod locate;
+
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -11,12 +13,23 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Locate(locate::Args),
+}
 
 /// Runs the command given on the command line.
 #[must_use]
 pub fn main() -> ExitCode {
-    match Cli::parse().command {}
+    let outcome = match Cli::parse().command {
+        Command::Locate(args) => locate::run(&args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
 }
 
 /// Prints a command's result. A closed pipe, as under `head`, is no error.

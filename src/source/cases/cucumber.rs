@@ -1,0 +1,143 @@
+//! Cucumber scenarios, with steps in Java or in scripts.
+
+use super::gherkin::{self, Filled, Phrase, Scenario, Step};
+use super::{Case, java, script};
+use crate::source::catalog::Catalog;
+use crate::source::files::{FileId, Place};
+use crate::source::ir::{Function, Setting, Span};
+use crate::source::run::plan::{Moment, is_step_keyword};
+use crate::source::run::text::{HOLE, Text};
+use crate::source::run::value::{Closure, Value};
+use crate::source::run::{ClassId, Machine};
+use crate::test_id::TestId;
+use crate::text::regex;
+
+struct Definition<'s> {
+    pattern: String,
+    /// `None` in Java, where only the text tells.
+    is_regex: Option<bool>,
+    file: FileId,
+    body: Body<'s>,
+}
+
+#[derive(Clone, Copy)]
+enum Body<'s> {
+    Method(ClassId, &'s Function),
+    Function(Closure<'s>),
+}
+
+/// An outline gives one test for each row.
+fn runs(text: &str) -> Vec<(Scenario<'_>, Option<usize>)> {
+    gherkin::scenarios(text).into_iter().flat_map(|it| it.rows().map(move |row| (it.clone(), row))).collect()
+}
+
+pub fn list(catalog: &Catalog, file: FileId) -> Vec<Case> {
+    let cases = runs(catalog.files.text(file)).into_iter().enumerate().map(|(index, (scenario, row))| {
+        let title = scenario.fill(Phrase { text: scenario.title, start: 0 }, row).text;
+        let titles =
+            vec![scenario.feature.to_owned(), regex!("<[^<>]+>").replace_all(&title, HOLE.to_string()).into_owned()];
+        let id = TestId::Titled { project: String::new(), file: catalog.files.path(file).to_owned(), titles };
+        Case { id, file, place: Place { file, span: scenario.span }, index }
+    });
+    cases.collect()
+}
+
+pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
+    let Some((scenario, row)) = runs(catalog.files.text(case.file)).into_iter().nth(case.index) else { return };
+    let mut definitions = load_steps(machine, catalog);
+    // Of two projects that define one step, the closer is this feature's.
+    definitions.sort_by_key(|definition| std::cmp::Reverse(catalog.files.closeness(case.file, definition.file)));
+    for Step { phrase, table } in &scenario.steps {
+        let step = scenario.fill(*phrase, row);
+        let matched = definitions.iter().find_map(|it| Some((it.body, arguments(catalog, case.file, it, &step)?)));
+        let Some((body, mut arguments)) = matched else { continue };
+        machine.enter(case.file, phrase.start, phrase.text, |machine| {
+            for cell in table {
+                let span = Span { start: cell.start, end: cell.start + cell.text.len() };
+                machine.mention(&Text::new(cell.text, Some(Place { file: case.file, span })).into());
+            }
+            arguments.iter().for_each(|argument| machine.mention(argument));
+            arguments.extend((!table.is_empty()).then_some(Value::Unknown));
+            match body {
+                Body::Method(class, method) => java::run_method(machine, class, class, method, arguments),
+                Body::Function(closure) => {
+                    if machine.plan.steps_take_fixtures {
+                        arguments.insert(0, Value::Fixtures);
+                    }
+                    machine.apply(&Value::Function(closure), Some(&Machine::WORLD), arguments);
+                }
+            }
+        });
+    }
+}
+
+/// Also runs the `Before` hooks, whatever their tags, for the pages that they set up.
+fn load_steps<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog) -> Vec<Definition<'s>> {
+    let (files, mut definitions, mut hooks) = (&catalog.files, Vec::new(), Vec::new());
+    for &file in catalog.step_files() {
+        if files.is_script(file) {
+            machine.collect(file);
+            continue;
+        }
+        for class in java::classes(machine, catalog, file).into_iter().filter_map(|mut nesting| nesting.pop()) {
+            let known = definitions.len();
+            for method in &machine.code(class).methods {
+                for annotation in &method.annotations {
+                    if let Some(pattern) = annotation.text.clone().filter(|_| is_step_keyword(&annotation.name)) {
+                        definitions.push(Definition {
+                            pattern,
+                            is_regex: None,
+                            file,
+                            body: Body::Method(class, method),
+                        });
+                    } else if annotation.name == "Before" && files.text(file).contains("cucumber") {
+                        hooks.push((class, method));
+                    }
+                }
+            }
+            // Steps written as lambdas are declared by the constructor.
+            if definitions.len() == known && files.text(file).contains("java8") {
+                machine.enter(file, 0, "", |machine| _ = machine.stand_in(class));
+            }
+        }
+    }
+    definitions.extend(machine.plan.steps.iter().map(|(pattern, body)| {
+        let file = machine.home(*body);
+        let is_regex = pattern.place.filter(|_| files.is_script(file)).map(|it| files.source(it).starts_with('/'));
+        let is_regex = is_regex.filter(|is_regex| *is_regex || !pattern.value.starts_with('^'));
+        Definition { pattern: pattern.value.replace(HOLE, ".*"), is_regex, file, body: Body::Function(*body) }
+    }));
+    for (class, method) in hooks {
+        java::run_method(machine, class, class, method, vec![Value::Unknown; method.parameters.len()]);
+    }
+    for hook in machine.plan.hooks.clone().into_iter().filter(|hook| hook.moment < Moment::After) {
+        if hook.call.name.starts_with("Before") {
+            machine.doubtfully(|machine| script::run_body(machine, hook.call, hook.body));
+        }
+    }
+    definitions
+}
+
+/// What a definition takes from a step, if it matches.
+fn arguments<'s>(catalog: &Catalog, file: FileId, definition: &Definition, step: &Filled) -> Option<Vec<Value<'s>>> {
+    let written = &definition.pattern;
+    if !gherkin::may_match(written, &step.text) {
+        return None;
+    }
+    let looks_like_regex = || regex!(r"^\^|\$$|\(\.[*+]|\(\[|\(\\[dwS]").is_match(written);
+    let is_regex = definition.is_regex.unwrap_or_else(looks_like_regex);
+    let pattern = match definition.is_regex {
+        _ if !is_regex => gherkin::expression_pattern(written),
+        Some(_) => format!("(?i){written}"),
+        None => format!("^(?:{written})$"),
+    };
+    let found = catalog.pattern(&pattern)?.captures(&step.text)?;
+    // `{string}` has a group for each kind of quote.
+    let groups = found.iter().skip(1).filter(|group| is_regex || group.is_some());
+    let value = |group: regex::Match| {
+        let mut text = Text::new(group.as_str(), step.written_at(&group.range()).map(|span| Place { file, span }));
+        text.setting = Setting::Argument;
+        text.into()
+    };
+    Some(groups.map(|group| group.map_or(Value::Null, value)).collect())
+}

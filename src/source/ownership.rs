@@ -1,0 +1,62 @@
+//! Tells a test suite's files from the application's, which holds the same strings.
+
+use super::files::{FileId, Files, Format};
+use crate::text::regex;
+
+impl Files {
+    /// Whether a file is the application's, even if a test imports it.
+    pub fn is_application(&self, file: FileId) -> bool {
+        let path = self.path(file);
+        if self.is_java(file) {
+            return false;
+        }
+        if self.is_script(file)
+            && regex!(r"@testing-library/(?:react|vue|dom)|@vue/test-utils").is_match(self.text(file))
+        {
+            return true;
+        }
+        let is_served =
+            regex!(r"\.[jt]sx$|(?:^|/)(?:public|static|webapp|templates|locales?|i18n)/|/messages[^/]*\.properties$");
+        let builds_pages = |manifest| {
+            regex!(
+                r#""(?:react|preact|vue|svelte|next|nuxt|lit|solid-js|ember-source|@angular/core|express|vite)"\s*:"#
+            )
+            .is_match(self.text(manifest))
+        };
+        !is_test_path(path)
+            && (is_served.is_match(path) || self.above(file, "package.json").is_some_and(builds_pages))
+            && !self.drives_a_browser(file)
+    }
+
+    /// The files that show signs of belonging to a suite, and whose text passes `test`.
+    pub fn suite_files(&self, wanted: impl Fn(FileId) -> bool, test: impl Fn(&str) -> bool) -> Vec<FileId> {
+        let passing = self.ids().filter(|file| wanted(*file) && self.text_passes(*file, &test));
+        passing.filter(|file| self.is_of_a_suite(*file)).collect()
+    }
+
+    pub fn is_of_a_suite(&self, file: FileId) -> bool {
+        let path = self.path(file);
+        let is_named_so = regex!(
+            r"(?i)locator|selector|page[-_.]?objects?|object[-_]?repo|(?:^|/)(?:pages|elements?)[/.]|/OR\.properties$"
+        );
+        let has_signs = self.format(file) == Format::Feature
+            || is_test_path(path)
+            || is_named_so.is_match(path)
+            || self.drives_a_browser(file);
+        has_signs && !self.is_application(file)
+    }
+
+    fn drives_a_browser(&self, file: FileId) -> bool {
+        let framework = regex!(
+            r#"org\.openqa\.|com\.codeborne\.|com\.microsoft\.playwright|cucumber[./]|net\.serenitybdd|['"](?:@playwright/|playwright|@wdio/|webdriverio|selenium-webdriver)|\bcy\s*\.\w+\(|Cypress\.Commands"#
+        );
+        matches!(self.format(file), Format::Code(_)) && framework.is_match(self.text(file))
+    }
+}
+
+pub fn is_test_path(path: &str) -> bool {
+    let word = regex!(
+        r"(?i)(?:^|[/._-])(?:e2e|tests?|testing|specs?|cy|cypress|playwright|wdio|selenium|acceptance|automation|qa|page[-_]?objects?|step[-_]?definitions)[/._-]"
+    );
+    word.is_match(path)
+}

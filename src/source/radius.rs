@@ -1,0 +1,68 @@
+//! Which tests reach which strings, for the whole suite.
+
+use super::cases;
+use super::catalog::Catalog;
+use super::files::{FileId, Format, Place};
+use super::run::meaning::Meaning;
+use super::syntax::Language;
+use crate::test_id::TestId;
+use crate::text::regex;
+use rayon::prelude::*;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub struct Radius {
+    tests: Vec<TestId>,
+    /// Indices into `tests`.
+    reaching: HashMap<Place, Vec<usize>>,
+}
+
+impl Radius {
+    /// Runs every test on paper.
+    pub fn measure(catalog: &Catalog) -> Self {
+        let cases = test_files(catalog).into_par_iter().flat_map_iter(|file| cases::list(catalog, file));
+        // A test whose title is made at run time cannot be asked for by name.
+        let cases: Vec<_> = cases.filter(cases::Case::is_fully_named).collect();
+        let reached = cases.par_iter().map(|case| {
+            let trace = case.run(catalog);
+            let terms = trace.sightings.iter().flat_map(|sighting| {
+                sighting.terms.iter().filter(|term| sighting.acts || term.meaning == Meaning::Unknown)
+            });
+            terms.flat_map(|term| term.text.parts()).filter_map(|part| part.place).collect::<HashSet<Place>>()
+        });
+        let mut reaching: HashMap<Place, Vec<usize>> = HashMap::new();
+        for (index, places) in reached.collect::<Vec<_>>().into_iter().enumerate() {
+            for place in places {
+                reaching.entry(place).or_default().push(index);
+            }
+        }
+        Self { tests: cases.into_iter().map(|case| case.id).collect(), reaching }
+    }
+
+    pub fn tests_reaching(&self, place: Place) -> Vec<TestId> {
+        let tests = self.reaching.get(&place).into_iter().flatten().map(|index| &self.tests[*index]);
+        tests.collect::<BTreeSet<_>>().into_iter().cloned().collect()
+    }
+}
+
+fn test_files(catalog: &Catalog) -> Vec<FileId> {
+    let files = &catalog.files;
+    let is_unit_test =
+        regex!(r#"org\.mockito|['"]vitest['"]|@testing-library/(?:react|vue|dom)|\bjest\.(?:fn|mock)\("#);
+    let holds_tests = |file: &FileId| match files.format(*file) {
+        Format::Feature => true,
+        // A class that only inherits its tests still says so in its name.
+        Format::Code(Language::Java) => {
+            let is_named_so = regex!(r"(?:Tests?|IT)\.java$").is_match(files.path(*file));
+            files.text_passes(*file, |text| {
+                (is_named_so || regex!(r"@\w*Test\b").is_match(text)) && !is_unit_test.is_match(text)
+            })
+        }
+        Format::Code(_) => {
+            let declares = regex!(r"(?m)^[ \t]*(?:describe|context|it|specify|\w*[tT]est)(?:\.\w+)*\(");
+            files.text_passes(*file, |text| declares.is_match(text) && !is_unit_test.is_match(text))
+                && !files.is_application(*file)
+        }
+        Format::Json | Format::Properties => false,
+    };
+    files.ids().filter(holds_tests).collect()
+}

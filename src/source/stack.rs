@@ -1,0 +1,32 @@
+//! The stack frames in an error, as lines of this repository.
+
+use super::files::{FileId, Files};
+use crate::text::regex;
+use std::collections::HashSet;
+
+const MAX_FRAMES: usize = 400;
+
+#[derive(Default)]
+pub struct Stack(HashSet<(FileId, usize)>);
+
+impl Stack {
+    pub fn read(files: &Files, error: &str) -> Self {
+        let frame = regex!(r"(?:([\w.]+)\.[\w$]+\.[\w$<>]+\()?([^\s():]+\.(?:java|[cm]?[jt]sx?|feature)):([0-9]+)");
+        let mut lines = HashSet::new();
+        for found in frame.captures_iter(error).take(MAX_FRAMES).filter(|found| !found[2].contains("node_modules")) {
+            let package = found.get(1).filter(|_| found[2].ends_with("java")).map(|it| it.as_str().replace('.', "/"));
+            let path = package.map_or_else(|| found[2].to_owned(), |package| format!("{package}/{}", &found[2]));
+            let line = found[3].parse().unwrap_or_default();
+            lines.extend(files.ending_like(&path).into_iter().map(|file| (file, line)));
+        }
+        Self(lines)
+    }
+
+    pub fn passes_through(&self, file: FileId) -> bool {
+        self.0.iter().any(|(known, _)| *known == file)
+    }
+
+    pub fn has(&self, files: &Files, file: FileId, offset: usize) -> bool {
+        !self.0.is_empty() && self.0.contains(&(file, files.line(file, offset)))
+    }
+}
