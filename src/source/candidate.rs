@@ -95,6 +95,9 @@ pub fn choose(files: &Files, needs: &[Need], mut candidates: Vec<Candidate>) -> 
         if best.evidence == Evidence::LookedUp && best.fit.is_exact {
             own.retain(|it| it.rank.evidence == best.evidence && it.rank.chain == best.chain);
         }
+        if best.evidence >= Evidence::Elsewhere {
+            own.retain(|it| it.reached || it.rank.evidence >= Evidence::Mentioned);
+        }
         own.retain(|it| taken.insert(it.place));
         own.truncate(own.partition_point(|it| it.rank == best).min(MAX_SITES) + MAX_RUNNERS_UP);
         for (position, candidate) in own.iter().enumerate() {

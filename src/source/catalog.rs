@@ -16,9 +16,11 @@ pub struct Catalog {
     keyed: OnceLock<HashMap<String, Vec<(FileId, Literal)>>>,
     modules: Memo<(String, String), Option<FileId>>,
     patterns: Memo<String, Option<Arc<Regex>>>,
+    /// For a folder of features and a step, the number of its definition.
+    pub step_definitions: Memo<(String, String), Option<usize>>,
 }
 
-struct Memo<K, V>(Mutex<HashMap<K, V>>);
+pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
 impl Catalog {
     pub fn new(files: Files) -> Self {
@@ -29,6 +31,7 @@ impl Catalog {
             keyed: OnceLock::new(),
             modules: Memo(Mutex::default()),
             patterns: Memo(Mutex::default()),
+            step_definitions: Memo(Mutex::default()),
         }
     }
 
@@ -55,8 +58,9 @@ impl Catalog {
     /// The files that define Cucumber steps or hooks.
     pub fn step_files(&self) -> &[FileId] {
         self.step_files.get_or_init(|| {
-            let defines = regex!(r"(?m)^[ \t]*(?:@|this\.)?(?:Given|When|Then|And|But|Before|defineStep)[ \t]*\(|import .*cucumber.*\.Before;");
-            self.files.suite_files(|file| matches!(self.files.format(file), Format::Code(_)), |text| defines.is_match(text))
+            let defines = regex!(r"[\s@.](?:Given|When|Then|And|But|Before|defineStep) ?\(|cucumber.*\.Before;");
+            self.files
+                .suite_files(|file| matches!(self.files.format(file), Format::Code(_)), |text| defines.is_match(text))
         })
     }
 
@@ -84,7 +88,13 @@ impl Catalog {
 }
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(compute).clone()
+    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known().get(&key).cloned();
+        found.unwrap_or_else(|| {
+            let value = compute();
+            known().insert(key, value.clone());
+            value
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Tells a test suite's files from the application's, which holds the same strings.
 
 use super::files::{FileId, Files, Format};
+use super::syntax::Language;
 use crate::text::regex;
 
 impl Files {
@@ -44,6 +45,23 @@ impl Files {
             || is_named_so.is_match(path)
             || self.drives_a_browser(file);
         has_signs && !self.is_application(file)
+    }
+
+    pub fn holds_tests(&self, file: FileId) -> bool {
+        match self.format(file) {
+            Format::Feature => true,
+            // A class that only inherits its tests still says so in its name.
+            Format::Code(Language::Java) => {
+                regex!(r"(?:Tests?|IT)\.java$").is_match(self.path(file))
+                    || self.text_passes(file, |text| regex!(r"@(?:Parameterized|Repeated)?Test(?-u:\b)").is_match(text))
+            }
+            Format::Code(_) => {
+                let declares =
+                    regex!(r"(?m)^[ \t]*(?:describe|context|it|specify|test|[a-zA-Z]+Test)(?:\.[a-z]+)*\(\s*['\x22`]");
+                self.text_passes(file, |text| declares.is_match(text))
+            }
+            Format::Json | Format::Properties => false,
+        }
     }
 
     fn drives_a_browser(&self, file: FileId) -> bool {

@@ -2,9 +2,9 @@
 
 use super::cases;
 use super::catalog::Catalog;
-use super::files::{FileId, Format, Place};
+use super::files::{FileId, Place};
 use super::run::meaning::Meaning;
-use super::syntax::Language;
+
 use crate::test_id::TestId;
 use crate::text::regex;
 use rayon::prelude::*;
@@ -48,21 +48,8 @@ fn test_files(catalog: &Catalog) -> Vec<FileId> {
     let files = &catalog.files;
     let is_unit_test =
         regex!(r#"org\.mockito|['"]vitest['"]|@testing-library/(?:react|vue|dom)|\bjest\.(?:fn|mock)\("#);
-    let holds_tests = |file: &FileId| match files.format(*file) {
-        Format::Feature => true,
-        // A class that only inherits its tests still says so in its name.
-        Format::Code(Language::Java) => {
-            let is_named_so = regex!(r"(?:Tests?|IT)\.java$").is_match(files.path(*file));
-            files.text_passes(*file, |text| {
-                (is_named_so || regex!(r"@\w*Test\b").is_match(text)) && !is_unit_test.is_match(text)
-            })
-        }
-        Format::Code(_) => {
-            let declares = regex!(r"(?m)^[ \t]*(?:describe|context|it|specify|\w*[tT]est)(?:\.\w+)*\(");
-            files.text_passes(*file, |text| declares.is_match(text) && !is_unit_test.is_match(text))
-                && !files.is_application(*file)
-        }
-        Format::Json | Format::Properties => false,
+    let holds_tests = |file: &FileId| {
+        files.holds_tests(*file) && !is_unit_test.is_match(files.text(*file)) && !files.is_application(*file)
     };
     files.ids().filter(holds_tests).collect()
 }

@@ -53,7 +53,8 @@ impl Failure<'_> {
                     let rank = Rank { evidence, chain, frames, fit, signs };
                     for (place, part) in candidate::places(&term.text, &|text| self.is_data(trace, text, test_file)) {
                         // Editing a string that is also typed or asserted would change more than a locator.
-                        let is_piece = fits[index].is_none() || (part == Part::Whole && trace.data.contains(&place));
+                        let is_piece = fits[index].is_none()
+                            || (part == Part::Whole && term.meaning.is_wording() && trace.data.contains(&place));
                         let is_news = best.get(&(index, place)).is_none_or(|known| *known < rank);
                         if is_news && !self.files.is_application(place.file) {
                             best.insert((index, place), rank);
@@ -64,7 +65,7 @@ impl Failure<'_> {
                                 part,
                                 rank,
                                 reached: true,
-                                via: self.via(trace, sighting),
+                                via: self.via(trace, sighting, place.file),
                             });
                         }
                     }
@@ -93,8 +94,10 @@ impl Failure<'_> {
         })
     }
 
-    fn via(&self, trace: &Trace, sighting: &Sighting) -> Vec<Step> {
-        let steps = trace.callers(sighting).filter(|hop| !hop.name.is_empty()).map(|hop| Step {
+    /// The path ends in the site's file if it passes through it; helpers below that say nothing more.
+    fn via(&self, trace: &Trace, sighting: &Sighting, home: FileId) -> Vec<Step> {
+        let below = trace.callers(sighting).position(|hop| hop.file == home).unwrap_or(0);
+        let steps = trace.callers(sighting).skip(below).filter(|hop| !hop.name.is_empty()).map(|hop| Step {
             file: self.files.path(hop.file).to_owned(),
             line: self.files.line(hop.file, hop.at),
             name: hop.name.to_owned(),

@@ -41,7 +41,11 @@ pub fn candidates(catalog: &Catalog, failure: &Failure, traces: &[Trace], test_f
         })
     };
     let words: Vec<Vec<&str>> = failure.needs.iter().filter(|need| need.is_site).map(words_of).collect();
-    let holding = files.suite_files(|file| !is_foreign(file), |text| words.iter().any(|words| share(words, text) > 0));
+    let mut holding =
+        files.suite_files(|file| !is_foreign(file), |text| words.iter().any(|words| share(words, text) > 0));
+    // What another test has inline is not this test's.
+    holding
+        .retain(|file| traces.is_empty() || is_loaded(*file) || Some(*file) == test_file || !files.holds_tests(*file));
     let mut chosen = BTreeSet::new();
     for (need, words) in failure.needs.iter().filter(|need| need.is_site).zip(&words) {
         let mut holding: Vec<FileId> =

@@ -92,7 +92,8 @@ impl Need {
     /// A bare tag or role, which says little without the rest of its chain.
     pub fn is_generic(&self) -> bool {
         let (meaning, value) = &self.spellings[0];
-        *meaning == Meaning::Role || (*meaning == Meaning::Selector && regex!(r"^[./> ]*[a-z]*[1-6]?$").is_match(value))
+        *meaning == Meaning::Role
+            || (*meaning == Meaning::Selector && regex!(r"^(?:[.]*/+|> ?|[.][.])?[a-z]*[1-6]?$").is_match(value))
     }
 
     pub fn fit(&self, meaning: Meaning, value: &str) -> Option<Fit> {

@@ -3,7 +3,7 @@
 use super::gherkin::{self, Filled, Phrase, Scenario, Step};
 use super::{Case, java, script};
 use crate::source::catalog::Catalog;
-use crate::source::files::{FileId, Place};
+use crate::source::files::{FileId, Place, folder};
 use crate::source::ir::{Function, Setting, Span};
 use crate::source::run::plan::{Moment, is_step_keyword};
 use crate::source::run::text::{HOLE, Text};
@@ -49,7 +49,10 @@ pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
     definitions.sort_by_key(|definition| std::cmp::Reverse(catalog.files.closeness(case.file, definition.file)));
     for Step { phrase, table } in &scenario.steps {
         let step = scenario.fill(*phrase, row);
-        let matched = definitions.iter().find_map(|it| Some((it.body, arguments(catalog, case.file, it, &step)?)));
+        let takes = |definition: &Definition| arguments(catalog, case.file, definition, &step);
+        let key = (folder(catalog.files.path(case.file)).to_owned(), step.text.clone());
+        let number = catalog.step_definitions.get(key, || definitions.iter().position(|it| takes(it).is_some()));
+        let matched = number.and_then(|number| definitions.get(number)).and_then(|it| Some((it.body, takes(it)?)));
         let Some((body, mut arguments)) = matched else { continue };
         machine.enter(case.file, phrase.start, phrase.text, |machine| {
             for cell in table {

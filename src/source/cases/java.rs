@@ -64,8 +64,8 @@ pub fn run_method<'s>(
 
 /// How well a reported name fits a test; 0 if it is another's.
 pub fn fit(reported: &TestId, id: &TestId) -> usize {
-    let plain = |id: &TestId| TestId::parse(&id.to_string().replace('$', "."));
-    if plain(reported).names(&plain(id)) { 2 } else { usize::from(reported.short_name() == id.short_name()) }
+    let plain = |id: &TestId| TestId::parse(&id.to_string().replace('$', ".").replace(" > ", "."));
+    if plain(reported).names(&plain(id)) { 2 } else { usize::from(plain(reported).short_name() == id.short_name()) }
 }
 
 /// The classes of a file, each after those that it is nested in.

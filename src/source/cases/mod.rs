@@ -80,15 +80,15 @@ pub fn find(catalog: &Catalog, test: &TestId, test_file: Option<&str>) -> Found 
     let mut named: Vec<FileId> =
         test_file.into_iter().chain([printed_file]).flat_map(|it| files.ending_like(it)).collect();
     // A failed `@BeforeAll` is reported under the class's name alone, which then reads as a method.
-    let class_names = class.split(['.', '$']).chain([test.short_name()]);
+    let class_names = class.split(['.', '$']).chain(test.short_name().split(" > ").take(1));
     named.extend(class_names.flat_map(|name| files.named(&format!("{name}.java"))));
     let mut seen = std::collections::HashSet::new();
     named.retain(|file| seen.insert(*file));
     let in_named: Vec<Case> = named.iter().flat_map(|file| list(catalog, *file)).collect();
-    let mut cases = best_named(&in_named, test, &titles);
+    let mut cases = best_named(catalog, &in_named, test, &titles);
     if cases.is_empty() && test_file.is_none_or(|path| files.ending_like(path).is_empty()) {
         let elsewhere: Vec<Case> = files_naming(catalog, test).into_iter().flat_map(|it| list(catalog, it)).collect();
-        cases = best_named(&elsewhere, test, &titles);
+        cases = best_named(catalog, &elsewhere, test, &titles);
     }
     // The file that the caller names settles between classes of one name.
     if let Some(given) =
@@ -107,7 +107,8 @@ fn files_naming(catalog: &Catalog, test: &TestId) -> Vec<FileId> {
     let phrases: Vec<String> = name.split(' ').collect::<Vec<_>>().windows(3).map(|three| three.join(" ")).collect();
     let shared = |text: &str| words.iter().filter(|word| text.contains(**word)).count();
     let may_hold_tests = |file| !matches!(files.format(file), Format::Json | Format::Properties);
-    let mut holding = files.suite_files(may_hold_tests, |text| text.contains(name) || shared(text) * 2 > words.len());
+    let mut holding =
+        files.suite_files(may_hold_tests, |text| text.contains(name) || shared(text) * 2 >= words.len().max(1));
     holding.sort_by_cached_key(|file| {
         let text = files.text(*file);
         std::cmp::Reverse((text.contains(name), phrases.iter().filter(|it| text.contains(*it)).count(), shared(text)))
@@ -116,10 +117,14 @@ fn files_naming(catalog: &Catalog, test: &TestId) -> Vec<FileId> {
     holding
 }
 
-fn best_named(cases: &[Case], test: &TestId, titles: &str) -> Vec<Case> {
+fn best_named(catalog: &Catalog, cases: &[Case], test: &TestId, titles: &str) -> Vec<Case> {
+    let display_name = format!("\"{}\"", test.short_name());
     let wanted = squash(&titles.replace(" > ", " "));
     let fit = |case: &Case| match &case.id {
-        TestId::Method { .. } => java::fit(test, &case.id),
+        TestId::Method { .. } => {
+            let annotations = catalog.files.source(case.place).split(" void ").next().unwrap_or_default();
+            java::fit(test, &case.id).max(usize::from(annotations.contains(&display_name)))
+        }
         TestId::Titled { titles, .. } => title_fit(titles, &wanted),
     };
     let best = cases.iter().map(fit).max().filter(|best| *best > 0);

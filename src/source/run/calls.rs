@@ -158,12 +158,14 @@ impl<'s> Machine<'s> {
         arguments: &[Value<'s>],
     ) -> Option<(ClassId, &'s Function)> {
         let is_variadic = |function: &Function| function.parameters.last().is_some_and(|last| last.is_rest);
-        overloads.retain(|(class, function)| {
-            let count = function.parameters.len();
-            !self.is_java(self.classes[class.0].scope)
-                || count == arguments.len()
-                || (is_variadic(function) && arguments.len() + 1 >= count)
-        });
+        if overloads.first().is_some_and(|(class, _)| !self.is_java(self.classes[class.0].scope)) {
+            overloads.truncate(1);
+        } else {
+            overloads.retain(|(_, function)| {
+                let count = function.parameters.len();
+                count == arguments.len() || (is_variadic(function) && arguments.len() + 1 >= count)
+            });
+        }
         if overloads.len() < 2 {
             return overloads.pop();
         }
@@ -193,7 +195,11 @@ impl<'s> Machine<'s> {
             Value::Bool(_) => name.eq_ignore_ascii_case("boolean"),
             Value::Class(_) => name == "Class",
             Value::Library(handle) if handle.name.starts_with("get") && is_text => return 0,
-            Value::Library(handle) => !is_text && !is_number && (name == "By") == (handle.root == "By"),
+            Value::Library(handle) => {
+                !is_text
+                    && !is_number
+                    && (name == "By") == (handle.root.ends_with("By") || handle.root.starts_with("by"))
+            }
             Value::Object(object) => match (self.objects[object.0].class, self.class_named(name, scope)) {
                 (Some(class), Some(wanted)) => self.lineage(class).contains(&wanted),
                 _ if is_text || is_number => false,
@@ -209,10 +215,8 @@ impl<'s> Machine<'s> {
     pub fn apply(&mut self, callee: &Value<'s>, this: Option<&Value<'s>>, arguments: Vec<Value<'s>>) -> Value<'s> {
         self.for_each(callee, |machine, callee| match callee {
             Value::Function(closure) => {
-                let is_bound = closure.function.kind == FunctionKind::Lambda
-                    || machine.scopes[closure.scope.0].this.is_some()
-                        && !closure.function.name.is_empty()
-                        && machine.scopes[closure.scope.0].class.is_some();
+                let is_method = machine.scopes[closure.scope.0].class.is_some();
+                let is_bound = is_method || closure.function.kind == FunctionKind::Lambda;
                 let scope = machine.member_scope(closure.scope, this.filter(|_| !is_bound).cloned(), None);
                 machine.run_function(Closure { scope, ..*closure }, arguments.clone())
             }

@@ -38,14 +38,13 @@ impl<'s> Machine<'s> {
         let scope = self.classes[class.0].scope;
         let outer = self.scopes[scope.0].parent.unwrap_or(scope);
         let mut lineage = vec![class];
-        self.depth += 1;
         for parent in &self.code(class).parents {
             if let Value::Class(parent) = self.eval(parent, outer) {
-                let new: Vec<_> = self.lineage(parent).iter().copied().filter(|it| !lineage.contains(it)).collect();
-                lineage.extend(new);
+                let mut inherited = self.deeper(|machine| machine.lineage(parent)).to_vec();
+                inherited.retain(|ancestor| !lineage.contains(ancestor));
+                lineage.extend(inherited);
             }
         }
-        self.depth -= 1;
         lineage.truncate(MAX_LINEAGE);
         let lineage: Rc<[ClassId]> = lineage.into();
         self.classes[class.0].lineage = Some(lineage.clone()).filter(|_| !self.is_spent());
@@ -146,7 +145,7 @@ impl<'s> Machine<'s> {
             };
             let object = machine.new_instance(class, false);
             machine.objects[object.0].constant =
-                new.constant.as_ref().map(|it| Text::literal(machine.file(scope), it).into());
+                new.constant.as_ref().map(|it| Text::name(machine.file(scope), it).into());
             machine.construct(class, object, arguments);
             Value::Object(object)
         })
@@ -186,8 +185,8 @@ impl<'s> Machine<'s> {
     pub(super) fn construct_parent(&mut self, class: ClassId, object: ObjectId, arguments: Vec<Value<'s>>) {
         let lineage = self.lineage(class);
         match lineage.get(1).filter(|parent| !self.lineage(**parent).contains(&class)) {
-            Some(parent) if !self.is_spent() => self.construct(*parent, object, arguments),
-            _ => self.hand_over("super", &arguments),
+            Some(parent) => self.deeper(|machine| machine.construct(*parent, object, arguments)),
+            None => self.hand_over("super", &arguments),
         }
         let code = self.code(class);
         let redefines = |name: &str| code.fields.iter().any(|field| field.name == name && field.value.is_some());

@@ -7,20 +7,12 @@ use crate::source::files::Place;
 use crate::source::ir::{Expr, Span};
 use std::rc::Rc;
 
-const MAX_DEPTH: usize = 1200;
 const MAX_ITEMS: usize = 256;
 const MAX_COMBINATIONS: usize = 24;
 
 impl<'s> Machine<'s> {
     pub(super) fn eval(&mut self, expr: &'s Expr, scope: ScopeId) -> Value<'s> {
-        if self.is_spent() || self.depth >= MAX_DEPTH {
-            return Value::Unknown;
-        }
-        self.fuel -= 1;
-        self.depth += 1;
-        let value = self.expression(expr, scope);
-        self.depth -= 1;
-        value
+        self.deeper(|machine| machine.expression(expr, scope))
     }
 
     fn expression(&mut self, expr: &'s Expr, scope: ScopeId) -> Value<'s> {

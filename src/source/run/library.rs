@@ -73,7 +73,21 @@ impl<'s> Machine<'s> {
             self.sight(terms.clone(), callee.name, meaning::acts(callee));
         }
         self.doubts -= doubt;
+        if chains.iter().any(|terms| !terms.is_empty())
+            && meaning::allows_absence(callee, arguments.first().and_then(Value::string))
+        {
+            self.doubt_last_use();
+        }
         chains
+    }
+
+    /// Marks the calls of the chain that has just ended, such as `cy.get(…).should(…)`.
+    fn doubt_last_use(&mut self) {
+        let mut lookups = self.trace.sightings.iter_mut().rev().filter(|it| !it.call.is_empty()).take(2).peekable();
+        let Some(last) = lookups.peek().and_then(|it| it.terms.last().cloned()) else { return };
+        for sighting in lookups.take_while(|it| it.terms.last().is_some_and(|term| term.text.is_same(&last.text))) {
+            sighting.is_doubtful = true;
+        }
     }
 
     /// What an argument adds to a chain, for each value that it may have.

@@ -31,15 +31,22 @@ pub enum Meaning {
     Unknown,
 }
 
+impl Meaning {
+    /// Whether the string is words that a user sees.
+    pub fn is_wording(self) -> bool {
+        matches!(self, Self::RoleName | Self::By(_)) && self != Self::By(Property::TestId)
+    }
+}
+
 /// The meaning of argument `index`, of `count` that are not options.
 pub fn of_argument(callee: &Handle, index: usize, count: usize) -> Meaning {
     let is_cypress = callee.root == "cy";
     let lookup = match callee.name {
-        "contains" if is_cypress || !callee.terms.is_empty() && callee.root.is_empty() => {
+        "contains" if is_cypress => {
             return if index + 1 < count { Meaning::Selector } else { Meaning::By(Property::Text) };
         }
         "by" | "byAttribute" if index == 1 => return Meaning::Attribute,
-        "get" if callee.owner == "cy" || is_cypress => Some(Meaning::Selector),
+        "get" if is_cypress => Some(Meaning::Selector),
         "name" if !matches!(callee.owner, "By" | "") => None,
         name if acts_on_selector(name, count) && callee.terms.is_empty() && !is_cypress => Some(Meaning::Selector),
         name => of_lookup(name),
@@ -141,6 +148,14 @@ pub fn acts(callee: &Handle) -> bool {
         || is_position(callee.name)
         || matches!(callee.name, "contentFrame" | "or" | "and" | "as" | "describe" | "setExact" | "setHas" | "by");
     callee.root == "cy" || callee.name.starts_with("findElement") || !only_builds
+}
+
+/// Whether a call is content with finding nothing, and so cannot be the one that failed.
+pub fn allows_absence(callee: &Handle, first_argument: Option<&str>) -> bool {
+    callee.owner == "not"
+        || first_argument == Some("not.exist")
+        || callee.name.starts_with("invisibilityOf")
+        || matches!(callee.name, "toBeHidden" | "isHidden" | "isVisible" | "isExisting" | "exists" | "count")
 }
 
 /// Calls whose strings are for people to read.

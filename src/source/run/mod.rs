@@ -30,6 +30,7 @@ use value::Value;
 
 /// How many expressions one hook, step or test may evaluate.
 const FUEL: usize = 600_000;
+const MAX_DEPTH: usize = 1200;
 
 /// What a run saw, in order.
 #[derive(Default)]
@@ -49,7 +50,7 @@ pub struct Sighting<'s> {
     pub call: &'s str,
     /// Whether the call goes to the page, and does not only build a locator.
     pub acts: bool,
-    /// In a `catch`, or one of several alternatives.
+    /// In a `catch`, one of several alternatives, or a check that passes without the element.
     pub is_doubtful: bool,
     hop: Option<usize>,
 }
@@ -236,11 +237,17 @@ impl<'s> Machine<'s> {
     /// Applies `run` to each value that `value` may be.
     fn for_each(&mut self, value: &Value<'s>, mut run: impl FnMut(&mut Self, &Value<'s>) -> Value<'s>) -> Value<'s> {
         let options: Vec<&Value> = value.options().iter().filter(|option| !matches!(option, Value::Null)).collect();
-        match options.as_slice() {
+        let mut telling = options.iter().filter(|it| !it.is_opaque() || !it.handle().terms.is_empty());
+        let first = telling.next().and_then(|first| self.class_of(first));
+        let doubt = usize::from(telling.any(|other| first.is_none() || self.class_of(other) != first));
+        self.doubts += doubt;
+        let result = match options.as_slice() {
             [] => run(self, value),
             [only] => run(self, only),
-            _ => self.doubtfully(|machine| Value::either(options.iter().map(|option| run(machine, option)))),
-        }
+            _ => Value::either(options.iter().map(|option| run(self, option))),
+        };
+        self.doubts -= doubt;
+        result
     }
 
     fn sight(&mut self, terms: Rc<[Term]>, call: &'s str, acts: bool) {
@@ -254,6 +261,18 @@ impl<'s> Machine<'s> {
                 self.sight(Rc::new([Term { meaning: Meaning::Unknown, text: text.clone() }]), "", false);
             }
         }
+    }
+
+    /// Counts a level of recursion. Past the limits, nothing is run.
+    fn deeper<T: Default>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        if self.is_spent() || self.depth >= MAX_DEPTH {
+            return T::default();
+        }
+        self.fuel -= 1;
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
     }
 
     fn is_spent(&self) -> bool {

@@ -124,18 +124,17 @@ impl<'s> Machine<'s> {
             (name, _, Some(body)) if is_step_keyword(name) => self.plan.steps.push((title?.clone(), body)),
             (name, _, Some(body)) if self.plan.is_collecting => {
                 let title = title.map_or_else(|| HOLE.to_string(), |title| title.value.clone());
+                let is_titled =
+                    matches!(arguments, [first, _, ..] if first.is_opaque() || first.texts().next().is_some());
                 let is_group =
                     |name: &str| matches!(name, "describe" | "context" | "suite" | "fdescribe" | "xdescribe");
                 if let Some(moment) = Moment::of(name) {
                     self.plan.hooks.push(Hook { groups, moment, body, call });
                 } else if [callee.root, callee.owner, name].into_iter().any(is_group) {
-                    self.collect_group(if arguments.len() > 1 { title } else { String::new() }, body);
-                } else if matches!(name, "forEach" | "map" | "then" | "each") && arguments.len() == 1 {
+                    self.collect_group(if is_titled { title } else { String::new() }, body);
+                } else if matches!(name, "forEach" | "map" | "then" | "each" | "times") && !is_titled {
                     return None;
-                } else if arguments.len() > 1
-                    && !matches!(name, "on" | "overwrite")
-                    && self.plan.tests.len() < MAX_TESTS
-                {
+                } else if is_titled && !matches!(name, "on" | "overwrite") && self.plan.tests.len() < MAX_TESTS {
                     self.plan.tests.push(Test { groups, title, body, call });
                 }
             }

@@ -46,6 +46,11 @@ impl Text {
         Self { setting: literal.setting, ..Self::new(&literal.value, Some(Place { file, span: literal.span })) }
     }
 
+    /// An identifier that serves as a string, which no edit of a value could replace.
+    pub fn name(file: FileId, literal: &Literal) -> Self {
+        Self { is_altered: true, ..Self::literal(file, literal) }
+    }
+
     pub fn hole() -> Self {
         Self::new(HOLE, None)
     }
