@@ -4,10 +4,8 @@ use std::cell::RefCell;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-/// Control characters in outside text could drive the terminal.
 pub fn note(text: &str) {
-    let plain: String = text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect();
-    _ = writeln!(std::io::stderr(), "{plain}");
+    _ = writeln!(std::io::stderr(), "{}", crate::text::without_controls(text));
 }
 
 pub fn warn(text: &str) {

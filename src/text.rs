@@ -67,6 +67,11 @@ pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     regex!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(text, "")
 }
 
+/// Control characters in outside text could drive the terminal.
+pub fn without_controls(text: &str) -> String {
+    text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect()
+}
+
 /// An error without the browser's command line and log, which Playwright puts before the call log.
 pub fn without_browser_logs(error: &str) -> Cow<'_, str> {
     regex!(r"(?m)^[ \t]*(?:Browser logs:|<launch|\[pid=\d+\]).*\n").replace_all(error, "")

@@ -94,21 +94,45 @@ pub fn run(args: &Args) -> Result<()> {
     restored.iter().for_each(|file| warn(&format!("restored {}, which an earlier run left edited", file.display())));
 
     let named = args.handoff.clone().or_else(|| variable("HANDOFF_FILE").map(PathBuf::from));
-    let Some(path) = named.map(|name| queue.named(&name)).transpose()?.or_else(|| queue.next(variable("BUILD_TAG").as_deref())) else {
+    let Some(path) =
+        named.map(|name| queue.named(&name)).transpose()?.or_else(|| queue.next(variable("BUILD_TAG").as_deref()))
+    else {
         note(&format!("Nothing to heal: {} holds no handoff.", queue.folder.display()));
         return if args.json { print_json(None, &Outcome::default(), &Delivery::default(), &timings) } else { Ok(()) };
     };
     let taken = queue.take(&path, finish != Finish::DryRun)?;
     let head = checkout.git.as_ref().and_then(crate::checkout::git::Git::head);
-    ensure!(head.is_some() || matches!(finish, Finish::DryRun | Finish::Apply), "{} has no git commit to build on; heal with --apply or --dry-run", root.display());
-    if let Some(built) = taken.handoff.commit.as_ref().filter(|built| head.as_ref().is_some_and(|head| head != *built)) {
-        warn(&format!("the build was of commit {built:.10}, and this checkout is at another; the fixes go on top of this one"));
+    ensure!(
+        head.is_some() || matches!(finish, Finish::DryRun | Finish::Apply),
+        "{} has no git commit to build on; heal with --apply or --dry-run",
+        root.display()
+    );
+    if let Some(built) = taken.handoff.commit.as_ref().filter(|built| head.as_ref().is_some_and(|head| head != *built))
+    {
+        warn(&format!(
+            "the build was of commit {built:.10}, and this checkout is at another; the fixes go on top of this one"
+        ));
     }
 
-    let job = Job { taken: &taken, checkout: &checkout, settings: &settings, model, may_edit_uncommitted: finish == Finish::Apply, timings: &timings };
-    let waits = |error: anyhow::Error| CouldNot(anyhow::anyhow!("{error:#}\n{} stays in place for the next run.", path.display()));
+    let job = Job {
+        taken: &taken,
+        checkout: &checkout,
+        settings: &settings,
+        model,
+        may_edit_uncommitted: finish == Finish::Apply,
+        timings: &timings,
+    };
+    let waits = |error: anyhow::Error| {
+        CouldNot(anyhow::anyhow!("{error:#}\n{} stays in place for the next run.", path.display()))
+    };
     let mut outcome = heal(job).map_err(waits)?;
-    let mut shipment = Shipment { checkout: &checkout, settings: &settings, handoff: &taken.handoff, outcome: &mut outcome, delivery: Delivery::default() };
+    let mut shipment = Shipment {
+        checkout: &checkout,
+        settings: &settings,
+        handoff: &taken.handoff,
+        outcome: &mut outcome,
+        delivery: Delivery::default(),
+    };
     let delivered = match finish {
         Finish::DryRun | Finish::Apply => shipment.deliver(finish),
         _ => timings.step("ship", &count(shipment.outcome.fixes.len(), "fix"), || shipment.deliver(finish)),
@@ -142,11 +166,27 @@ fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finis
     let tag = &taken.handoff.build_tag;
     let mut lines = vec![String::new()];
     if finish == Finish::DryRun {
-        let heading = if outcome.fixes.is_empty() { "The standing issue would read:".to_owned() } else { format!("The pull request would read: {}", text::title(outcome, tag)) };
+        let heading = if outcome.fixes.is_empty() {
+            "The standing issue would read:".to_owned()
+        } else {
+            format!("The pull request would read: {}", text::title(outcome, tag))
+        };
         lines.extend([text::diff(outcome), heading, String::new(), text::body(outcome, tag)]);
     }
-    lines.extend(outcome.fixes.iter().map(|fix| format!("fixed   {}:{}  {} → {} ({})", fix.file, fix.line, fix.old, fix.new, fix.grade)));
-    lines.extend(outcome.needs_review.iter().map(|it| format!("review  {}  {}: {}", it.test_name, it.refusal.reason, it.refusal.detail.lines().next().unwrap_or_default())));
+    lines.extend(
+        outcome
+            .fixes
+            .iter()
+            .map(|fix| format!("fixed   {}:{}  {} → {} ({})", fix.file, fix.line, fix.old, fix.new, fix.grade)),
+    );
+    lines.extend(outcome.needs_review.iter().map(|it| {
+        format!(
+            "review  {}  {}: {}",
+            it.test_name,
+            it.refusal.reason,
+            it.refusal.detail.lines().next().unwrap_or_default()
+        )
+    }));
     let ending = match (delivery, finish) {
         (Delivery { pull_request: Some(url), .. }, _) => format!("Pull request: {url}"),
         (Delivery { issue: Some(url), .. }, _) => format!("Standing issue: {url}"),
@@ -162,6 +202,12 @@ fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finis
 fn costs(outcome: &Outcome, timings: &Timings, started: Instant) -> String {
     let steps: Vec<String> = timings.seconds().iter().map(|(name, seconds)| format!("{name} {seconds:.1}")).collect();
     let Usage { requests, input_tokens, output_tokens } = outcome.model_usage;
-    let model = if requests == 0 { "no model".to_owned() } else { format!("{input_tokens} tokens in and {output_tokens} out") };
-    format!("Took {:.1} s ({}), {}, {model}.", started.elapsed().as_secs_f64(), steps.join(", "), count(outcome.runner_starts, "runner start"))
+    let model =
+        if requests == 0 { "no model".to_owned() } else { format!("{input_tokens} tokens in and {output_tokens} out") };
+    format!(
+        "Took {:.1} s ({}), {}, {model}.",
+        started.elapsed().as_secs_f64(),
+        steps.join(", "),
+        count(outcome.runner_starts, "runner start")
+    )
 }

@@ -57,11 +57,15 @@ pub fn run(args: &Args) -> Result<()> {
     let mut redactor = Redactor::from_environment();
     let mut run = TestRun::read_all(&args.reports, &root)?;
     let errors = clip(&redactor.redact_log(&run.errors.join("\n")), 1500);
-    ensure!(!run.results.is_empty(), "the report holds no test, so the run did not start or selected nothing. {errors}");
+    ensure!(
+        !run.results.is_empty(),
+        "the report holds no test, so the run did not start or selected nothing. {errors}"
+    );
     if !errors.is_empty() {
         warn(&format!("the run also failed outside any test: {errors}"));
     }
-    let written = args.reports.iter().filter_map(|report| artifacts::modified(report)).min().unwrap_or_else(SystemTime::now);
+    let written =
+        args.reports.iter().filter_map(|report| artifacts::modified(report)).min().unwrap_or_else(SystemTime::now);
     artifacts::attach(&mut run, &root, written.checked_sub(LONGEST_RUN).unwrap_or(written));
 
     let git = Git::discover(&root);
@@ -75,17 +79,24 @@ pub fn run(args: &Args) -> Result<()> {
         let path = queue.write(&handoff, &extracts)?;
         handoff_path = Some(path.strip_prefix(&root).unwrap_or(&path).to_string_lossy().replace('\\', "/"));
     }
-    let baselines_kept = evidence::keep_baselines(&run, &root, &branches, settings.baseline_limit_mb, &redactor).unwrap_or_else(|error| {
-        warn(&format!("no baseline was kept: {error:#}"));
-        0
-    });
+    let baselines_kept = evidence::keep_baselines(&run, &root, &branches, settings.baseline_limit_mb, &redactor)
+        .unwrap_or_else(|error| {
+            warn(&format!("no baseline was kept: {error:#}"));
+            0
+        });
     let rows = failures.iter().map(|failure| Row {
         test_name: redactor.redact(&failure.result.id.to_string()),
         verdict: failure.verdict,
         failed_selector: failure.locator.as_ref().map(|locator| redactor.redact(&locator.to_string())),
         queued: failure.queued,
     });
-    let summary = Summary { build_tag: &args.build, handoff: handoff_path, tests: run.results.len(), baselines_kept, failures: rows.collect() };
+    let summary = Summary {
+        build_tag: &args.build,
+        handoff: handoff_path,
+        tests: run.results.len(),
+        baselines_kept,
+        failures: rows.collect(),
+    };
     super::print(&if args.json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() });
     Ok(())
 }
@@ -96,10 +107,18 @@ impl Summary<'_> {
         for Row { test_name, verdict, failed_selector, queued } in &self.failures {
             lines.push(format!("{} {test_name}", if *queued { "queued " } else { "left   " }));
             let locator = failed_selector.as_ref().map(|selector| format!(" {selector}")).unwrap_or_default();
-            lines.push(format!("        {}, {}, {}. {}{locator}", verdict.classification, verdict.confidence, verdict.root_cause_category, verdict.reason));
+            lines.push(format!(
+                "        {}, {}, {}. {}{locator}",
+                verdict.classification, verdict.confidence, verdict.root_cause_category, verdict.reason
+            ));
         }
         let queued = self.failures.iter().filter(|row| row.queued).count();
-        let totals = [count(self.tests, "test"), count(self.failures.len(), "failure"), format!("{queued} queued"), count(self.baselines_kept, "baseline") + " kept"];
+        let totals = [
+            count(self.tests, "test"),
+            count(self.failures.len(), "failure"),
+            format!("{queued} queued"),
+            count(self.baselines_kept, "baseline") + " kept",
+        ];
         lines.push(format!("Build {}: {}.", self.build_tag, totals.join(", ")));
         lines.extend(self.handoff.iter().map(|path| format!("Wrote {path}. Next: locmend heal --dry-run")));
         lines.join("\n")

@@ -45,12 +45,21 @@ impl Plan {
 
 impl Miss {
     pub fn scene(&self, link: usize) -> Option<Scene<'_>> {
-        Some(Scene { page: self.page.as_ref()?, locator: &self.locator, link, action: &self.action, is_playwright: self.is_playwright })
+        Some(Scene {
+            page: self.page.as_ref()?,
+            locator: &self.locator,
+            link,
+            action: &self.action,
+            is_playwright: self.is_playwright,
+        })
     }
 
     /// The links that may have broken, likeliest first.
     fn suspects(&self) -> Vec<usize> {
-        let named: Vec<usize> = (0..self.locator.links.len()).rev().filter(|link| !matches!(self.locator.links[*link], Link::Nth(_) | Link::EnterFrame)).collect();
+        let named: Vec<usize> = (0..self.locator.links.len())
+            .rev()
+            .filter(|link| !matches!(self.locator.links[*link], Link::Nth(_) | Link::EnterFrame))
+            .collect();
         let Some(page) = &self.page else { return named };
         let first_empty = page.broken_link(&self.locator.links).unwrap_or(usize::MAX);
         let up_to = named.into_iter().filter(|link| *link <= first_empty);
@@ -62,25 +71,36 @@ impl Miss {
 impl Batch<'_> {
     pub(super) fn aim(&self, miss: Miss, full_error: &str) -> Result<Plan, Refusal> {
         let test = &self.cases[miss.case].test;
-        let query = Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
+        let query =
+            Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
         let sites = self.suite.locate(&query).sites;
         let suspects = miss.suspects();
-        let defined: Vec<&Site> = suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
+        let defined: Vec<&Site> =
+            suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
         if miss.page.is_none() && defined.len() > 1 {
-            return Err(Reason::SiteUnclear.because(format!("With no page, it cannot be told which link of {} broke: {}.", miss.locator, places(&defined))));
+            return Err(Reason::SiteUnclear.because(format!(
+                "With no page, it cannot be told which link of {} broke: {}.",
+                miss.locator,
+                places(&defined)
+            )));
         }
         let mut plans = Vec::new();
         for link in &suspects {
             match self.definitions(&miss, &sites, *link) {
                 Ok(definitions) => plans.extend(definitions.into_iter().map(|definition| (*link, definition))),
-                Err(refusal) if plans.is_empty() && (miss.page.is_some() || defined.iter().all(|site| site.link == *link)) => return Err(refusal),
+                Err(refusal)
+                    if plans.is_empty() && (miss.page.is_some() || defined.iter().all(|site| site.link == *link)) =>
+                {
+                    return Err(refusal);
+                }
                 Err(_) => {}
             }
         }
         let mut first = None;
         for (link, definition) in plans {
             let rename = self.rename_of(&miss.locator.links[link]);
-            let finding = Search::new(&miss, link, &definition, rename.as_ref()).map_or_else(Finding::without_page, |search| search.run());
+            let finding = Search::new(&miss, link, &definition, rename.as_ref())
+                .map_or_else(Finding::without_page, |search| search.run());
             let plan = Plan { miss: miss.clone(), definition, link, finding, rename };
             if plan.has_writable_replacement() {
                 return Ok(plan);
@@ -102,14 +122,26 @@ impl Batch<'_> {
         editable.retain(|definition| definition.site.reached || !is_any_reached);
         let best = editable.first().ok_or_else(|| not_found(miss))?;
         if best.site.tied {
-            let twins: Vec<&Site> = editable.iter().map(|definition| &definition.site).filter(|site| site.tied).collect();
-            return Err(Reason::SiteUnclear.because(format!("{} is defined in several places, and the test may use any: {}.", miss.locator, places(&twins))));
+            let twins: Vec<&Site> =
+                editable.iter().map(|definition| &definition.site).filter(|site| site.tied).collect();
+            return Err(Reason::SiteUnclear.because(format!(
+                "{} is defined in several places, and the test may use any: {}.",
+                miss.locator,
+                places(&twins)
+            )));
         }
-        let best_of = |is_argument: bool| editable.iter().find(|definition| matches!(definition.site.part, Part::Argument) == is_argument).cloned();
-        let definitions: Vec<Definition> = [best_of(false), best_of(true)].into_iter().flatten().filter(|definition| !definition.site.tied).collect();
-        let is_dirty = |definition: &&Definition| !self.may_edit_uncommitted && self.checkout.git.as_ref().is_some_and(|git| !git.is_committed(&definition.site.file));
+        let best_of = |is_argument: bool| {
+            editable.iter().find(|definition| matches!(definition.site.part, Part::Argument) == is_argument).cloned()
+        };
+        let definitions: Vec<Definition> =
+            [best_of(false), best_of(true)].into_iter().flatten().filter(|definition| !definition.site.tied).collect();
+        let is_dirty = |definition: &&Definition| {
+            !self.may_edit_uncommitted
+                && self.checkout.git.as_ref().is_some_and(|git| !git.is_committed(&definition.site.file))
+        };
         match definitions.iter().find(is_dirty) {
-            Some(dirty) => Err(Reason::UncommittedChanges.because(format!("{} has uncommitted changes. Commit them, or heal with --apply.", dirty.site.file))),
+            Some(dirty) => Err(Reason::UncommittedChanges
+                .because(format!("{} has uncommitted changes. Commit them, or heal with --apply.", dirty.site.file))),
             None => Ok(definitions),
         }
     }
@@ -127,14 +159,19 @@ impl Batch<'_> {
     fn rename_of(&self, link: &Link) -> Option<Rename> {
         let history = self.history.get_or_init(|| History::read(&self.checkout.root.join(&self.settings.app_repo)));
         let value = link.value()?;
-        let pieces = regex!(r#"[#.]([\w-]+)|["']([^"']+)["']|=([\w-]+)\]"#).captures_iter(value).filter(|_| matches!(link, Link::Selector(..)));
+        let pieces = regex!(r#"[#.]([\w-]+)|["']([^"']+)["']|=([\w-]+)\]"#)
+            .captures_iter(value)
+            .filter(|_| matches!(link, Link::Selector(..)));
         let pieces = pieces.filter_map(|piece| Some(piece.iter().skip(1).flatten().next()?.as_str()));
         std::iter::once(value).chain(pieces).find_map(|piece| history.rename_of(piece))
     }
 }
 
 fn not_found(miss: &Miss) -> Refusal {
-    Reason::SiteNotFound.because(format!("No editable definition of {} was found in the test sources; `locmend locate` shows what was.", miss.locator))
+    Reason::SiteNotFound.because(format!(
+        "No editable definition of {} was found in the test sources; `locmend locate` shows what was.",
+        miss.locator
+    ))
 }
 
 fn places(sites: &[&Site]) -> String {

@@ -9,13 +9,23 @@ impl Batch<'_> {
     pub(super) fn conclude(&self) -> Outcome {
         let mut standing = self.standing();
         standing.sort_by_key(|id| self.fixes[*id].proposal.as_ref().map(|proposal| proposal.grade));
-        let fixes: Vec<VerifiedFix> = (0..standing.len()).filter_map(|index| self.verified(&standing[..=index])).collect();
+        let fixes: Vec<VerifiedFix> =
+            (0..standing.len()).filter_map(|index| self.verified(&standing[..=index])).collect();
         let mut needs_review: Vec<Review> = self.cases.iter().filter_map(|case| self.review(case)).collect();
         let healed = self.cases.len() - needs_review.len();
         for issue in self.taken.handoff.other_failures.iter().flatten() {
             if !self.related.iter().any(|related| related.has_passed && related.test.id.names(&issue.test())) {
-                let refusal = Reason::NotALocator.because(format!("{}\n{}", issue.root_cause, super::examine::excerpt(&issue.error_message)));
-                needs_review.push(Review { test_name: self.redacted(&issue.test_name), refusal: self.redacted_refusal(&refusal), tries: Vec::new(), suggestions: Vec::new() });
+                let refusal = Reason::NotALocator.because(format!(
+                    "{}\n{}",
+                    issue.root_cause,
+                    super::examine::excerpt(&issue.error_message)
+                ));
+                needs_review.push(Review {
+                    test_name: self.redacted(&issue.test_name),
+                    refusal: self.redacted_refusal(&refusal),
+                    tries: Vec::new(),
+                    suggestions: Vec::new(),
+                });
             }
         }
         Outcome {
@@ -48,8 +58,17 @@ impl Batch<'_> {
             tests: names(State::is_passed),
             related_tests: related.map(|related| self.redacted(&related.test.id.to_string())).collect(),
             not_rerun: names(|state| matches!(state, State::Spared)),
-            element_before: plan.miss.baseline.as_ref().map(|baseline| self.redacted(&baseline.elements()[0].summary())),
-            element_after: plan.miss.page.as_ref().zip(proposal.element).map(|(page, element)| self.redacted(&page.node(element).summary())),
+            element_before: plan
+                .miss
+                .baseline
+                .as_ref()
+                .map(|baseline| self.redacted(&baseline.elements()[0].summary())),
+            element_after: plan
+                .miss
+                .page
+                .as_ref()
+                .zip(proposal.element)
+                .map(|(page, element)| self.redacted(&page.node(element).summary())),
             evidence: self.redacted(&proposal.evidence),
             rename: plan.rename.clone().filter(|rename| proposal.edit.code().contains(&rename.new)),
             commit: None,
@@ -69,8 +88,15 @@ impl Batch<'_> {
         Some(Review {
             test_name: self.redacted(&case.issue.test_name),
             refusal: self.redacted_refusal(refusal),
-            tries: tries.map(|it| Try { locator: self.redacted(&it.locator), outcome: self.redactor.borrow().redact_log(&it.outcome) }).collect(),
-            suggestions: suggestions.map(|it| Suggestion { old: self.redacted(&it.old), new: self.redacted(&it.new), ..it.clone() }).collect(),
+            tries: tries
+                .map(|it| Try {
+                    locator: self.redacted(&it.locator),
+                    outcome: self.redactor.borrow().redact_log(&it.outcome),
+                })
+                .collect(),
+            suggestions: suggestions
+                .map(|it| Suggestion { old: self.redacted(&it.old), new: self.redacted(&it.new), ..it.clone() })
+                .collect(),
         })
     }
 

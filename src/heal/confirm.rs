@@ -31,11 +31,26 @@ impl Batch<'_> {
                 break;
             }
             self.related.retain(|related| related.fixes.iter().any(|id| edited.contains(id)));
-            let passed: Vec<CaseId> = (0..self.cases.len()).filter(|case| self.cases[*case].state.is_passed()).collect();
-            let tests: Vec<Test> = passed.iter().map(|case| &self.cases[*case].test).chain(self.related.iter().map(|it| &it.test)).cloned().collect();
-            let detail = format!("{} with {}, {} of them related", count(edited.len(), "fix"), count(tests.len(), "test"), self.related.len());
+            let passed: Vec<CaseId> =
+                (0..self.cases.len()).filter(|case| self.cases[*case].state.is_passed()).collect();
+            let tests: Vec<Test> = passed
+                .iter()
+                .map(|case| &self.cases[*case].test)
+                .chain(self.related.iter().map(|it| &it.test))
+                .cloned()
+                .collect();
+            let detail = format!(
+                "{} with {}, {} of them related",
+                count(edited.len(), "fix"),
+                count(tests.len(), "test"),
+                self.related.len()
+            );
             let rerun = self.timings.step("confirm", &detail, || self.run(&tests, &edited, Purpose::Confirmation))?;
-            for case in passed.into_iter().filter(|case| !has_status(&rerun.run, &self.cases[*case].test, Status::Passed)).collect::<Vec<_>>() {
+            for case in passed
+                .into_iter()
+                .filter(|case| !has_status(&rerun.run, &self.cases[*case].test, Status::Passed))
+                .collect::<Vec<_>>()
+            {
                 let refusal = Reason::Unstable.because("It passed with the edit once, but not in the confirming run.");
                 self.cases[case].state = State::Stopped(super::state::Setback { refusal, is_at_locator: true });
             }
@@ -53,14 +68,19 @@ impl Batch<'_> {
     /// One test stood for its group in reproduction. If only others pass, one of those must be seen to fail too.
     fn require_witnesses(&mut self) -> Result<()> {
         let unwitnessed = self.standing().into_iter().filter_map(|id| {
-            let passing: Vec<CaseId> = self.cases_of(id).into_iter().filter(|case| self.cases[*case].state.is_passed()).collect();
+            let passing: Vec<CaseId> =
+                self.cases_of(id).into_iter().filter(|case| self.cases[*case].state.is_passed()).collect();
             let has_witness = self.fixes[id].plans.iter().any(|plan| passing.contains(&plan.miss.case));
             Some((id, self.cases[*passing.first().filter(|_| !has_witness)?].test.clone()))
         });
         let (fixes, tests): (Vec<FixId>, Vec<Test>) = unwitnessed.unzip();
         let run = self.run_untouched(&tests)?;
         for (id, test) in fixes.into_iter().zip(tests).filter(|(_, test)| !has_status(&run, test, Status::Failed)) {
-            self.discredit(id, &Reason::NotReproduced.because(format!("{} also passes without the edit, so it does not prove it.", test.id)));
+            self.discredit(
+                id,
+                &Reason::NotReproduced
+                    .because(format!("{} also passes without the edit, so it does not prove it.", test.id)),
+            );
         }
         Ok(())
     }
@@ -74,20 +94,30 @@ impl Batch<'_> {
     }
 
     fn find_related(&self) -> Vec<Related> {
-        let failing: Vec<TestId> = self.taken.handoff.other_failures.iter().flatten().map(crate::queue::Issue::test).collect();
+        let failing: Vec<TestId> =
+            self.taken.handoff.other_failures.iter().flatten().map(crate::queue::Issue::test).collect();
         let mut related: Vec<Related> = Vec::new();
         for id in self.standing() {
             let plan = &self.fixes[id].plans[0];
             let witness = &self.cases[plan.miss.case].test;
-            let reaching = self.suite.tests_reaching(&plan.definition.site).into_iter().map(|test| beside(test, witness));
-            let is_queued = |test: &Test| self.cases.iter().any(|case| test.id.names(&case.test.id) || case.test.id.names(&test.id));
-            let mut tests: Vec<Test> = reaching.filter(|test| !is_queued(test) && self.settings.may_rerun(&test.id.to_string())).collect();
+            let reaching =
+                self.suite.tests_reaching(&plan.definition.site).into_iter().map(|test| beside(test, witness));
+            let is_queued = |test: &Test| {
+                self.cases.iter().any(|case| test.id.names(&case.test.id) || case.test.id.names(&test.id))
+            };
+            let mut tests: Vec<Test> =
+                reaching.filter(|test| !is_queued(test) && self.settings.may_rerun(&test.id.to_string())).collect();
             let was_failing = |test: &Test| failing.iter().any(|other| test.id.names(other));
             tests.sort_by_key(was_failing);
             for test in tests.into_iter().take(self.settings.max_related_tests) {
                 match related.iter_mut().find(|known| known.test == test) {
                     Some(known) => known.fixes.push(id),
-                    None => related.push(Related { was_failing: was_failing(&test), test, fixes: vec![id], has_passed: false }),
+                    None => related.push(Related {
+                        was_failing: was_failing(&test),
+                        test,
+                        fixes: vec![id],
+                        has_passed: false,
+                    }),
                 }
             }
         }
@@ -103,19 +133,25 @@ impl Batch<'_> {
             let (related, recording) = (&self.related[index], self.recording_of(result));
             for id in related.fixes.iter().copied() {
                 let fault = recording.as_ref().and_then(|recording| self.identity_fault(id, &result.id, recording));
-                blamed.extend(fault.map(|fault| (id, Reason::WrongElement.because(format!("In the related test {}, {fault}.", result.id)))));
+                blamed.extend(fault.map(|fault| {
+                    (id, Reason::WrongElement.because(format!("In the related test {}, {fault}.", result.id)))
+                }));
             }
             if result.status == Status::Failed && !related.was_failing {
-                let ran = |id: &FixId| recording.iter().flat_map(|it| &it.steps).any(|step| self.fixes[*id].is_used_by(&step.locator));
+                let ran = |id: &FixId| {
+                    recording.iter().flat_map(|it| &it.steps).any(|step| self.fixes[*id].is_used_by(&step.locator))
+                };
                 let used: Vec<FixId> = related.fixes.iter().copied().filter(ran).collect();
                 suspects.push((index, if used.is_empty() { related.fixes.clone() } else { used }));
             }
         }
-        let untouched = self.run_untouched(&suspects.iter().map(|(index, _)| self.related[*index].test.clone()).collect::<Vec<_>>())?;
+        let untouched = self
+            .run_untouched(&suspects.iter().map(|(index, _)| self.related[*index].test.clone()).collect::<Vec<_>>())?;
         for (index, fixes) in suspects {
             let related = &mut self.related[index];
             related.was_failing = !has_status(&untouched, &related.test, Status::Passed);
-            let refusal = Reason::BreaksOtherTest.because(format!("{} passes without the edit and fails with it.", related.test.id));
+            let refusal = Reason::BreaksOtherTest
+                .because(format!("{} passes without the edit and fails with it.", related.test.id));
             blamed.extend(fixes.into_iter().filter(|_| !related.was_failing).map(|id| (id, refusal.clone())));
         }
         blamed.into_iter().for_each(|(id, refusal)| self.discredit(id, &refusal));

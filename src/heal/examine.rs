@@ -45,8 +45,10 @@ impl<'a> Failure<'a> {
     /// `expected` is the locator that the build failed on, for a wrapped message that no rule knows.
     pub fn new(result: &'a TestResult, recording: Option<&'a Recording>, expected: Option<Locator>) -> Self {
         let Symptom { mut kind, locator } = Symptom::read(&result.error);
-        let is_vague = locator.is_none() && matches!(kind, Kind::Unknown | Kind::Timeout | Kind::NotFound | Kind::MissingOrHidden | Kind::CodeError);
-        let last_miss = recording.and_then(|recording| recording.steps.last()).filter(|step| step.outcome != Outcome::Passed);
+        let is_vague = locator.is_none()
+            && matches!(kind, Kind::Unknown | Kind::Timeout | Kind::NotFound | Kind::MissingOrHidden | Kind::CodeError);
+        let last_miss =
+            recording.and_then(|recording| recording.steps.last()).filter(|step| step.outcome != Outcome::Passed);
         let named = recording.zip(locator.as_ref()).and_then(|(recording, locator)| recording.miss_of(locator));
         let step = named.or(last_miss.filter(|_| is_vague || locator.is_some()));
         let quoted = expected.filter(|expected| is_vague && result.error.contains(&expected.to_string()));
@@ -59,7 +61,9 @@ impl<'a> Failure<'a> {
 
     /// The locator, if it matched nothing or too much.
     pub fn broken_locator(&self) -> Option<&Locator> {
-        self.locator.as_ref().filter(|_| matches!(self.kind, Kind::NotFound | Kind::MissingOrHidden | Kind::EmptyList | Kind::Ambiguous))
+        self.locator
+            .as_ref()
+            .filter(|_| matches!(self.kind, Kind::NotFound | Kind::MissingOrHidden | Kind::EmptyList | Kind::Ambiguous))
     }
 
     pub fn page(&self) -> Option<&Page> {
@@ -82,16 +86,19 @@ impl<'a> Failure<'a> {
     }
 }
 
-    /// The start of the error, without what only a debugger needs.
-    pub fn excerpt(error: &str) -> String {
-        let error = text::without_browser_logs(error);
-        let noise = text::regex!(r"^\s*(?:at |(?:>? *\d+ )?\||Build info|System info|Driver info|Capabilities|Session ID|For documentation|$)");
-        clip(&error.lines().filter(|line| !noise.is_match(line)).take(14).collect::<Vec<_>>().join("\n"), 1000)
-    }
+/// The start of the error, without what only a debugger needs.
+pub fn excerpt(error: &str) -> String {
+    let error = text::without_browser_logs(error);
+    let noise = text::regex!(
+        r"^\s*(?:at |(?:>? *\d+ )?\||Build info|System info|Driver info|Capabilities|Session ID|For documentation|$)"
+    );
+    clip(&error.lines().filter(|line| !noise.is_match(line)).take(14).collect::<Vec<_>>().join("\n"), 1000)
+}
 
 impl Batch<'_> {
     pub(super) fn recording_of(&self, result: &TestResult) -> Option<Recording> {
-        let recording = trace::read(result.trace.as_ref()?).inspect_err(|error| progress::warn(&format!("{error:#}"))).ok()?;
+        let recording =
+            trace::read(result.trace.as_ref()?).inspect_err(|error| progress::warn(&format!("{error:#}"))).ok()?;
         self.redactor.borrow_mut().learn(&recording.secrets);
         Some(recording)
     }
@@ -100,17 +107,23 @@ impl Batch<'_> {
     pub(super) fn examine(&self, case: CaseId, failure: &Failure, locator: &Locator) -> Result<Miss, Refusal> {
         let is_ambiguous = failure.kind == Kind::Ambiguous;
         if failure.step.is_some_and(|step| step.expects_absence) {
-            return Err(Reason::AbsenceCheck.because("The step checks that the element is absent, which no fix could verify."));
+            return Err(
+                Reason::AbsenceCheck.because("The step checks that the element is absent, which no fix could verify.")
+            );
         }
         let seen = failure.step.and_then(Step::sight).map(|sight| sight.page.clone());
         let page = seen.or_else(|| self.saved_page(case, failure.result, locator).map(Rc::new));
         let steps = failure.recording.iter().flat_map(|recording| &recording.steps);
-        let worked: Vec<&Step> = steps.filter(|step| step.outcome == Outcome::Passed && !step.expects_absence).collect();
+        let worked: Vec<&Step> =
+            steps.filter(|step| step.outcome == Outcome::Passed && !step.expects_absence).collect();
         let earlier_uses = worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref()).count();
         let here = route(page.as_ref().map_or("", |page| &page.url));
         let baseline = self.baselines.find(&failure.result.id, &self.as_written(locator), earlier_uses, &here);
         let is_own_miss = failure.locator.as_ref() == Some(locator);
-        if is_own_miss && ((is_ambiguous && !self.settings.heal_ambiguous) || (baseline.is_none() && failure.kind == Kind::EmptyList)) {
+        if is_own_miss
+            && ((is_ambiguous && !self.settings.heal_ambiguous)
+                || (baseline.is_none() && failure.kind == Kind::EmptyList))
+        {
             return Err(failure.not_a_locator());
         }
         let green = self.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
@@ -128,11 +141,16 @@ impl Batch<'_> {
             locator: locator.clone(),
             error: failure.excerpt(),
             action: failure.step.map(|step| step.action.clone()).unwrap_or_default(),
-            is_playwright: failure.recording.is_some() || text::regex!("Call log:|Locator@|playwright").is_match(&failure.result.error),
+            is_playwright: failure.recording.is_some()
+                || text::regex!("Call log:|Locator@|playwright").is_match(&failure.result.error),
             is_ambiguous: is_ambiguous && is_own_miss,
             page,
             baseline,
-            working: worked.iter().map(|step| step.locator.clone()).filter(|other| Some(other) != failure.locator.as_ref()).collect(),
+            working: worked
+                .iter()
+                .map(|step| step.locator.clone())
+                .filter(|other| Some(other) != failure.locator.as_ref())
+                .collect(),
             otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step)),
         })
     }
@@ -148,9 +166,12 @@ impl Batch<'_> {
         let allowed = |path: &Path, extensions: &[&str]| {
             let path = artifacts::find_moved(path, &self.taken.path, &self.checkout.root)?.canonicalize().ok()?;
             let beside = self.taken.path.canonicalize().ok()?.parent()?.to_owned();
-            Some(path).filter(|path| artifacts::has_extension(path, extensions) && (path.starts_with(&self.checkout.root) || path.starts_with(beside)))
+            Some(path).filter(|path| {
+                artifacts::has_extension(path, extensions)
+                    && (path.starts_with(&self.checkout.root) || path.starts_with(beside))
+            })
         };
-        let html = |path: &Path| Some(Page::from_html(&text::decode(&std::fs::read(allowed(path, &["html", "htm"])?).ok()?).0));
+        let html = |path: &Path| Page::read(&allowed(path, &["html", "htm"])?).ok();
         let issue = Some(&self.cases[case].issue).filter(|_| self.cases[case].path.is_empty());
         let traced = |path: &str| {
             let recording = trace::read(&allowed(Path::new(path), &["zip"])?).ok()?;

@@ -20,15 +20,20 @@ impl Batch<'_> {
         let green = self.baselines.green_run(test);
         uses.iter().enumerate().find_map(|(index, step)| {
             let earlier_uses = uses[..index].iter().filter(|earlier| earlier.locator == step.locator).count();
-            let Some((run, hit)) = green.as_ref().and_then(|run| Some((run, run.hit(&self.as_written(&step.locator), earlier_uses)?))) else {
+            let Some((run, hit)) =
+                green.as_ref().and_then(|run| Some((run, run.hit(&self.as_written(&step.locator), earlier_uses)?)))
+            else {
                 let (page, meant) = self.intended(id, test).filter(|_| index == 0)?;
                 return hits_another(step, page, meant);
             };
             let (called, expected) = (recording.endpoints_after(step), &hit.endpoints_after);
             // Judged against the whole test, since a request may start after the next step has.
             let unexpected = called.difference(&run.endpoints).next();
-            let uncalled = expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(expected)).cloned();
-            let rerouted = unexpected.zip(uncalled).map(|(now, before)| format!("the action now calls {now}, and called {before} in the last green run"));
+            let uncalled =
+                expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(expected)).cloned();
+            let rerouted = unexpected
+                .zip(uncalled)
+                .map(|(now, before)| format!("the action now calls {now}, and called {before} in the last green run"));
             let [meant] = run.elements_of(hit)[..] else { return rerouted };
             hits_another(step, run.page_of(hit), meant).or(rerouted)
         })

@@ -76,17 +76,21 @@ pub fn heal(job: Job) -> Result<Outcome> {
     let queued = count(job.taken.handoff.automation_issues.len(), "failure");
     let mut batch = Batch::new(job)?;
     let groups = timings.step("locate", &queued, || batch.take_in());
-    let _application = (!groups.is_empty()).then(|| Application::start(&batch.checkout.root, batch.settings)).transpose()?;
+    let _application =
+        (!groups.is_empty()).then(|| Application::start(&batch.checkout.root, batch.settings)).transpose()?;
     batch.reproduce(groups)?;
     loop {
         batch.settle();
         if started.elapsed().as_secs() >= batch.settings.batch_timeout_s {
-            batch.give_up_unfinished(&Reason::OutOfTime.because("The batch used up `batch_timeout_s` before this test was healed."));
+            batch.give_up_unfinished(
+                &Reason::OutOfTime.because("The batch used up `batch_timeout_s` before this test was healed."),
+            );
             break;
         }
         batch.admit();
         batch.propose()?;
-        let pending: Vec<CaseId> = (0..batch.cases.len()).filter(|case| matches!(batch.cases[*case].state, State::Pending)).collect();
+        let pending: Vec<CaseId> =
+            (0..batch.cases.len()).filter(|case| matches!(batch.cases[*case].state, State::Pending)).collect();
         if !pending.is_empty() {
             batch.verify(&pending)?;
         } else if !batch.make_room() {
@@ -141,7 +145,10 @@ impl<'a> Batch<'a> {
         for Waiting { plan, cases } in waiting {
             let id = match self.fixes.iter().position(|fix| fix.definition().overlaps(&plan.definition)) {
                 Some(id) if self.cases[cases[0]].path.contains(&id) => {
-                    self.refuse(&cases, &Reason::FailsLater.because(format!("With the edit, the test fails:\n{}", plan.miss.error)));
+                    self.refuse(
+                        &cases,
+                        &Reason::FailsLater.because(format!("With the edit, the test fails:\n{}", plan.miss.error)),
+                    );
                     continue;
                 }
                 Some(id) => {
@@ -157,11 +164,16 @@ impl<'a> Batch<'a> {
                     continue;
                 }
             };
-            let sampled = self.cases_of(id).iter().filter(|case| !matches!(self.cases[**case].state, State::Spared)).count();
+            let sampled =
+                self.cases_of(id).iter().filter(|case| !matches!(self.cases[**case].state, State::Spared)).count();
             for (index, case) in cases.into_iter().enumerate() {
-                let is_sampled = index == 0 || (sampled + index < self.settings.max_tests_per_fix && self.may_rerun(case));
+                let is_sampled =
+                    index == 0 || (sampled + index < self.settings.max_tests_per_fix && self.may_rerun(case));
                 self.cases[case].path.push(id);
-                self.cases[case].state = self.fixes[id].ended.clone().map_or(if is_sampled { State::Pending } else { State::Spared }, State::refused);
+                self.cases[case].state = self.fixes[id]
+                    .ended
+                    .clone()
+                    .map_or(if is_sampled { State::Pending } else { State::Spared }, State::refused);
             }
         }
     }
@@ -184,11 +196,16 @@ impl<'a> Batch<'a> {
     }
 
     fn over_cap(&self) -> Refusal {
-        Reason::OverCap.because(format!("The batch already has its {}; a later run will take this locator.", count(self.settings.max_fixes, "fix")))
+        Reason::OverCap.because(format!(
+            "The batch already has its {}; a later run will take this locator.",
+            count(self.settings.max_fixes, "fix")
+        ))
     }
 
     fn give_up_unfinished(&mut self, refusal: &Refusal) {
-        let unfinished: Vec<CaseId> = (0..self.cases.len()).filter(|case| matches!(self.cases[*case].state, State::Pending | State::Waiting)).collect();
+        let unfinished: Vec<CaseId> = (0..self.cases.len())
+            .filter(|case| matches!(self.cases[*case].state, State::Pending | State::Waiting))
+            .collect();
         self.refuse(&unfinished, refusal);
         self.fixes.iter_mut().filter(|fix| fix.needs_proposal()).for_each(|fix| fix.ended = Some(refusal.clone()));
     }
@@ -202,7 +219,8 @@ impl<'a> Batch<'a> {
     }
 
     fn end(&mut self, id: FixId, refusal: Refusal) {
-        let pending: Vec<CaseId> = self.cases_of(id).into_iter().filter(|case| matches!(self.cases[*case].state, State::Pending)).collect();
+        let pending: Vec<CaseId> =
+            self.cases_of(id).into_iter().filter(|case| matches!(self.cases[*case].state, State::Pending)).collect();
         self.refuse(&pending, &refusal);
         self.fixes[id].ended = Some(refusal);
     }
@@ -215,9 +233,20 @@ impl<'a> Batch<'a> {
         let mut by_file = BTreeMap::new();
         for fix in fixes.iter().map(|id| &self.fixes[*id]) {
             let file = &fix.definition().file;
-            by_file.entry(&file.path).or_insert((file, Vec::new())).1.extend(fix.proposal.as_ref().map(|proposal| &proposal.edit));
+            by_file
+                .entry(&file.path)
+                .or_insert((file, Vec::new()))
+                .1
+                .extend(fix.proposal.as_ref().map(|proposal| &proposal.edit));
         }
-        by_file.into_values().map(|(file, edits)| FileEdit { file: file.path.clone(), original: file.bytes.clone(), edited: file.bytes_with(edits) }).collect()
+        by_file
+            .into_values()
+            .map(|(file, edits)| FileEdit {
+                file: file.path.clone(),
+                original: file.bytes.clone(),
+                edited: file.bytes_with(edits),
+            })
+            .collect()
     }
 
     /// Runs tests with these fixes in place. "Could not run" is an error, and never a verdict on a fix.
@@ -232,9 +261,14 @@ impl<'a> Batch<'a> {
             bail!("the application or the browser is out of reach: {}", redact(&examine::excerpt(&result.error)));
         }
         // Only a set-up that failed leaves every wanted test unrun beside a failure.
-        let has_run = |test: &Test| rerun.run.result_of(&test.id).is_some_and(|result| result.status != Status::Skipped);
+        let has_run =
+            |test: &Test| rerun.run.result_of(&test.id).is_some_and(|result| result.status != Status::Skipped);
         if let Some(setup) = failures().next().filter(|_| !tests.iter().any(has_run)) {
-            bail!("the tests could not run, since {} failed first: {}", setup.id, redact(&examine::excerpt(&setup.error)));
+            bail!(
+                "the tests could not run, since {} failed first: {}",
+                setup.id,
+                redact(&examine::excerpt(&setup.error))
+            );
         }
         Ok(rerun)
     }

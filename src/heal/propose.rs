@@ -29,8 +29,12 @@ impl Fix {
         let plan = &self.plans[0];
         let links = plan.definition.read(code)?;
         let (grade, element) = match plan.search() {
-            Some(search) => search.check(plan.replacement_in(&links).ok_or("it changes a link that is not the broken one")?)?,
-            None => review::objection(plan.definition.old_links(), &links, None).map_or(Ok((Grade::Unseen, None)), Err)?,
+            Some(search) => {
+                search.check(plan.replacement_in(&links).ok_or("it changes a link that is not the broken one")?)?
+            }
+            None => {
+                review::objection(plan.definition.old_links(), &links, None).map_or(Ok((Grade::Unseen, None)), Err)?
+            }
         };
         let edit = plan.definition.rewrite(&links)?;
         if self.tries.iter().any(|earlier| earlier.locator == edit.code()) {
@@ -45,11 +49,15 @@ impl Fix {
         let others: Vec<_> = self.plans[1..].iter().filter_map(|other| Some((other, other.search()?))).collect();
         let holds_on = |code: &str| {
             let holding = others.iter().filter(|(other, search)| {
-                other.definition.read(code).is_ok_and(|links| other.replacement_in(&links).is_some_and(|links| search.check(links).is_ok()))
+                other
+                    .definition
+                    .read(code)
+                    .is_ok_and(|links| other.replacement_in(&links).is_some_and(|links| search.check(links).is_ok()))
             });
             holding.count()
         };
-        let edits = plan.finding.replacements.iter().filter_map(|it| plan.definition.rewrite(&plan.links_with(&it.links)).ok());
+        let edits =
+            plan.finding.replacements.iter().filter_map(|it| plan.definition.rewrite(&plan.links_with(&it.links)).ok());
         let mut ranked: Vec<_> = edits.map(|edit| (holds_on(edit.code()), edit)).collect();
         ranked.sort_by_key(|(pages, _)| std::cmp::Reverse(*pages));
         ranked.iter().find_map(|(_, edit)| self.guard(edit.code(), &plan.finding.evidence).ok())
@@ -60,7 +68,10 @@ impl Fix {
         if finding.replacements.is_empty() || finding.doubt.reason == Reason::NoSoundLocator {
             return finding.doubt.clone();
         }
-        Reason::NoSoundLocator.because(format!("An element fits, but no sound locator for it can be written at {}.", self.definition().place()))
+        Reason::NoSoundLocator.because(format!(
+            "An element fits, but no sound locator for it can be written at {}.",
+            self.definition().place()
+        ))
     }
 }
 
@@ -89,7 +100,11 @@ impl Batch<'_> {
         match (fix.proposal_from_evidence(), &self.model_failure) {
             (Some(proposal), _) => self.accept(id, proposal),
             (None, _) if !fix.tries.is_empty() => self.end(id, self.out_of_tries(id)),
-            (None, Some(cause)) => self.end(id, Reason::ModelUnreachable.because(format!("The model was out of reach ({cause}). {}", fix.doubt().detail))),
+            (None, Some(cause)) => self.end(
+                id,
+                Reason::ModelUnreachable
+                    .because(format!("The model was out of reach ({cause}). {}", fix.doubt().detail)),
+            ),
             (None, None) => self.end(id, fix.doubt()),
         }
     }
@@ -97,10 +112,17 @@ impl Batch<'_> {
     fn accept(&mut self, id: FixId, proposal: Proposal) {
         let (definition, lowest) = (self.fixes[id].definition(), self.settings.min_grade);
         if proposal.grade < lowest {
-            let detail = format!("{} would be graded {}, and `min_grade` is {lowest}.", proposal.edit.code(), proposal.grade);
+            let detail =
+                format!("{} would be graded {}, and `min_grade` is {lowest}.", proposal.edit.code(), proposal.grade);
             return self.end(id, Reason::BelowMinGrade.because(detail));
         }
-        self.note(&format!("{}: {} → {} ({})", definition.place(), definition.code(), proposal.edit.code(), proposal.grade));
+        self.note(&format!(
+            "{}: {} → {} ({})",
+            definition.place(),
+            definition.code(),
+            proposal.edit.code(),
+            proposal.grade
+        ));
         self.fixes[id].proposal = Some(proposal);
     }
 
@@ -125,7 +147,9 @@ impl Batch<'_> {
                 Err(error) => {
                     let cause = self.redactor.borrow().redact(&format!("{error:#}"));
                     if self.model.take().is_some() {
-                        progress::warn(&format!("the model is out of reach, so locmend goes on from the evidence: {cause}"));
+                        progress::warn(&format!(
+                            "the model is out of reach, so locmend goes on from the evidence: {cause}"
+                        ));
                     }
                     self.model_failure = Some(cause);
                 }
@@ -139,8 +163,11 @@ impl Batch<'_> {
         open.sort_by_key(|id| (&self.fixes[*id].definition().file.path, self.fixes[*id].definition().range.start));
         let file = |id: &FixId| &self.fixes[*id].definition().file;
         let of_file = open.chunk_by(|a, b| file(a).path == file(b).path).flat_map(|fixes| {
-            let is_whole_file = file(&fixes[0]).text.len() <= MAX_WHOLE_FILE_BYTES && !fixes.iter().any(|id| self.fixes[*id].wants_excerpt);
-            fixes.chunks(if is_whole_file { fixes.len() } else { 1 }).map(move |fixes| Request { fixes: fixes.to_vec(), is_whole_file })
+            let is_whole_file = file(&fixes[0]).text.len() <= MAX_WHOLE_FILE_BYTES
+                && !fixes.iter().any(|id| self.fixes[*id].wants_excerpt);
+            fixes
+                .chunks(if is_whole_file { fixes.len() } else { 1 })
+                .map(move |fixes| Request { fixes: fixes.to_vec(), is_whole_file })
         });
         of_file.collect()
     }
@@ -153,9 +180,15 @@ impl Batch<'_> {
     fn prompt(&self, request: &Request) -> String {
         let first = &self.fixes[request.fixes[0]].plans[0];
         let names = std::iter::once(self.settings.conventions_file.as_str()).chain(CONVENTION_FILES);
-        let own = names.filter_map(|name| std::fs::read(self.checkout.root.join(name)).ok()).map(|bytes| text::decode(&bytes).0.into_owned()).next();
+        let own = names
+            .filter_map(|name| std::fs::read(self.checkout.root.join(name)).ok())
+            .map(|bytes| text::decode(&bytes).0.into_owned())
+            .next();
         let prompt = Prompt {
-            conventions: &self.redactor.borrow().redact(own.as_deref().unwrap_or(default_conventions(first.miss.is_playwright))),
+            conventions: &self
+                .redactor
+                .borrow()
+                .redact(own.as_deref().unwrap_or(default_conventions(first.miss.is_playwright))),
             file: &first.definition.file.path,
             source: &self.excerpt(request).text,
             is_whole_file: request.is_whole_file,
@@ -168,7 +201,12 @@ impl Batch<'_> {
         let (plan, redactor) = (&fix.plans[0], self.redactor.borrow());
         let case = &self.cases[plan.miss.case];
         let numbered = |search: super::finding::Search| {
-            let entries = plan.finding.shortlist.iter().zip(1..).map(|(id, number)| format!("{number}. {}", search.describe(*id)));
+            let entries = plan
+                .finding
+                .shortlist
+                .iter()
+                .zip(1..)
+                .map(|(id, number)| format!("{number}. {}", search.describe(*id)));
             entries.map(|entry| redactor.redact(&entry)).collect()
         };
         Broken {
@@ -179,17 +217,32 @@ impl Batch<'_> {
             test_name: redactor.redact(&case.issue.test_name),
             test_source: redactor.redact_source(&case.source),
             error: redactor.redact_log(&plan.miss.error),
-            element_before: plan.miss.baseline.as_ref().map(|baseline| redactor.redact(&in_context(baseline.elements()[0]))),
-            application_change: plan.rename.as_ref().map(|it| redactor.redact(&format!("{} replaced {:?} with {:?}: {}", it.file, it.old, it.new, it.subject))),
+            element_before: plan
+                .miss
+                .baseline
+                .as_ref()
+                .map(|baseline| redactor.redact(&in_context(baseline.elements()[0]))),
+            application_change: plan.rename.as_ref().map(|it| {
+                redactor.redact(&format!("{} replaced {:?} with {:?}: {}", it.file, it.old, it.new, it.subject))
+            }),
             candidates: plan.search().map(numbered),
-            failed_tries: fix.tries.iter().map(|it| (redactor.redact(&it.locator), redactor.redact_log(&it.outcome))).collect(),
+            failed_tries: fix
+                .tries
+                .iter()
+                .map(|it| (redactor.redact(&it.locator), redactor.redact_log(&it.outcome)))
+                .collect(),
         }
     }
 
     fn take_reply(&mut self, request: &Request, reply: Reply) {
         let (replacements, explanation) = match reply {
-            Reply::Answer(answer) if answer.fixable => (self.excerpt(request).replacements(&answer.fixed_content), answer.explanation),
-            Reply::Answer(answer) => (Ok(request.fixes.iter().map(|id| self.fixes[*id].definition().code().to_owned()).collect()), answer.explanation),
+            Reply::Answer(answer) if answer.fixable => {
+                (self.excerpt(request).replacements(&answer.fixed_content), answer.explanation)
+            }
+            Reply::Answer(answer) => (
+                Ok(request.fixes.iter().map(|id| self.fixes[*id].definition().code().to_owned()).collect()),
+                answer.explanation,
+            ),
             Reply::Unusable(cause) => (Err(cause), String::new()),
             Reply::CutOff => {
                 request.fixes.iter().for_each(|id| self.fixes[*id].wants_excerpt = true);

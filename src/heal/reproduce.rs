@@ -26,8 +26,23 @@ impl Batch<'_> {
                 continue;
             }
             let (id, locator, error) = (issue.test(), issue.locator(), issue.error());
-            let located = self.suite.locate(&Query { test: &id, test_file: None, error: &error, locator: &locator.clone().unwrap_or(Locator::new(Vec::new())) });
-            let key = locator.map(|locator| (locator, located.sites.iter().filter(|site| site.reached).map(|site| (site.file.clone(), site.span.start)).collect()));
+            let located = self.suite.locate(&Query {
+                test: &id,
+                test_file: None,
+                error: &error,
+                locator: &locator.clone().unwrap_or(Locator::new(Vec::new())),
+            });
+            let key = locator.map(|locator| {
+                (
+                    locator,
+                    located
+                        .sites
+                        .iter()
+                        .filter(|site| site.reached)
+                        .map(|site| (site.file.clone(), site.span.start))
+                        .collect(),
+                )
+            });
             let (test, source) = match located.test {
                 Some(found) => (Test { id: completed(id, found.id), file: Some(found.file) }, found.text),
                 None => (Test { id, file: None }, String::new()),
@@ -53,23 +68,32 @@ impl Batch<'_> {
         let (class, confidence, category) = (&issue.classification, &issue.confidence, &issue.root_cause_category);
         let branch = self.taken.handoff.branch.clone().or_else(|| self.branch.clone()).unwrap_or_default();
         if branch.starts_with(&format!("{}/", self.settings.branch_prefix)) {
-            State::refused(Reason::OwnBranch.because(format!("{branch} is one of locmend's own branches, and those are not healed again.")))
+            State::refused(
+                Reason::OwnBranch
+                    .because(format!("{branch} is one of locmend's own branches, and those are not healed again.")),
+            )
         } else if triage::qualifies(class, confidence, category, self.settings.heal_ambiguous) {
             State::Waiting
         } else {
-            let detail = format!("Only AUTOMATION_ISSUE, HIGH, ELEMENT_NOT_FOUND is healed, and this is {class:?}, {confidence:?}, {category:?}.");
+            let detail = format!(
+                "Only AUTOMATION_ISSUE, HIGH, ELEMENT_NOT_FOUND is healed, and this is {class:?}, {confidence:?}, {category:?}."
+            );
             State::refused(Reason::NotALocator.because(detail))
         }
     }
 
     pub(super) fn may_rerun(&self, case: CaseId) -> bool {
-        self.settings.may_rerun(&self.cases[case].test.id.to_string()) && self.settings.may_rerun(&self.cases[case].issue.test_name)
+        self.settings.may_rerun(&self.cases[case].test.id.to_string())
+            && self.settings.may_rerun(&self.cases[case].issue.test_name)
     }
 
     /// One test a locator, all in one run. If that test passes here, one more of its group is tried.
     pub(super) fn reproduce(&mut self, mut groups: Vec<Vec<CaseId>>) -> Result<()> {
         for members in groups.extract_if(.., |members| !self.may_rerun(members[0])).collect::<Vec<_>>() {
-            self.refuse(&members, &Reason::NeverRerun.because("`never_rerun` names this test, so no fix for it can be verified."));
+            self.refuse(
+                &members,
+                &Reason::NeverRerun.because("`never_rerun` names this test, so no fix for it can be verified."),
+            );
         }
         let beyond = groups.split_off(groups.len().min(self.settings.max_fixes.saturating_mul(LOCATORS_A_PLACE)));
         self.refuse(&beyond.concat(), &self.over_cap());
@@ -78,7 +102,10 @@ impl Batch<'_> {
                 break;
             }
             let tests: Vec<Test> = groups.iter().map(|members| self.cases[members[0]].test.clone()).collect();
-            let rerun = self.timings.step("reproduce", &format!("{} on untouched code", count(tests.len(), "test")), || self.run(&tests, &[], Purpose::Evidence))?;
+            let rerun =
+                self.timings.step("reproduce", &format!("{} on untouched code", count(tests.len(), "test")), || {
+                    self.run(&tests, &[], Purpose::Evidence)
+                })?;
             for (mut members, test) in std::mem::take(&mut groups).into_iter().zip(&tests) {
                 let refusal = match rerun.run.result_of(&test.id) {
                     Some(result) if result.status == Status::Failed => {
@@ -108,7 +135,10 @@ impl Batch<'_> {
 
     /// Plans a fix for the first case's failure, or refuses them all.
     pub(super) fn queue_miss(&mut self, cases: Vec<CaseId>, failure: &Failure) {
-        let miss = failure.broken_locator().ok_or_else(|| failure.not_a_locator()).and_then(|locator| self.examine(cases[0], failure, locator));
+        let miss = failure
+            .broken_locator()
+            .ok_or_else(|| failure.not_a_locator())
+            .and_then(|locator| self.examine(cases[0], failure, locator));
         match miss.and_then(|miss| self.aim(miss, &failure.result.error)) {
             Ok(plan) if plan.finding.is_final => self.refuse(&cases, &plan.finding.doubt),
             Ok(plan) => {

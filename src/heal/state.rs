@@ -79,7 +79,14 @@ pub struct Proposal {
 
 impl Fix {
     pub fn new(plan: Plan) -> Self {
-        Self { plans: vec![plan], proposal: None, tries: Vec::new(), ended: None, suggestion: None, wants_excerpt: false }
+        Self {
+            plans: vec![plan],
+            proposal: None,
+            tries: Vec::new(),
+            ended: None,
+            suggestion: None,
+            wants_excerpt: false,
+        }
     }
 
     pub fn definition(&self) -> &Definition {
@@ -94,7 +101,9 @@ impl Fix {
     pub fn substitutions(&self) -> Vec<(&[Link], Vec<Link>)> {
         let Some(proposal) = &self.proposal else { return Vec::new() };
         let definitions = self.plans.iter().map(|plan| &plan.definition);
-        definitions.filter_map(|definition| Some((definition.old_links(), definition.read(proposal.edit.code()).ok()?))).collect()
+        definitions
+            .filter_map(|definition| Some((definition.old_links(), definition.read(proposal.edit.code()).ok()?)))
+            .collect()
     }
 
     pub fn is_used_by(&self, locator: &Locator) -> bool {

@@ -11,7 +11,10 @@ use crate::text::{regex, words};
 /// A fault that the green run did not have. With no green run: one of the application's own, since the page loaded.
 pub fn fault(recording: &Recording, page: Option<&Page>, green: Option<&GreenRun>) -> Option<Refusal> {
     let url = page.map_or("", |page| &page.url);
-    let loaded = recording.requests.iter().rfind(|request| request.kind == RequestKind::Document && same_document(&request.url, url));
+    let loaded = recording
+        .requests
+        .iter()
+        .rfind(|request| request.kind == RequestKind::Document && same_document(&request.url, url));
     let is_document = |address: &str| loaded.is_some_and(|loaded| loaded.url == address);
     recording.faults().find_map(|fault| {
         let is_new = match green {
@@ -42,23 +45,39 @@ fn site(url: &str) -> Option<&str> {
 }
 
 /// The test stands on another page than it should. `names` are the test's and the page object's.
-pub fn wrong_page(recording: Option<&Recording>, page: &Page, baseline: Option<&Baseline>, names: &str) -> Option<Refusal> {
+pub fn wrong_page(
+    recording: Option<&Recording>,
+    page: &Page,
+    baseline: Option<&Baseline>,
+    names: &str,
+) -> Option<Refusal> {
     let here = Some(route(&page.url)).filter(|_| !page.url.is_empty())?;
     if let Some(baseline) = baseline {
         let expected = route(&baseline.page().url);
         // A page may move to a new address and still be the same page.
-        let is_same = expected == here || (headline(baseline.page()) == headline(page) && asks_password(baseline.page()) == asks_password(page));
-        return (!is_same).then(|| Reason::WrongPage.because(format!("The test is on {here}, but was on {expected} in the last green run.")));
+        let is_same = expected == here
+            || (headline(baseline.page()) == headline(page) && asks_password(baseline.page()) == asks_password(page));
+        return (!is_same).then(|| {
+            Reason::WrongPage.because(format!("The test is on {here}, but was on {expected} in the last green run."))
+        });
     }
-    let redirect = recording?.requests.iter().rfind(|request| request.kind == RequestKind::Document && request.redirect.is_some())?;
+    let redirect = recording?
+        .requests
+        .iter()
+        .rfind(|request| request.kind == RequestKind::Document && request.redirect.is_some())?;
     let (asked, landed) = (route(&redirect.url), route(redirect.redirect.as_ref()?));
     let is_diverted = redirect.method == "GET" && landed == here && asked != "/" && !here.contains(&asked);
     let is_expected = words(&here).last().is_some_and(|word| words(names).concat().contains(word.as_str()));
-    (is_diverted && !is_expected).then(|| Reason::WrongPage.because(format!("{asked} redirected to {here}, so the test is on the wrong page or its login has expired.")))
+    (is_diverted && !is_expected).then(|| {
+        Reason::WrongPage.because(format!(
+            "{asked} redirected to {here}, so the test is on the wrong page or its login has expired."
+        ))
+    })
 }
 
 fn headline(page: &Page) -> Vec<String> {
-    let first = |tag: &str| page.elements().find(|element| element.tag() == tag).map(|element| element.text().to_owned());
+    let first =
+        |tag: &str| page.elements().find(|element| element.tag() == tag).map(|element| element.text().to_owned());
     ["title", "h1"].into_iter().filter_map(first).collect()
 }
 
@@ -79,19 +98,38 @@ pub fn still_there(page: &Page, locator: &Locator) -> Option<Refusal> {
     Some(if element.is_hidden() || needs_sight {
         Reason::ElementHidden.because(format!("The element is on the page, but hidden: {}", element.summary()))
     } else {
-        Reason::ElementLate.because(format!("The locator matches the saved page, so the element came late or is hidden by a style: {}", element.summary()))
+        Reason::ElementLate.because(format!(
+            "The locator matches the saved page, so the element came late or is hidden by a style: {}",
+            element.summary()
+        ))
     })
 }
 
 /// The same locator worked later in the test.
 pub fn came_later(recording: &Recording, miss: &Step) -> Option<Refusal> {
-    let later = |step: &Step| step.started > miss.started && step.locator == miss.locator && step.outcome == Outcome::Passed && !step.hits().is_empty();
-    recording.steps.iter().any(later).then(|| Reason::ElementLate.because("The same locator matched later in the test, so the element was only late."))
+    let later = |step: &Step| {
+        step.started > miss.started
+            && step.locator == miss.locator
+            && step.outcome == Outcome::Passed
+            && !step.hits().is_empty()
+    };
+    recording.steps.iter().any(later).then(|| {
+        Reason::ElementLate.because("The same locator matched later in the test, so the element was only late.")
+    })
 }
 
 /// When nothing on the page fits, an unanswered request is the likelier cause.
 pub fn still_loading(recording: &Recording, miss: &Step) -> Option<Refusal> {
-    let loaded = recording.requests.iter().rfind(|request| request.kind == RequestKind::Document && request.started <= miss.started)?;
-    let open = recording.requests.iter().rfind(|request| request.kind == RequestKind::Data && request.status < 0 && request.started >= loaded.started)?;
-    Some(Reason::ElementLate.because(format!("Nothing on the page fits, and {} {} had not answered.", open.method, route(&open.url))))
+    let loaded = recording
+        .requests
+        .iter()
+        .rfind(|request| request.kind == RequestKind::Document && request.started <= miss.started)?;
+    let open = recording.requests.iter().rfind(|request| {
+        request.kind == RequestKind::Data && request.status < 0 && request.started >= loaded.started
+    })?;
+    Some(Reason::ElementLate.because(format!(
+        "Nothing on the page fits, and {} {} had not answered.",
+        open.method,
+        route(&open.url)
+    )))
 }

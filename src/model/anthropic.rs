@@ -23,7 +23,9 @@ struct Anthropic {
 pub fn connect(settings: &Settings) -> Result<Option<Box<dyn Provider>>> {
     // The service rejects a request that has both headers.
     let key = variable("ANTHROPIC_API_KEY").map(|key| ("x-api-key", key));
-    let Some(credential) = key.or_else(|| Some(("authorization", format!("Bearer {}", variable("ANTHROPIC_AUTH_TOKEN")?)))) else {
+    let Some(credential) =
+        key.or_else(|| Some(("authorization", format!("Bearer {}", variable("ANTHROPIC_AUTH_TOKEN")?))))
+    else {
         return Ok(None);
     };
     Ok(Some(Box::new(Anthropic {
@@ -44,20 +46,31 @@ impl Provider for Anthropic {
             "messages": [{"role": "user", "content": prompt}],
             "output_config": {"format": {"type": "json_schema", "schema": answer_schema()}},
         });
-        let request = self.client.post(&self.url).header(self.credential.0, &self.credential.1).header("anthropic-version", &self.version);
+        let request = self
+            .client
+            .post(&self.url)
+            .header(self.credential.0, &self.credential.1)
+            .header("anthropic-version", &self.version);
         Box::pin(async move {
             let answer = http::send(request.json(&body), is_passing).await?;
             let message = answer.json();
             let cause = clip(message["error"]["message"].as_str().unwrap_or(&answer.text), 300);
             let request_id = answer.header("request-id").unwrap_or("unknown");
-            ensure!(answer.status.is_success() && message.is_object(), "{} answered {}: {cause} (request {request_id})", self.model, answer.status.as_u16());
+            ensure!(
+                answer.status.is_success() && message.is_object(),
+                "{} answered {}: {cause} (request {request_id})",
+                self.model,
+                answer.status.as_u16()
+            );
             Ok((reply(&message), usage(&message["usage"])))
         })
     }
 }
 
 fn is_passing(answer: &Answer) -> bool {
-    let is_spent = answer.json()["error"]["details"]["error_code"].as_str().is_some_and(|code| code.ends_with("spend_limit_reached"));
+    let is_spent = answer.json()["error"]["details"]["error_code"]
+        .as_str()
+        .is_some_and(|code| code.ends_with("spend_limit_reached"));
     match answer.header("x-should-retry") {
         Some(advice) => advice == "true",
         None => matches!(answer.status.as_u16(), 408 | 409 | 429 | 500..) && !is_spent,
@@ -77,5 +90,9 @@ fn reply(message: &Value) -> Reply {
 fn usage(usage: &Value) -> Usage {
     let count = |key: &str| usage[key].as_u64().unwrap_or(0);
     let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(count);
-    Usage { requests: 1, input_tokens: input.into_iter().fold(0, u64::saturating_add), output_tokens: count("output_tokens") }
+    Usage {
+        requests: 1,
+        input_tokens: input.into_iter().fold(0, u64::saturating_add),
+        output_tokens: count("output_tokens"),
+    }
 }

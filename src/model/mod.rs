@@ -82,5 +82,8 @@ fn answer_schema() -> serde_json::Value {
 /// Gateways may ignore the schema, so the reply is checked here too.
 fn read_answer(text: &str) -> Reply {
     let object = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end)).unwrap_or(text);
-    serde_json::from_str(object).map_or_else(|error| Reply::Unusable(format!("the reply is not the JSON that was asked for: {error}")), Reply::Answer)
+    serde_json::from_str(object).map_or_else(
+        |error| Reply::Unusable(format!("the reply is not the JSON that was asked for: {error}")),
+        Reply::Answer,
+    )
 }

@@ -31,7 +31,11 @@ pub struct Broken {
 }
 
 pub fn default_conventions(is_playwright: bool) -> &'static str {
-    if is_playwright { include_str!("../../conventions/playwright.md") } else { include_str!("../../conventions/selenium.md") }
+    if is_playwright {
+        include_str!("../../conventions/playwright.md")
+    } else {
+        include_str!("../../conventions/selenium.md")
+    }
 }
 
 fn data(kind: &str, text: &str, limit: usize) -> String {
@@ -40,11 +44,19 @@ fn data(kind: &str, text: &str, limit: usize) -> String {
 
 impl Prompt<'_> {
     pub fn render(&self) -> String {
-        let part = if self.is_whole_file { "the whole file" } else { "one declaration of a larger file; return only this" };
+        let part =
+            if self.is_whole_file { "the whole file" } else { "one declaration of a larger file; return only this" };
         let mut text = format!("# Conventions\n{}\n\n", clip(self.conventions.trim(), 6000));
         _ = write!(text, "# Source: {} ({part})\n<source>\n{}\n</source>\n", self.file, self.source.trim_end());
         for (index, broken) in self.locators.iter().enumerate() {
-            _ = write!(text, "\n# Broken locator {} of {}, on line {}\n{}", index + 1, self.locators.len(), broken.line, broken.render());
+            _ = write!(
+                text,
+                "\n# Broken locator {} of {}, on line {}\n{}",
+                index + 1,
+                self.locators.len(),
+                broken.line,
+                broken.render()
+            );
         }
         text
     }
@@ -52,7 +64,8 @@ impl Prompt<'_> {
 
 impl Broken {
     fn render(&self) -> String {
-        let freedom = if self.may_change_call { "the call may change too" } else { "only the string's value may change" };
+        let freedom =
+            if self.may_change_call { "the call may change too" } else { "only the string's value may change" };
         let mut parts = vec![
             format!("Code to change ({freedom}): {}", self.code),
             format!("The whole locator at run time: {}", self.full_locator),
@@ -61,15 +74,23 @@ impl Broken {
         ];
         parts.push(match &self.element_before {
             Some(element) => format!("When the test last passed, it hit:\n{}", data("element", element, 800)),
-            None => "No passing run is on record, so the element is known only from the locator, its name and the test.".to_owned(),
+            None => {
+                "No passing run is on record, so the element is known only from the locator, its name and the test."
+                    .to_owned()
+            }
         });
         parts.extend(self.application_change.iter().map(|change| data("application commit", change, 400)));
         parts.push(match self.candidates.as_deref() {
-            None => "No page could be had. Repair the locator only if the source or the error shows what it should be.".to_owned(),
+            None => "No page could be had. Repair the locator only if the source or the error shows what it should be."
+                .to_owned(),
             Some([]) => "Nothing on the failing page resembles it.".to_owned(),
-            Some(candidates) => format!("Candidates on the failing page:\n{}", data("candidates", &candidates.join("\n"), 5000)),
+            Some(candidates) => {
+                format!("Candidates on the failing page:\n{}", data("candidates", &candidates.join("\n"), 5000))
+            }
         });
-        parts.extend(self.failed_tries.iter().map(|(code, outcome)| format!("An earlier try failed. Do not repeat it: {code}\n{}", data("outcome", outcome, 1200))));
+        parts.extend(self.failed_tries.iter().map(|(code, outcome)| {
+            format!("An earlier try failed. Do not repeat it: {code}\n{}", data("outcome", outcome, 1200))
+        }));
         parts.join("\n") + "\n"
     }
 }

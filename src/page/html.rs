@@ -1,9 +1,16 @@
 //! Pages from saved HTML.
 
 use super::{Content, MAX_DEPTH, NodeId, Page};
+use anyhow::{Context, Result};
 use scraper::{ElementRef, Html};
+use std::path::Path;
 
 impl Page {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read the page {}", path.display()))?;
+        Ok(Self::from_html(&crate::text::decode(&bytes).0))
+    }
+
     pub fn from_html(html: &str) -> Self {
         let mut page = Self::empty("");
         page.add_element(Html::parse_document(html).root_element(), 0, 0);

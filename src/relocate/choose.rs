@@ -30,14 +30,16 @@ impl<'a> Goal<'a> {
 
     pub fn is_met_by(&self, links: &[Link]) -> bool {
         let reached = self.scene.reached_with(links);
-        if self.anchor.is_some_and(|anchor| !reached.contains(&anchor)) || (self.anchor_was_alone && reached.len() != 1) {
+        if self.anchor.is_some_and(|anchor| !reached.contains(&anchor)) || (self.anchor_was_alone && reached.len() != 1)
+        {
             return false;
         }
         let found = self.scene.found_with(links);
         // A later link may be broken too; it is healed in a round of its own.
         let is_broken_further = found.is_empty() && self.anchor.is_some() && self.anchor_was_alone;
         let is_wanted = !found.is_empty() && self.wanted.iter().all(|node| found.contains(node));
-        is_broken_further || (is_wanted && found.iter().all(|node| self.wanted.contains(node) || (self.may_join)(*node)))
+        is_broken_further
+            || (is_wanted && found.iter().all(|node| self.wanted.contains(node) || (self.may_join)(*node)))
     }
 
     /// Best first. Each has passed the review and hits the goal.
@@ -59,12 +61,17 @@ impl<'a> Goal<'a> {
         small.extend(self.narrowed(element));
         let reaches = |replacement: &&Replacement| scene.reached_with(&replacement.links).contains(&element);
         let unchanged = Replacement { links: vec![old.clone()], cost: 0.0 };
-        let too_wide: Vec<Replacement> = std::iter::once(&unchanged).chain(small.iter().take(200)).filter(reaches).take(4).cloned().collect();
+        let too_wide: Vec<Replacement> =
+            std::iter::once(&unchanged).chain(small.iter().take(200)).filter(reaches).take(4).cloned().collect();
         let twice = small.iter().take(SECOND_STEPS).flat_map(|first| {
-            maker.variants(&first.links[0]).into_iter().map(|second| Replacement { cost: first.cost + second.cost + 0.3, links: vec![second.link] })
+            maker
+                .variants(&first.links[0])
+                .into_iter()
+                .map(|second| Replacement { cost: first.cost + second.cost + 0.3, links: vec![second.link] })
         });
         let fresh = conventions::fresh(scene, element);
-        let dearer = |extra: f64| move |replacement: Replacement| Replacement { cost: replacement.cost + extra, ..replacement };
+        let dearer =
+            |extra: f64| move |replacement: Replacement| Replacement { cost: replacement.cost + extra, ..replacement };
         let mut candidates: Vec<Replacement> = twice.collect();
         candidates.extend(conventions::scoped(scene, element, &too_wide).into_iter().map(dearer(1.6)));
         candidates.extend(conventions::scoped(scene, element, &fresh).into_iter().map(dearer(3.6)));
@@ -78,11 +85,18 @@ impl<'a> Goal<'a> {
         let Link::Selector(Strategy::Css, selector) = old else { return Vec::new() };
         let is_simple = |name: &String| name.starts_with(['.', '#', '[']);
         let with = |extra: String, cost| Replacement { links: vec![Link::css(format!("{selector}{extra}"))], cost };
-        let own = conventions::css_names(element).into_iter().filter(|(name, _)| is_simple(name)).map(|(name, cost)| with(name, 2.0 + cost));
-        let rivals = self.scene.reached_with(std::slice::from_ref(old)).into_iter().filter(|rival| *rival != element).take(3);
-        let holders = rivals.flat_map(|rival| std::iter::once((rival, "")).chain(rival.ancestors().map(|above| (above, " *"))));
+        let own = conventions::css_names(element)
+            .into_iter()
+            .filter(|(name, _)| is_simple(name))
+            .map(|(name, cost)| with(name, 2.0 + cost));
+        let rivals =
+            self.scene.reached_with(std::slice::from_ref(old)).into_iter().filter(|rival| *rival != element).take(3);
+        let holders =
+            rivals.flat_map(|rival| std::iter::once((rival, "")).chain(rival.ancestors().map(|above| (above, " *"))));
         let excluded = holders.filter(|(holder, _)| !holder.contains(element)).flat_map(|(holder, inside)| {
-            conventions::css_names(holder).into_iter().map(move |(name, cost)| with(format!(":not({name}{inside})"), 4.5 + cost))
+            conventions::css_names(holder)
+                .into_iter()
+                .map(move |(name, cost)| with(format!(":not({name}{inside})"), 4.5 + cost))
         });
         own.chain(excluded).collect()
     }
@@ -92,12 +106,18 @@ impl<'a> Goal<'a> {
 fn neighbourhood<'a>(element: Node<'a>, link: &Link) -> Vec<Node<'a>> {
     let line = || std::iter::once(element).chain(element.ancestors().take(12));
     match link {
-        Link::Selector(_, selector) if selector.contains(['+', '~']) || selector.contains("::") || selector.contains("..") => {
-            let beside = line().take(5).flat_map(|node| node.siblings().filter(move |other| other.id < node.id).collect::<Vec<_>>().into_iter().rev().take(2));
+        Link::Selector(_, selector)
+            if selector.contains(['+', '~']) || selector.contains("::") || selector.contains("..") =>
+        {
+            let beside = line().take(5).flat_map(|node| {
+                node.siblings().filter(move |other| other.id < node.id).collect::<Vec<_>>().into_iter().rev().take(2)
+            });
             line().chain(beside.flat_map(|node| std::iter::once(node).chain(node.descendants().take(4)))).collect()
         }
         Link::Selector(..) => line().collect(),
-        Link::HasText { .. } | Link::GetBy(crate::locator::Property::Text, _) => std::iter::once(element).chain(element.descendants().take(30)).collect(),
+        Link::HasText { .. } | Link::GetBy(crate::locator::Property::Text, _) => {
+            std::iter::once(element).chain(element.descendants().take(30)).collect()
+        }
         _ => vec![element],
     }
 }

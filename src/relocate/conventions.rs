@@ -17,7 +17,10 @@ fn is_presentational(class: &str) -> bool {
 /// One-step CSS selectors for the element, each with a cost below 1.
 pub fn css_names(element: Node) -> Vec<(String, f64)> {
     let tag = element.tag();
-    let attributes = element.attributes().iter().filter(|(_, value)| !value.is_empty() && value.len() <= MAX_TEXT && !looks_generated(value));
+    let attributes = element
+        .attributes()
+        .iter()
+        .filter(|(_, value)| !value.is_empty() && value.len() <= MAX_TEXT && !looks_generated(value));
     let by_attribute = attributes.filter_map(|(name, value)| {
         let cost = match name.as_str() {
             "id" => return Some((format!("#{}", css::escape(value)), 0.1)),
@@ -31,7 +34,8 @@ pub fn css_names(element: Node) -> Vec<(String, f64)> {
         Some((format!("{tag}[{name}={}]", css::quote(value)), cost))
     });
     let classes = element.classes().filter(|class| !looks_generated(class) && !is_presentational(class));
-    let by_class = classes.flat_map(|class| [(format!(".{}", css::escape(class)), 0.4), (format!("{tag}.{}", css::escape(class)), 0.45)]);
+    let by_class = classes
+        .flat_map(|class| [(format!(".{}", css::escape(class)), 0.4), (format!("{tag}.{}", css::escape(class)), 0.45)]);
     let bare = (!matches!(tag, "div" | "span" | "html" | "body")).then(|| (tag.to_owned(), 0.9));
     by_attribute.chain(by_class).chain(bare).collect()
 }
@@ -39,8 +43,11 @@ pub fn css_names(element: Node) -> Vec<(String, f64)> {
 /// The ways to name the element in one link, each with a cost from 0 for the best.
 fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     let short = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty() && text.len() <= MAX_TEXT);
-    let both = |text: Option<String>, cost: f64| text.into_iter().flat_map(move |text| [(Text::new(&text, false), cost), (Text::new(text, true), cost + 0.05)]);
-    let mut names: Vec<(Link, f64)> = css_names(element).into_iter().map(|(name, cost)| (Link::css(name), 0.3 + cost)).collect();
+    let both = |text: Option<String>, cost: f64| {
+        text.into_iter().flat_map(move |text| [(Text::new(&text, false), cost), (Text::new(text, true), cost + 0.05)])
+    };
+    let mut names: Vec<(Link, f64)> =
+        css_names(element).into_iter().map(|(name, cost)| (Link::css(name), 0.3 + cost)).collect();
     // An element found by its text could never fail a check of that text.
     let text = short(element.text()).filter(|_| !scene.action.contains("text"));
     if !scene.is_playwright {
@@ -78,12 +85,20 @@ pub fn fresh(scene: &Scene, element: Node) -> Vec<Replacement> {
 pub fn scoped(scene: &Scene, element: Node, inner: &[Replacement]) -> Vec<Replacement> {
     let mut scoped = Vec::new();
     for (ancestor, height) in element.ancestors().take(12).zip(0..) {
-        let is_by_text = |link: &Link| link.value().is_some_and(|value| value.contains(ancestor.text()) && !ancestor.text().is_empty());
+        let is_by_text = |link: &Link| {
+            link.value().is_some_and(|value| value.contains(ancestor.text()) && !ancestor.text().is_empty())
+        };
         for (scope, cost) in names(scene, ancestor).into_iter().filter(|(link, _)| !is_by_text(link)) {
             for Replacement { links, cost: inner_cost } in inner {
                 let joined = scope.as_css().zip(links[0].as_css()).filter(|(_, inner)| !inner.contains(','));
-                let first = joined.map_or_else(|| vec![scope.clone(), links[0].clone()], |(scope, inner)| vec![Link::css(format!("{scope} {inner}"))]);
-                scoped.push(Replacement { links: [&first, &links[1..]].concat(), cost: inner_cost + cost + 0.05 * f64::from(height) });
+                let first = joined.map_or_else(
+                    || vec![scope.clone(), links[0].clone()],
+                    |(scope, inner)| vec![Link::css(format!("{scope} {inner}"))],
+                );
+                scoped.push(Replacement {
+                    links: [&first, &links[1..]].concat(),
+                    cost: inner_cost + cost + 0.05 * f64::from(height),
+                });
             }
         }
     }

@@ -53,7 +53,8 @@ impl<'a> Scene<'a> {
     }
 
     pub fn wants_list(&self) -> bool {
-        self.action.ends_with(".array") || matches!(self.action, "to.have.count" | "queryCount" | "querySelectorAll" | "evalOnSelectorAll")
+        self.action.ends_with(".array")
+            || matches!(self.action, "to.have.count" | "queryCount" | "querySelectorAll" | "evalOnSelectorAll")
     }
 
     fn only_looks(&self) -> bool {
@@ -66,17 +67,23 @@ impl<'a> Scene<'a> {
         let fits = match self.action {
             "fill" | "type" | "clear" | "inputValue" | "to.have.value" => is_label || is_field(element),
             "selectOption" => is_label || element.tag() == "select",
-            "check" | "uncheck" | "to.be.checked" => is_label || matches!(element.role(), Some("checkbox" | "radio" | "switch")),
+            "check" | "uncheck" | "to.be.checked" => {
+                is_label || matches!(element.role(), Some("checkbox" | "radio" | "switch"))
+            }
             "setInputFiles" => return is_label || element.attribute("type") == Some("file"),
             _ => true,
         };
         let reads_hidden_too = self.only_looks() && !matches!(self.action, "to.be.visible" | "waitForSelector");
-        fits && !matches!(element.tag(), "html" | "body" | "head" | "title" | "meta" | "link" | "script" | "style" | "base") && (reads_hidden_too || !element.is_hidden())
+        fits && !matches!(
+            element.tag(),
+            "html" | "body" | "head" | "title" | "meta" | "link" | "script" | "style" | "base"
+        ) && (reads_hidden_too || !element.is_hidden())
     }
 }
 
 fn is_field(element: Node) -> bool {
-    matches!(element.role(), Some("textbox" | "searchbox" | "combobox" | "spinbutton" | "listbox")) || element.attribute("contenteditable").is_some()
+    matches!(element.role(), Some("textbox" | "searchbox" | "combobox" | "spinbutton" | "listbox"))
+        || element.attribute("contenteditable").is_some()
 }
 
 #[cfg(test)]

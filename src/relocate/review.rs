@@ -12,7 +12,9 @@ pub fn objection(old: &[Link], new: &[Link], scene: Option<&Scene>) -> Option<&'
     let (old_code, new_code) = (spelt(old), spelt(new));
     let grows = |pattern: &regex::Regex| pattern.find_iter(&new_code).count() > pattern.find_iter(&old_code).count();
     let (old_marks, new_marks) = (marks(old), marks(new));
-    let is_new_and_generated = |(source, value): &(Source, String)| *source != Source::Text && looks_generated(value) && !old_code.contains(value);
+    let is_new_and_generated = |(source, value): &(Source, String)| {
+        *source != Source::Text && looks_generated(value) && !old_code.contains(value)
+    };
     Some(if old == new {
         "it is the old locator"
     } else if grows(regex!(r"\b(?:first|last|nth|eq)\(|nth[-=]|:(?:first|last)\b|\[\d+\]|position\(\)")) {
@@ -21,7 +23,10 @@ pub fn objection(old: &[Link], new: &[Link], scene: Option<&Scene>) -> Option<&'
         "it is a path from the top of the page"
     } else if new_marks.iter().any(is_new_and_generated) {
         "it uses a generated id or class"
-    } else if alternatives(new) > alternatives(old) || (new_marks.is_empty() && !old_marks.is_empty()) || grows(regex!(r#"\[[\w-]+[*^$]="#)) {
+    } else if alternatives(new) > alternatives(old)
+        || (new_marks.is_empty() && !old_marks.is_empty())
+        || grows(regex!(r#"\[[\w-]+[*^$]="#))
+    {
         "it is looser than the old locator"
     } else if checked_states(old, scene).iter().any(|state| !words(&new_code).contains(state)) {
         "it drops a state that the old locator checks"
@@ -61,10 +66,14 @@ fn marks(links: &[Link]) -> Vec<(Source, String)> {
 /// Comma lists, unions, `or` and patterns each let a locator match more.
 fn alternatives(links: &[Link]) -> usize {
     let of_link = |link: &Link| match link {
-        Link::Selector(Strategy::Css, selector) => crate::locator::css::parse(selector).map_or(0, |list| list.len() - 1) + selector.matches(":is(").count(),
+        Link::Selector(Strategy::Css, selector) => {
+            crate::locator::css::parse(selector).map_or(0, |list| list.len() - 1) + selector.matches(":is(").count()
+        }
         Link::Selector(Strategy::XPath, path) => regex!(r"\|| or ").find_iter(path).count(),
         Link::Nested(relation, inner) => usize::from(*relation == Relation::Or) + alternatives(&inner.links),
-        Link::GetBy(_, text) | Link::HasText { text, .. } | Link::Role(crate::locator::Role { name: Some(text), .. }) => match text {
+        Link::GetBy(_, text)
+        | Link::HasText { text, .. }
+        | Link::Role(crate::locator::Role { name: Some(text), .. }) => match text {
             Text::Pattern { source, .. } => 1 + source.matches(['|', '*']).count(),
             _ => 0,
         },
@@ -77,20 +86,33 @@ fn checked_states(links: &[Link], scene: Option<&Scene>) -> Vec<String> {
     let mut states = Vec::new();
     for link in links {
         match link {
-            Link::Role(role) => states.extend(role.options.iter().map(|(key, _)| key.clone()).filter(|key| is_state(key))),
+            Link::Role(role) => {
+                states.extend(role.options.iter().map(|(key, _)| key.clone()).filter(|key| is_state(key)))
+            }
             Link::Selector(strategy, selector) => {
-                let flags = regex!(r"[:\[@](?:aria-|data-)?([a-z]+)").captures_iter(selector).map(|flag| flag[1].to_owned());
+                let flags =
+                    regex!(r"[:\[@](?:aria-|data-)?([a-z]+)").captures_iter(selector).map(|flag| flag[1].to_owned());
                 states.extend(flags.filter(|flag| is_state(flag)));
                 for slot in slots(*strategy, selector) {
                     let SlotKind::Value { source, value, .. } = &slot.kind else { continue };
                     let is_class = *source == Source::Class || *source == Source::Attribute("class".to_owned());
-                    if is_class || matches!(source, Source::Attribute(name) if name.ends_with("state") || name.ends_with("status")) {
+                    if is_class
+                        || matches!(source, Source::Attribute(name) if name.ends_with("state") || name.ends_with("status"))
+                    {
                         states.extend(words(value).pop().filter(|word| is_state(word)));
                     }
                     // A class that other elements still have was not renamed: this element has lost it.
                     let others = words(&selector.replacen(value, "", 1));
-                    let is_asserted = *source == Source::Class && slot.is_qualified && slot.is_last && coverage(&others, &words(value)) < 1.0;
-                    states.extend(scene.filter(|scene| is_asserted && is_lost_class(scene, *strategy, selector, &slot, value)).into_iter().flat_map(|_| words(value)));
+                    let is_asserted = *source == Source::Class
+                        && slot.is_qualified
+                        && slot.is_last
+                        && coverage(&others, &words(value)) < 1.0;
+                    states.extend(
+                        scene
+                            .filter(|scene| is_asserted && is_lost_class(scene, *strategy, selector, &slot, value))
+                            .into_iter()
+                            .flat_map(|_| words(value)),
+                    );
                 }
             }
             _ => {}
@@ -104,20 +126,37 @@ fn is_lost_class(scene: &Scene, strategy: Strategy, selector: &str, slot: &super
     let without = Link::Selector(strategy, format!("{}{}", &selector[..removal.start], &selector[removal.end..]));
     let has_class = |element: crate::page::Node| element.classes().any(|own| own == class);
     let found = scene.reached_with(&[without]);
-    found.len() == 1 && !has_class(found[0]) && scene.page.elements().any(|other| other.tag() == found[0].tag() && has_class(other))
+    found.len() == 1
+        && !has_class(found[0])
+        && scene.page.elements().any(|other| other.tag() == found[0].tag() && has_class(other))
 }
 
 /// To look for a text and find it is itself a check of that text, and so is any number in a name.
 fn changes_checked_text(old: &[Link], new: &[Link], scene: Option<&Scene>) -> bool {
-    let texts = |links: &[Link]| marks(links).into_iter().filter(|(source, _)| *source == Source::Text).map(|(_, text)| text).collect::<Vec<_>>().join(" ");
+    let texts = |links: &[Link]| {
+        marks(links)
+            .into_iter()
+            .filter(|(source, _)| *source == Source::Text)
+            .map(|(_, text)| text)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let (old_text, new_text) = (texts(old), texts(new));
     let is_message = |link: &Link| match link {
-        Link::Role(role) => !matches!(role.role.as_str(), "button" | "link" | "textbox" | "checkbox" | "combobox" | "tab" | "menuitem" | "img"),
+        Link::Role(role) => !matches!(
+            role.role.as_str(),
+            "button" | "link" | "textbox" | "checkbox" | "combobox" | "tab" | "menuitem" | "img"
+        ),
         Link::GetBy(property, _) => *property == Property::Text,
         _ => true,
     };
-    let is_checked = scene.is_some_and(|scene| scene.only_looks() && scene.link + 1 == scene.locator.links.iter().rposition(|link| link.value().is_some()).map_or(0, |last| last + 1));
+    let is_checked = scene.is_some_and(|scene| {
+        scene.only_looks()
+            && scene.link + 1
+                == scene.locator.links.iter().rposition(|link| link.value().is_some()).map_or(0, |last| last + 1)
+    });
     let has_pattern = alternatives(old) > 0;
     let loses_number = !has_pattern && numbers(&old_text).iter().any(|number| !numbers(&new_text).contains(number));
-    loses_number || (is_checked && !old_text.is_empty() && old.iter().any(is_message) && !says_the_same(&old_text, &new_text))
+    loses_number
+        || (is_checked && !old_text.is_empty() && old.iter().any(is_message) && !says_the_same(&old_text, &new_text))
 }

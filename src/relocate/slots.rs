@@ -19,7 +19,11 @@ pub struct Slot {
 
 pub enum SlotKind {
     Tag(String),
-    Value { source: Source, value: String, form: Form },
+    Value {
+        source: Source,
+        value: String,
+        form: Form,
+    },
     /// A direct-child step, and the text that lets wrappers come between.
     Child(&'static str),
     /// An empty place before a CSS step, where an ancestor can be named.
@@ -59,7 +63,10 @@ impl Form {
             Self::Identifier => Some(css::escape(value)),
             Self::CssString(quote) => Some(css::quote_with(value, quote)),
             // XPath 1.0 has no escapes.
-            Self::XPathString(quote) => [quote, '"', '\''].into_iter().find(|quote| !value.contains(*quote)).map(|quote| format!("{quote}{value}{quote}")),
+            Self::XPathString(quote) => [quote, '"', '\'']
+                .into_iter()
+                .find(|quote| !value.contains(*quote))
+                .map(|quote| format!("{quote}{value}{quote}")),
         }
     }
 }
@@ -83,13 +90,19 @@ fn css_slots(selector: &str) -> Vec<Slot> {
             let (whole, next) = (compound.span(), compounds.get(index + 1));
             let plain = |span, kind| Slot { span, kind, is_qualified: false, is_last: next.is_none(), removal: None };
             match (compound.combinator, index.checked_sub(1)) {
-                (Combinator::Child, Some(before)) => slots.push(plain(compounds[before].span().end..whole.start, SlotKind::Child(" "))),
+                (Combinator::Child, Some(before)) => {
+                    slots.push(plain(compounds[before].span().end..whole.start, SlotKind::Child(" ")))
+                }
                 (Combinator::Descendant, _) => slots.push(plain(whole.start..whole.start, SlotKind::Before)),
                 _ => {}
             }
             for (part, span) in &compound.parts {
                 let Some((inner, kind)) = css_part(part, span, selector) else { continue };
-                let removal = if compound.parts.len() > 1 { Some(span.clone()) } else { next.map(|next| whole.start..next.span().start) };
+                let removal = if compound.parts.len() > 1 {
+                    Some(span.clone())
+                } else {
+                    next.map(|next| whole.start..next.span().start)
+                };
                 slots.push(Slot { is_qualified: is_qualified_without(compound, part), removal, ..plain(inner, kind) });
             }
         }
@@ -107,17 +120,25 @@ fn is_qualified_without(compound: &Compound, part: &Simple) -> bool {
 }
 
 fn css_part(part: &Simple, span: &Range<usize>, selector: &str) -> Option<(Range<usize>, SlotKind)> {
-    let named = |source, value: &String| (span.start + 1..span.end, SlotKind::Value { source, value: value.clone(), form: Form::Identifier });
+    let named = |source, value: &String| {
+        (span.start + 1..span.end, SlotKind::Value { source, value: value.clone(), form: Form::Identifier })
+    };
     let quoted = |source, value: &String| {
         let written = regex!(r#"(?s)[=(]\s*(".*"|'.*'|[^\s\])]+)"#).captures(&selector[span.clone()])?.get(1)?;
-        let form = written.as_str().chars().next().filter(|c| "\"'".contains(*c)).map_or(Form::Identifier, Form::CssString);
-        Some((span.start + written.start()..span.start + written.end(), SlotKind::Value { source, value: value.clone(), form }))
+        let form =
+            written.as_str().chars().next().filter(|c| "\"'".contains(*c)).map_or(Form::Identifier, Form::CssString);
+        Some((
+            span.start + written.start()..span.start + written.end(),
+            SlotKind::Value { source, value: value.clone(), form },
+        ))
     };
     match part {
         Simple::Tag(tag) => Some((span.clone(), SlotKind::Tag(tag.clone()))),
         Simple::Id(id) => Some(named(Source::Attribute("id".to_owned()), id)),
         Simple::Class(class) => Some(named(Source::Class, class)),
-        Simple::Attribute { name, operator, value, .. } if name == "class" && operator != "=" => quoted(Source::Class, value),
+        Simple::Attribute { name, operator, value, .. } if name == "class" && operator != "=" => {
+            quoted(Source::Class, value)
+        }
         Simple::Attribute { name, value, .. } => quoted(Source::Attribute(name.clone()), value),
         Simple::Pseudo(name, text) if name.contains("text") || name == "contains" => quoted(Source::Text, text),
         _ => None,
@@ -125,7 +146,9 @@ fn css_part(part: &Simple, span: &Range<usize>, selector: &str) -> Option<(Range
 }
 
 fn xpath_slots(path: &str) -> Vec<Slot> {
-    let tokens = regex!(r#"(contains\(\s*)?(?:@([\w-]+)|text\(\)|\.|normalize-space\((?:\.|text\(\))?\))\)?\s*[=,]\s*("[^"]*"|'[^']*')|"[^"]*"|'[^']*'|(//|/|::)([a-zA-Z][\w-]*|\*)(\(|:|\[\d+\]|\[)?"#);
+    let tokens = regex!(
+        r#"(contains\(\s*)?(?:@([\w-]+)|text\(\)|\.|normalize-space\((?:\.|text\(\))?\))\)?\s*[=,]\s*("[^"]*"|'[^']*')|"[^"]*"|'[^']*'|(//|/|::)([a-zA-Z][\w-]*|\*)(\(|:|\[\d+\]|\[)?"#
+    );
     let mut slots: Vec<Slot> = Vec::new();
     let mut position = 0;
     while let Some(token) = tokens.captures_at(path, position) {
@@ -140,14 +163,18 @@ fn xpath_slots(path: &str) -> Vec<Slot> {
             let form = Form::XPathString(if string.as_str().starts_with('"') { '"' } else { '\'' });
             let value = path[string.start() + 1..string.end() - 1].to_owned();
             slots.push(slot(string.range(), SlotKind::Value { source, value, form }, false));
-        } else if let (Some(step), Some(tag), after) = (token.get(4), token.get(5), token.get(6).map_or("", |it| it.as_str())) {
+        } else if let (Some(step), Some(tag), after) =
+            (token.get(4), token.get(5), token.get(6).map_or("", |it| it.as_str()))
+        {
             if matches!(after, "(" | ":") {
                 continue;
             }
             slots.iter_mut().for_each(|earlier| earlier.is_last = false);
             match step.as_str() {
                 "/" if step.start() > 0 => slots.push(slot(step.range(), SlotKind::Child("//"), false)),
-                "::" if path[..step.start()].ends_with("sibling") => slots.push(slot(step.range(), SlotKind::Child("::*//"), false)),
+                "::" if path[..step.start()].ends_with("sibling") => {
+                    slots.push(slot(step.range(), SlotKind::Child("::*//"), false))
+                }
                 _ => {}
             }
             slots.push(slot(tag.range(), SlotKind::Tag(tag.as_str().to_lowercase()), after == "["));

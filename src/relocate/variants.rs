@@ -56,11 +56,16 @@ impl Maker<'_> {
     /// Cheapest first.
     pub fn variants(&self, link: &Link) -> Vec<Variant> {
         let mut variants = match link {
-            Link::Selector(strategy, selector) => slots(*strategy, selector).iter().flat_map(|slot| self.of_slot(*strategy, selector, slot)).collect(),
-            Link::GetBy(property, text) => self.pool.iter().flat_map(|element| self.of_property(*property, text, *element)).collect(),
+            Link::Selector(strategy, selector) => {
+                slots(*strategy, selector).iter().flat_map(|slot| self.of_slot(*strategy, selector, slot)).collect()
+            }
+            Link::GetBy(property, text) => {
+                self.pool.iter().flat_map(|element| self.of_property(*property, text, *element)).collect()
+            }
             Link::Role(role) => self.pool.iter().flat_map(|element| self.of_role(role, *element)).collect(),
             Link::HasText { text, negated: false } => {
-                let texts = self.pool.iter().filter(|element| !element.own_text().is_empty()).map(|element| element.text());
+                let texts =
+                    self.pool.iter().filter(|element| !element.own_text().is_empty()).map(|element| element.text());
                 texts.flat_map(|new| retext(text, new, |text| Link::HasText { text, negated: false })).collect()
             }
             _ => Vec::new(),
@@ -80,7 +85,9 @@ impl Maker<'_> {
         };
         let mut variants = Vec::new();
         match &slot.kind {
-            SlotKind::Child(loosened) => variants.push(changed(&slot.span, loosened, 1.0, Some("a wrapper came between"))),
+            SlotKind::Child(loosened) => {
+                variants.push(changed(&slot.span, loosened, 1.0, Some("a wrapper came between")))
+            }
             SlotKind::Before if self.only_faithful => {}
             SlotKind::Before => {
                 let names = self.pool.iter().flat_map(|element| conventions::css_names(*element));
@@ -91,21 +98,40 @@ impl Maker<'_> {
                     let cost = if are_kindred(&KINDRED_TAGS, old, tag) { 1.0 } else { 1.6 };
                     variants.push(changed(&slot.span, tag, cost, slot.is_qualified.then_some("only its tag changed")));
                 }
-                if let Some(step) = slot.removal.as_ref().filter(|_| slot.is_qualified && slot.is_last && strategy == Strategy::Css) {
+                if let Some(step) =
+                    slot.removal.as_ref().filter(|_| slot.is_qualified && slot.is_last && strategy == Strategy::Css)
+                {
                     let moved = format!("{}{} {old}", &selector[..step.start], &selector[step.end..]);
-                    variants.push(Variant { link: Link::css(moved), cost: 0.9, why: Some("its name moved to a wrapper") });
+                    variants.push(Variant {
+                        link: Link::css(moved),
+                        cost: 0.9,
+                        why: Some("its name moved to a wrapper"),
+                    });
                 }
                 variants.extend(slot.removal.iter().map(|removal| changed(removal, "", 2.0, None)));
             }
             SlotKind::Value { source, value, form } => {
                 for (new, cost, why) in self.pool.iter().flat_map(|element| self.new_values(source, value, *element)) {
-                    let form = if matches!(form, Form::Identifier) && selector[..slot.span.start].ends_with('=') && crate::locator::css::escape(&new) != new { Form::CssString('"') } else { *form };
+                    let form = if matches!(form, Form::Identifier)
+                        && selector[..slot.span.start].ends_with('=')
+                        && crate::locator::css::escape(&new) != new
+                    {
+                        Form::CssString('"')
+                    } else {
+                        *form
+                    };
                     variants.extend(form.write(&new).map(|written| changed(&slot.span, &written, cost, why)));
                 }
                 if let Some(removal) = &slot.removal {
                     let rest = words(&format!("{} {}", &selector[..removal.start], &selector[removal.end..]));
-                    let is_redundant = slot.is_qualified && *source == Source::Class && coverage(&rest, &words(value)) >= 1.0;
-                    variants.push(changed(removal, "", if is_redundant { 1.2 } else { 1.9 }, is_redundant.then_some("it lost a class that added nothing")));
+                    let is_redundant =
+                        slot.is_qualified && *source == Source::Class && coverage(&rest, &words(value)) >= 1.0;
+                    variants.push(changed(
+                        removal,
+                        "",
+                        if is_redundant { 1.2 } else { 1.9 },
+                        is_redundant.then_some("it lost a class that added nothing"),
+                    ));
                 }
             }
         }
@@ -113,8 +139,10 @@ impl Maker<'_> {
     }
 
     fn new_values(&self, source: &Source, old: &str, element: Node) -> Vec<(String, f64, Option<&'static str>)> {
-        let is_prose = matches!(source, Source::Text) || matches!(source, Source::Attribute(name) if matches!(name.as_str(), "title" | "alt" | "aria-label" | "placeholder" | "value"));
-        let is_address = matches!(source, Source::Attribute(name) if matches!(name.as_str(), "href" | "src" | "action"));
+        let is_prose = matches!(source, Source::Text)
+            || matches!(source, Source::Attribute(name) if matches!(name.as_str(), "title" | "alt" | "aria-label" | "placeholder" | "value"));
+        let is_address =
+            matches!(source, Source::Attribute(name) if matches!(name.as_str(), "href" | "src" | "action"));
         let values = source.values_on(element).into_iter().filter(|new| is_prose || !looks_generated(new));
         let judged = values.map(|new| {
             let why = match (is_prose, is_address) {
@@ -124,7 +152,8 @@ impl Maker<'_> {
                 _ if *source == Source::Class && coverage(&words(&new), &distinctive(old)) < 0.5 => None,
                 _ => is_rename(old, &new, element, self.variable).then_some("it has the locator's words"),
             };
-            let is_shared = || self.scene.page.elements().filter(|other| source.values_on(*other).contains(&new)).nth(3).is_some();
+            let is_shared =
+                || self.scene.page.elements().filter(|other| source.values_on(*other).contains(&new)).nth(3).is_some();
             let is_far = why.is_none() && !self.only_faithful && distance(old, &new) > 0.6;
             let cost = 1.0 + distance(old, &new) + if is_far && is_shared() { 2.0 } else { 0.0 };
             (new, cost, why)
@@ -137,9 +166,17 @@ impl Maker<'_> {
             Property::TestId => {
                 let source = Source::Attribute(self.scene.page.test_id_attribute.clone());
                 let values = self.new_values(&source, text.value(), element).into_iter();
-                return values.map(|(new, cost, why)| Variant { link: Link::GetBy(property, Text::Exact(new)), cost, why }).collect();
+                return values
+                    .map(|(new, cost, why)| Variant { link: Link::GetBy(property, Text::Exact(new)), cost, why })
+                    .collect();
             }
-            Property::Label => return element.labels().iter().flat_map(|new| retext(text, new, |text| Link::GetBy(property, text))).collect(),
+            Property::Label => {
+                return element
+                    .labels()
+                    .iter()
+                    .flat_map(|new| retext(text, new, |text| Link::GetBy(property, text)))
+                    .collect();
+            }
             Property::Text => Source::Text,
             Property::Placeholder => Source::Attribute("placeholder".to_owned()),
             Property::AltText => Source::Attribute("alt".to_owned()),
@@ -153,31 +190,50 @@ impl Maker<'_> {
         let Some(role) = element.role() else {
             // A heading that became a summary or plain text.
             let name = old.name.clone().filter(|_| old.role == "heading" && reads_as_before(&element.own_text()));
-            return name.map(|name| Variant { link: Link::GetBy(Property::Text, name), cost: 1.6, why: Some("the same text, no longer a heading") }).into_iter().collect();
+            return name
+                .map(|name| Variant {
+                    link: Link::GetBy(Property::Text, name),
+                    cost: 1.6,
+                    why: Some("the same text, no longer a heading"),
+                })
+                .into_iter()
+                .collect();
         };
         let is_kindred = role == old.role || are_kindred(&KINDRED_ROLES, &old.role, role);
         if self.only_faithful && !is_kindred {
             return Vec::new();
         }
         let level = element.tag().strip_prefix('h').filter(|_| role == "heading");
-        let options = old.options.iter().filter_map(|(key, value)| Some((key.clone(), if key == "level" { level? } else { value }.to_owned())));
+        let options = old
+            .options
+            .iter()
+            .filter_map(|(key, value)| Some((key.clone(), if key == "level" { level? } else { value }.to_owned())));
         let link = |name| Link::Role(Role { role: role.to_owned(), name, options: options.clone().collect() });
         let Some(name) = &old.name else { return vec![Variant { link: link(None), cost: 1.5, why: None }] };
         let mut variants = retext(name, element.name(), |name| link(Some(name)));
         for variant in &mut variants {
             variant.cost += if role == old.role { 0.0 } else { 0.3 };
-            variant.why = variant.why.or(reads_as_before(element.text()).then_some("the same text, under a new accessible name"));
+            variant.why =
+                variant.why.or(reads_as_before(element.text()).then_some("the same text, under a new accessible name"));
         }
         if text_matches(name).is_some_and(|fits| fits(element.name())) {
             let is_same = matches!(name, Text::Pattern { .. }) || same_text(name.value(), element.name()).is_some();
-            variants.push(Variant { link: link(Some(name.clone())), cost: 1.0, why: is_same.then_some("the same name, with another role") });
+            variants.push(Variant {
+                link: link(Some(name.clone())),
+                cost: 1.0,
+                why: is_same.then_some("the same name, with another role"),
+            });
         }
         variants
     }
 }
 
 fn same_text(old: &str, new: &str) -> Option<&'static str> {
-    if is_respelling(old, new) { Some("nearly the same spelling") } else { is_rewording(old, new).then_some("nearly the same words") }
+    if is_respelling(old, new) {
+        Some("nearly the same spelling")
+    } else {
+        is_rewording(old, new).then_some("nearly the same words")
+    }
 }
 
 /// The new text as loosely as the old one was matched, then exactly.
@@ -185,8 +241,14 @@ fn retext(old: &Text, new: &str, link: impl Fn(Text) -> Link) -> Vec<Variant> {
     if new.is_empty() || new.len() > 120 {
         return Vec::new();
     }
-    let (cost, why) = (1.0 + distance(old.value(), new), same_text(old.value(), new).filter(|_| !matches!(old, Text::Pattern { .. })));
+    let (cost, why) = (
+        1.0 + distance(old.value(), new),
+        same_text(old.value(), new).filter(|_| !matches!(old, Text::Pattern { .. })),
+    );
     // A very short substring would soon match something else.
     let is_exact = matches!(old, Text::Exact(_)) || new.chars().count() <= 3;
-    vec![Variant { link: link(Text::new(new, is_exact)), cost, why }, Variant { link: link(Text::new(new, true)), cost: cost + 0.1, why }]
+    vec![
+        Variant { link: link(Text::new(new, is_exact)), cost, why },
+        Variant { link: link(Text::new(new, true)), cost: cost + 0.1, why },
+    ]
 }

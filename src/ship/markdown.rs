@@ -21,7 +21,11 @@ pub fn cell(text: &str) -> String {
 /// A fenced block, indented to sit inside a list item.
 pub fn block(text: &str) -> String {
     let fence = "`".repeat(longest_backticks(text).max(2) + 1);
-    format!("{fence}text\n{}\n{fence}", text.replace('\r', "")).lines().map(|line| format!("  {line}\n")).collect::<Vec<_>>().concat()
+    format!("{fence}text\n{}\n{fence}", text.replace('\r', ""))
+        .lines()
+        .map(|line| format!("  {line}\n"))
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 /// Words that look like anything but plain words are set as code.
@@ -30,7 +34,11 @@ pub fn prose(text: &str) -> String {
     let (sentence, element) = text.split_at(text.find('<').unwrap_or(text.len()));
     let words = sentence.split_whitespace().map(|word| {
         let core = word.trim_end_matches(['.', ',', ';', ':']);
-        if plain.is_match(word) || core.is_empty() { word.to_owned() } else { code(core.trim_matches('`')) + &word[core.len()..] }
+        if plain.is_match(word) || core.is_empty() {
+            word.to_owned()
+        } else {
+            code(core.trim_matches('`')) + &word[core.len()..]
+        }
     });
     words.chain((!element.is_empty()).then(|| code(element))).collect::<Vec<_>>().join(" ")
 }
@@ -41,7 +49,10 @@ mod tests {
 
     #[test]
     fn outside_text_stays_text() {
-        assert_eq!(prose("Hi @team, this fixes #12. [a](http://b) <b>x</b>"), "Hi `@team`, this fixes `#12`. `[a](http://b)` `<b>x</b>`");
+        assert_eq!(
+            prose("Hi @team, this fixes #12. [a](http://b) <b>x</b>"),
+            "Hi `@team`, this fixes `#12`. `[a](http://b)` `<b>x</b>`"
+        );
         assert_eq!(cell("a|`b`\nc"), r"``a\|`b` c``");
         assert_eq!(block("```\n@team"), "  ````text\n  ```\n  @team\n  ````\n");
     }

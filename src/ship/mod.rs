@@ -43,7 +43,8 @@ pub struct Shipment<'a> {
 
 /// A fork's build has no right to write, and its code is not ours to commit to.
 pub fn is_fork_build() -> bool {
-    let event = variable("GITHUB_EVENT_PATH").and_then(|path| serde_json::from_slice::<serde_json::Value>(&std::fs::read(path).ok()?).ok());
+    let event = variable("GITHUB_EVENT_PATH")
+        .and_then(|path| serde_json::from_slice::<serde_json::Value>(&std::fs::read(path).ok()?).ok());
     let repository = |side: &str| event.as_ref()?.pointer(&format!("/pull_request/{side}/repo/full_name"));
     repository("head") != repository("base") || variable("CHANGE_FORK").is_some()
 }
@@ -70,8 +71,17 @@ impl Shipment<'_> {
             return Ok(());
         }
         let tag = &self.handoff.build_tag;
-        let branch = format!("{}/{}-{}", self.settings.branch_prefix, slug(tag).to_lowercase(), jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
-        let commits = self.outcome.fixes.iter().map(|fix| Commit { file: fix.file.clone(), content: fix.content.clone(), message: text::commit_message(fix, tag) });
+        let branch = format!(
+            "{}/{}-{}",
+            self.settings.branch_prefix,
+            slug(tag).to_lowercase(),
+            jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S")
+        );
+        let commits = self.outcome.fixes.iter().map(|fix| Commit {
+            file: fix.file.clone(),
+            content: fix.content.clone(),
+            message: text::commit_message(fix, tag),
+        });
         let ids = self.git()?.commit(&branch, &commits.collect::<Vec<_>>())?;
         self.outcome.fixes.iter_mut().zip(ids).for_each(|(fix, id)| fix.commit = Some(id));
         self.delivery.branch = Some(branch);
@@ -81,7 +91,10 @@ impl Shipment<'_> {
     /// Keeps the pull request's text and a patch, for a batch that stays on this machine.
     fn save(&self) -> Result<()> {
         let folder = state_folder(&self.checkout.root)?.join("batches").join(slug(&self.handoff.build_tag));
-        write_atomically(&folder.join("pull-request.md"), text::body(self.outcome, &self.handoff.build_tag).as_bytes())?;
+        write_atomically(
+            &folder.join("pull-request.md"),
+            text::body(self.outcome, &self.handoff.build_tag).as_bytes(),
+        )?;
         write_atomically(&folder.join("fixes.patch"), text::diff(self.outcome).as_bytes())?;
         note(&format!("The pull request's text and the patch are in {}", folder.display()));
         Ok(())
@@ -92,7 +105,8 @@ impl Shipment<'_> {
             return Ok(());
         }
         let (git, settings, tag) = (self.git()?, self.settings, &self.handoff.build_tag);
-        let remote = git.remote_url(&settings.remote).with_context(|| format!("there is no remote `{}`", settings.remote));
+        let remote =
+            git.remote_url(&settings.remote).with_context(|| format!("there is no remote `{}`", settings.remote));
         let forge = match remote.and_then(|url| Forge::detect(settings, &url)) {
             Ok(forge) => forge,
             Err(lack) => return self.stay_local(&lack),
@@ -117,7 +131,8 @@ impl Shipment<'_> {
     }
 
     fn stay_local(&self, lack: &anyhow::Error) -> Result<()> {
-        let is_ci = variable("CI").is_some_and(|value| !matches!(value.to_lowercase().as_str(), "false" | "0")) || variable("JENKINS_URL").is_some();
+        let is_ci = variable("CI").is_some_and(|value| !matches!(value.to_lowercase().as_str(), "false" | "0"))
+            || variable("JENKINS_URL").is_some();
         if is_ci && self.delivery.branch.is_some() {
             bail!("no pull request can be opened, since {lack}, and a local branch would vanish with this CI job");
         }

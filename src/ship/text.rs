@@ -13,7 +13,8 @@ const LISTED_TESTS: usize = 5;
 
 /// `PaymentsPage` is in `payments`.
 fn area(fix: &VerifiedFix) -> String {
-    let telling: Vec<String> = words(&fix.owner).into_iter().filter(|word| !matches!(word.as_str(), "page" | "object")).collect();
+    let telling: Vec<String> =
+        words(&fix.owner).into_iter().filter(|word| !matches!(word.as_str(), "page" | "object")).collect();
     if telling.is_empty() { "automation".to_owned() } else { slug(&telling.join("-")) }
 }
 
@@ -24,7 +25,13 @@ fn areas(outcome: &Outcome) -> Vec<String> {
 /// Page and test text stays out: nothing in a commit message can be quoted against closing keywords.
 pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
     let subject = format!("fix({}): update stale locator in {}", area(fix), slug(&fix.owner));
-    format!("{subject}\n\nLine {}, grade {}, verified by {}.\n\nBuild tag: {}\n", fix.line, fix.grade, count(fix.tests.len(), "test"), slug(build_tag))
+    format!(
+        "{subject}\n\nLine {}, grade {}, verified by {}.\n\nBuild tag: {}\n",
+        fix.line,
+        fix.grade,
+        count(fix.tests.len(), "test"),
+        slug(build_tag)
+    )
 }
 
 pub fn title(outcome: &Outcome, build_tag: &str) -> String {
@@ -41,7 +48,8 @@ pub fn headline(outcome: &Outcome, build_tag: &str) -> String {
 
 pub fn body(outcome: &Outcome, build_tag: &str) -> String {
     let (fixes, reviews) = (&outcome.fixes, &outcome.needs_review);
-    let mut body = format!("Auto-fixed {}/{} locator failures in build {}", outcome.healed, outcome.queued, code(build_tag));
+    let mut body =
+        format!("Auto-fixed {}/{} locator failures in build {}", outcome.healed, outcome.queued, code(build_tag));
     _ = writeln!(body, ": {} changed, {} to review.", count(fixes.len(), "locator"), count(reviews.len(), "test"));
     if fixes.iter().any(|fix| fix.grade == Grade::Unseen) {
         body += "\n> **Warning:** no page could be had for the fixes graded `unseen`. Their tests pass, but nothing shows that they hit the right element.\n";
@@ -51,14 +59,21 @@ pub fn body(outcome: &Outcome, build_tag: &str) -> String {
     }
     let rows = fixes.iter().map(|fix| {
         let tests = listed(&fix.tests, cell, "<br>");
-        format!("| {} | {} | {} | {} | {tests} |\n", cell(&format!("{}:{}", fix.file, fix.line)), cell(&fix.old), cell(&fix.new), fix.grade)
+        format!(
+            "| {} | {} | {} | {} | {tests} |\n",
+            cell(&format!("{}:{}", fix.file, fix.line)),
+            cell(&fix.old),
+            cell(&fix.new),
+            fix.grade
+        )
     });
     append(&mut body, rows.collect(), MAX_BODY_BYTES / 3);
     if !reviews.is_empty() {
         body += "\n## NEEDS-REVIEW\n\n";
         let full: Vec<String> = reviews.iter().map(review).collect();
         let fits = body.len() + full.iter().map(String::len).sum::<usize>() < MAX_BODY_BYTES * 3 / 4;
-        let brief = || reviews.iter().map(|it| format!("- {}: **{}**\n", code(&it.test_name), it.refusal.reason)).collect();
+        let brief =
+            || reviews.iter().map(|it| format!("- {}: **{}**\n", code(&it.test_name), it.refusal.reason)).collect();
         append(&mut body, if fits { full } else { brief() }, MAX_BODY_BYTES * 3 / 4);
     }
     if !fixes.is_empty() {
@@ -88,13 +103,20 @@ fn review(review: &Review) -> String {
     let (summary, output) = review.refusal.detail.split_once('\n').unwrap_or((&review.refusal.detail, ""));
     let mut entry = format!("- {}: **{}**. {}\n", code(&review.test_name), review.refusal.reason, prose(summary));
     entry.extend((!output.trim().is_empty()).then(|| block(output)));
-    for (attempt, number) in review.tries.iter().zip(1..).filter(|(attempt, _)| attempt.outcome != review.refusal.detail) {
+    for (attempt, number) in
+        review.tries.iter().zip(1..).filter(|(attempt, _)| attempt.outcome != review.refusal.detail)
+    {
         let locator = if attempt.locator.is_empty() { String::new() } else { format!(", {}", code(&attempt.locator)) };
         _ = write!(entry, "\n  Try {number}{locator}:\n{}", block(&attempt.outcome));
     }
     for it in &review.suggestions {
         let place = code(&format!("{}:{}", it.file, it.line));
-        _ = writeln!(entry, "\n  Suggestion, not committed: at {place}, {} in the place of {} got the test further.", code(&it.new), code(&it.old));
+        _ = writeln!(
+            entry,
+            "\n  Suggestion, not committed: at {place}, {} in the place of {} got the test further.",
+            code(&it.new),
+            code(&it.old)
+        );
     }
     entry
 }
@@ -104,9 +126,18 @@ fn evidence(fix: &VerifiedFix) -> String {
     lines.extend(fix.element_before.iter().map(|element| format!("  - Before: {}", code(element))));
     lines.extend(fix.element_after.iter().map(|element| format!("  - Now: {}", code(element))));
     lines.extend(fix.rename.iter().map(|it| {
-        format!("  - The application's commit {} ({}) replaced {} with {} in {}.", it.commit, code(&it.subject), code(&it.old), code(&it.new), code(&it.file))
+        format!(
+            "  - The application's commit {} ({}) replaced {} with {} in {}.",
+            it.commit,
+            code(&it.subject),
+            code(&it.old),
+            code(&it.new),
+            code(&it.file)
+        )
     }));
-    for (label, tests) in [("Related tests that pass", &fix.related_tests), ("Blocked by it too, but not re-run", &fix.not_rerun)] {
+    for (label, tests) in
+        [("Related tests that pass", &fix.related_tests), ("Blocked by it too, but not re-run", &fix.not_rerun)]
+    {
         lines.extend((!tests.is_empty()).then(|| format!("  - {label}: {}", listed(tests, code, ", "))));
     }
     lines.join("\n") + "\n"
@@ -115,9 +146,15 @@ fn evidence(fix: &VerifiedFix) -> String {
 /// For people, and for `git apply` when the files are UTF-8.
 pub fn diff(outcome: &Outcome) -> String {
     let of_file = outcome.edits.iter().map(|edit| {
-        let readable = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| crate::text::decode(bytes).0.into_owned());
+        let readable = |bytes: &[u8]| {
+            String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| crate::text::decode(bytes).0.into_owned())
+        };
         let (old, new) = (readable(&edit.original), readable(&edit.edited));
-        similar::TextDiff::from_lines(&old, &new).unified_diff().context_radius(1).header(&format!("a/{}", edit.file), &format!("b/{}", edit.file)).to_string()
+        similar::TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .context_radius(1)
+            .header(&format!("a/{}", edit.file), &format!("b/{}", edit.file))
+            .to_string()
     });
     of_file.collect()
 }

@@ -21,8 +21,19 @@ fn read(path: &Path) -> Option<crate::page::recording::Recording> {
 }
 
 /// Gives the number of tests whose baseline was kept.
-pub fn keep_baselines(run: &TestRun, root: &Path, branches: &Branches, limit_mb: u64, redactor: &Redactor) -> Result<usize> {
-    let traced: Vec<_> = run.results.iter().filter(|result| result.status == Status::Passed).filter_map(|result| Some((&result.id, result.trace.as_ref()?))).collect();
+pub fn keep_baselines(
+    run: &TestRun,
+    root: &Path,
+    branches: &Branches,
+    limit_mb: u64,
+    redactor: &Redactor,
+) -> Result<usize> {
+    let traced: Vec<_> = run
+        .results
+        .iter()
+        .filter(|result| result.status == Status::Passed)
+        .filter_map(|result| Some((&result.id, result.trace.as_ref()?)))
+        .collect();
     if traced.is_empty() {
         return Ok(0);
     }
@@ -42,12 +53,26 @@ pub fn keep_baselines(run: &TestRun, root: &Path, branches: &Branches, limit_mb:
 pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor: &mut Redactor) -> Evidence {
     let (store, mut tests) = (Store::open_if_present(root).ok().flatten(), BTreeMap::new());
     let mut seen = std::collections::HashMap::new();
-    let is_sampled = |failure: &&Failure| failure.queued && *seen.entry(failure.locator.clone()).and_modify(|times| *times += 1).or_insert(1) <= EXTRACTS_A_LOCATOR;
+    let is_sampled = |failure: &&Failure| {
+        failure.queued
+            && *seen.entry(failure.locator.clone()).and_modify(|times| *times += 1).or_insert(1) <= EXTRACTS_A_LOCATOR
+    };
     for Failure { result, locator, .. } in failures.iter().filter(is_sampled).take(MAX_EXTRACTS) {
         let recording = result.trace.as_deref().and_then(read);
         redactor.learn(recording.iter().flat_map(|recording| &recording.secrets));
-        let traced = recording.as_ref().zip(locator.as_ref()).and_then(|(recording, locator)| Some(Page::clone(&recording.miss_of(locator)?.sight()?.page)));
-        let saved = || Page::read(result.saved_page.as_ref().filter(|path| path.canonicalize().is_ok_and(|path| path.starts_with(root)))?).ok();
+        let traced = recording
+            .as_ref()
+            .zip(locator.as_ref())
+            .and_then(|(recording, locator)| Some(Page::clone(&recording.miss_of(locator)?.sight()?.page)));
+        let saved = || {
+            Page::read(
+                result
+                    .saved_page
+                    .as_ref()
+                    .filter(|path| path.canonicalize().is_ok_and(|path| path.starts_with(root)))?,
+            )
+            .ok()
+        };
         let extract = Extract {
             failing_page: traced.or_else(saved).map(|page| page.map_strings(|text| redactor.redact(text))),
             green_run: store.as_ref().and_then(|store| store.green_run(&branches.for_baselines(), &result.id).ok()?),

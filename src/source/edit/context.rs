@@ -6,8 +6,15 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 const DECLARATIONS: [&str; 9] = [
-    "field_declaration", "method_declaration", "constructor_declaration", "constant_declaration", "method_definition",
-    "public_field_definition", "function_declaration", "lexical_declaration", "expression_statement",
+    "field_declaration",
+    "method_declaration",
+    "constructor_declaration",
+    "constant_declaration",
+    "method_definition",
+    "public_field_definition",
+    "function_declaration",
+    "lexical_declaration",
+    "expression_statement",
 ];
 
 fn upwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -18,7 +25,10 @@ fn upwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 pub fn lookup_call(literal: Node, text: &str) -> Option<Range<usize>> {
     for node in upwards(literal).skip(1) {
         let (receiver, name) = match node.kind() {
-            "element_value_pair" => return Some(node.byte_range()).filter(|_| node.parent().is_some_and(|list| list.named_child_count() == 1)),
+            "element_value_pair" => {
+                return Some(node.byte_range())
+                    .filter(|_| node.parent().is_some_and(|list| list.named_child_count() == 1));
+            }
             "method_invocation" => (node.child_by_field_name("object")?, node.child_by_field_name("name")?),
             "call_expression" => {
                 let function = node.child_by_field_name("function")?;
@@ -41,20 +51,29 @@ pub fn lookup_call(literal: Node, text: &str) -> Option<Range<usize>> {
 
 /// The field, variable, key or method that the locator is given to.
 pub fn name(literal: Node, text: &str) -> Option<String> {
-    let named = upwards(literal).skip(1).take_while(|node| !node.kind().contains("class")).find_map(|node| match node.kind() {
-        "assignment_expression" => node.child_by_field_name("left"),
-        "required_parameter" => node.child_by_field_name("pattern"),
-        "pair" => node.child_by_field_name("key").filter(|key| !matches!(&text[key.byte_range()], "name" | "hasText")),
-        "field_declaration" => node.child_by_field_name("declarator")?.child_by_field_name("name"),
-        kind if kind == "variable_declarator" || DECLARATIONS.contains(&kind) => node.child_by_field_name("name"),
-        _ => None,
-    })?;
+    let named =
+        upwards(literal).skip(1).take_while(|node| !node.kind().contains("class")).find_map(|node| {
+            match node.kind() {
+                "assignment_expression" => node.child_by_field_name("left"),
+                "required_parameter" => node.child_by_field_name("pattern"),
+                "pair" => {
+                    node.child_by_field_name("key").filter(|key| !matches!(&text[key.byte_range()], "name" | "hasText"))
+                }
+                "field_declaration" => node.child_by_field_name("declarator")?.child_by_field_name("name"),
+                kind if kind == "variable_declarator" || DECLARATIONS.contains(&kind) => {
+                    node.child_by_field_name("name")
+                }
+                _ => None,
+            }
+        })?;
     text[named.byte_range()].rsplit('.').next().map(str::to_owned)
 }
 
 /// The class around it, or else the file's first.
 pub fn class(literal: Node, text: &str) -> Option<String> {
-    let around = upwards(literal).filter(|node| node.kind().ends_with("class_declaration")).find_map(|node| node.child_by_field_name("name"));
+    let around = upwards(literal)
+        .filter(|node| node.kind().ends_with("class_declaration"))
+        .find_map(|node| node.child_by_field_name("name"));
     let first = || Some(regex!(r"\bclass +([A-Z]\w*)").captures(text)?[1].to_owned());
     around.map(|name| text[name.byte_range()].to_owned()).or_else(first)
 }

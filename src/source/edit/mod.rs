@@ -80,13 +80,16 @@ impl SourceFile {
     }
 
     fn syntax_errors(&self, text: &str) -> usize {
-        self.language.and_then(|language| language.parse(text)).map_or(0, |tree| context::count_errors(tree.root_node()))
+        self.language
+            .and_then(|language| language.parse(text))
+            .map_or(0, |tree| context::count_errors(tree.root_node()))
     }
 
     /// The locators that this file spells out in full, each a lookup call over literals.
     pub fn plain_locators(&self) -> Vec<Locator> {
         let starts = regex!(r"\bpage\s*\.\s*((?:locator|getBy\w+)\()|\b(By\.\w+\()").captures_iter(&self.text);
-        let calls = starts.filter_map(|found| code::parse_leading(&self.text[found.get(1).or(found.get(2))?.start()..]));
+        let calls =
+            starts.filter_map(|found| code::parse_leading(&self.text[found.get(1).or(found.get(2))?.start()..]));
         calls.map(|(locator, _)| locator).collect()
     }
 }
@@ -95,30 +98,42 @@ impl Definition {
     /// `None` when the site's text cannot be shown to give the locator, and so cannot be edited safely.
     pub fn new(site: &Site, file: Rc<SourceFile>, locator: &Locator) -> Option<Self> {
         let (text, links) = (&file.text, &locator.links);
-        let literal_code = text.get(site.span.clone()).filter(|_| file.encoding.encode(text).as_ref() == Some(&file.bytes))?;
+        let literal_code =
+            text.get(site.span.clone()).filter(|_| file.encoding.encode(text).as_ref() == Some(&file.bytes))?;
         let tree = file.language.and_then(|language| language.parse(text));
-        let literal = tree.as_ref().and_then(|tree| tree.root_node().descendant_for_byte_range(site.span.start, site.span.end));
+        let literal =
+            tree.as_ref().and_then(|tree| tree.root_node().descendant_for_byte_range(site.span.start, site.span.end));
         let as_call = literal.and_then(|literal| context::lookup_call(literal, text)).and_then(|range| {
             let mut variables = Variables::default();
             let written = code::parse_calls(&text[range.clone()], &mut variables)?.links;
-            let mut windows = (site.link.saturating_sub(written.len().checked_sub(1)?)..=site.link).map(|start| start..start + written.len());
-            let (covered, bindings) = windows.find_map(|window| Some((window.clone(), Bindings::between(&written, links.get(window)?)?)))?;
+            let mut windows = (site.link.saturating_sub(written.len().checked_sub(1)?)..=site.link)
+                .map(|start| start..start + written.len());
+            let (covered, bindings) =
+                windows.find_map(|window| Some((window.clone(), Bindings::between(&written, links.get(window)?)?)))?;
             Some((Spelling::Call, range, covered, variables, bindings))
         });
         let (spelling, range, covered, variables, bindings) = as_call.or_else(|| {
             let mut variables = Variables::default();
-            let (value, count, bindings) = Value::fit(literal_code, file.path.ends_with(".properties"), links, site.link, &mut variables)?;
+            let (value, count, bindings) =
+                Value::fit(literal_code, file.path.ends_with(".properties"), links, site.link, &mut variables)?;
             Some((Spelling::Value(value), site.span.clone(), site.link..site.link + count, variables, bindings))
         })?;
         let line_end = text[range.end..].find(['\r', '\n']).map_or(text.len(), |offset| range.end + offset);
         let line = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1)..line_end;
-        let key = || regex!(r"[\w.-]+").find(&text[line.start..range.start]).filter(|_| literal.is_none()).map(|key| key.as_str().to_owned());
+        let key = || {
+            regex!(r"[\w.-]+")
+                .find(&text[line.start..range.start])
+                .filter(|_| literal.is_none())
+                .map(|key| key.as_str().to_owned())
+        };
         let stem = file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
         Some(Self {
             site: site.clone(),
             name: literal.and_then(|literal| context::name(literal, text)).or_else(key).unwrap_or_default(),
             owner: literal.and_then(|literal| context::class(literal, text)).unwrap_or_else(|| stem.to_owned()),
-            declaration: literal.and_then(|literal| context::declaration(literal, MAX_DECLARATION_BYTES)).unwrap_or(line),
+            declaration: literal
+                .and_then(|literal| context::declaration(literal, MAX_DECLARATION_BYTES))
+                .unwrap_or(line),
             style: style(&file, &text[range.clone()], variables, &links[..covered.start]),
             old_links: links[covered.clone()].to_vec(),
             links: covered,
@@ -184,8 +199,12 @@ impl Definition {
         let spellings = self.small_changes(links).into_iter().chain(self.respelt(links));
         let mut readings = spellings.map(|code| (self.read(&code), code));
         let mut fault = unwritable;
-        let same = |read: &[Link]| read == links || matches!((read, links), ([a], [b]) if a.as_css().is_some() && a.as_css() == b.as_css());
-        let (_, code) = readings.find(|(read, _)| read.as_ref().inspect_err(|error| fault = error).is_ok_and(|read| same(read))).ok_or(fault)?;
+        let same = |read: &[Link]| {
+            read == links || matches!((read, links), ([a], [b]) if a.as_css().is_some() && a.as_css() == b.as_css())
+        };
+        let (_, code) = readings
+            .find(|(read, _)| read.as_ref().inspect_err(|error| fault = error).is_ok_and(|read| same(read)))
+            .ok_or(fault)?;
         let edit = LocatorEdit { range: self.range.clone(), code };
         let edited = self.file.text_with([&edit]);
         if self.file.encoding.encode(&edited).is_none() {
@@ -200,7 +219,9 @@ impl Definition {
     /// The old code with only the characters that differ replaced, which keeps its quotes and its layout.
     fn small_changes(&self, links: &[Link]) -> Vec<String> {
         let role_words = |links: &[Link]| -> Vec<String> {
-            let roles = links.iter().filter_map(|link| if let Link::Role(role) = link { Some(role.role.clone()) } else { None });
+            let roles = links
+                .iter()
+                .filter_map(|link| if let Link::Role(role) = link { Some(role.role.clone()) } else { None });
             roles.map(|role| if self.style.java.is_some() { role.to_uppercase() } else { role }).collect()
         };
         let values = |links: &[Link]| [values_of(links), role_words(links)].concat();
@@ -209,7 +230,8 @@ impl Definition {
             let (old, new) = differing_parts(&old, &new);
             let (old, new) = (escape(old, self.style.quote), escape(new, self.style.quote));
             let replaced = |code: &String| {
-                let places = code.match_indices(&old).map(|(at, _)| format!("{}{new}{}", &code[..at], &code[at + old.len()..]));
+                let places =
+                    code.match_indices(&old).map(|(at, _)| format!("{}{new}{}", &code[..at], &code[at + old.len()..]));
                 places.collect::<Vec<_>>()
             };
             codes.iter().flat_map(replaced).take(64).collect()
@@ -221,11 +243,16 @@ impl Definition {
         if let Spelling::Value(value) = &self.spelling {
             return Some(value.write(&value.value_for(&self.old_links, links, &self.bindings)?, code, &self.style));
         }
-        let templates: Vec<Link> = links.iter().map(|link| link.map_values(&mut |value| self.bindings.unfill(value))).collect();
-        let Some(selenium) = regex!(r"^(?:([\w.]*By\.)|\w+\s*=)").captures(code) else { return Some(self.style.chain(&templates)) };
+        let templates: Vec<Link> =
+            links.iter().map(|link| link.map_values(&mut |value| self.bindings.unfill(value))).collect();
+        let Some(selenium) = regex!(r"^(?:([\w.]*By\.)|\w+\s*=)").captures(code) else {
+            return Some(self.style.chain(&templates));
+        };
         let [Link::Selector(strategy, value)] = templates.as_slice() else { return None };
         Some(match (selenium.get(1), self.style.string(value)) {
-            (Some(by), value) if self.style.java.is_some() => format!("{}{}({value})", by.as_str(), strategy.by_method()),
+            (Some(by), value) if self.style.java.is_some() => {
+                format!("{}{}({value})", by.as_str(), strategy.by_method())
+            }
             (Some(by), value) => format!("{}{}({value})", by.as_str(), strategy.find_by_key()),
             (None, value) => format!("{} = {value}", strategy.find_by_key()),
         })
@@ -234,7 +261,9 @@ impl Definition {
 
 /// The middles of two texts, widened so that the old one is not empty and can be searched for.
 fn differing_parts<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
-    let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>();
+    let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| {
+        a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>()
+    };
     let start = shared(&mut old.chars(), &mut new.chars());
     let start = old.floor_char_boundary(start.saturating_sub(1));
     let first = old[start..].chars().next().map_or(0, char::len_utf8);
@@ -244,7 +273,8 @@ fn differing_parts<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
 
 fn style(file: &SourceFile, code: &str, variables: Variables, links_before: &[Link]) -> Style {
     let java = (file.language == Some(Language::Java)).then(|| {
-        let imports = regex!(r"(?m)^\s*import\s+([\w.*]+)\s*;").captures_iter(&file.text).map(|import| import[1].to_owned());
+        let imports =
+            regex!(r"(?m)^\s*import\s+([\w.*]+)\s*;").captures_iter(&file.text).map(|import| import[1].to_owned());
         let receiver = match links_before.last() {
             None => "Page",
             Some(Link::EnterFrame) => "FrameLocator",
@@ -253,7 +283,8 @@ fn style(file: &SourceFile, code: &str, variables: Variables, links_before: &[Li
         let written = regex!(r"new (?:[\w.]+\.)?(\w+)\.\w+Options").captures(code).map(|found| found[1].to_owned());
         JavaNames { receiver: written.unwrap_or_else(|| receiver.to_owned()), imports: imports.collect() }
     });
-    let usual = if java.is_some() || file.text.matches('"').count() > file.text.matches('\'').count() { '"' } else { '\'' };
+    let usual =
+        if java.is_some() || file.text.matches('"').count() > file.text.matches('\'').count() { '"' } else { '\'' };
     Style { quote: code.chars().find(|c| "\"'`".contains(*c)).unwrap_or(usual), variables, java }
 }
 

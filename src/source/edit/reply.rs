@@ -39,13 +39,21 @@ impl<'a> Excerpt<'a> {
     /// Layout and comments are ignored. Any other change outside the definitions is an error that says where.
     pub fn replacements(&self, reply: &str) -> Result<Vec<String>, String> {
         let reply = reply.trim_start_matches('\u{feff}');
-        let reply = crate::text::regex!(r"(?s)^\s*```\w*\n(.*)```\s*$").captures(reply).and_then(|it| it.get(1)).map_or(reply, |it| it.as_str());
+        let reply = crate::text::regex!(r"(?s)^\s*```\w*\n(.*)```\s*$")
+            .captures(reply)
+            .and_then(|it| it.get(1))
+            .map_or(reply, |it| it.as_str());
         let (shown, written) = (self.tokens(&self.text), self.tokens(reply));
-        let between = |range: Range<usize>| -> Vec<&Token> { shown.iter().filter(|token| range.start <= token.span.start && token.span.end <= range.end).collect() };
-        let shared = |kept: &[&Token], from: usize| kept.iter().zip(&written[from..]).take_while(|(a, b)| a.meaning == b.meaning).count();
+        let between = |range: Range<usize>| -> Vec<&Token> {
+            shown.iter().filter(|token| range.start <= token.span.start && token.span.end <= range.end).collect()
+        };
+        let shared = |kept: &[&Token], from: usize| {
+            kept.iter().zip(&written[from..]).take_while(|(a, b)| a.meaning == b.meaning).count()
+        };
         let touched = |kept: &[&Token], from: usize| {
             let at = kept.get(shared(kept, from)).map_or(self.text.len(), |token| token.span.start);
-            let line = self.file.text[..self.region.start].matches('\n').count() + self.text[..at].matches('\n').count() + 1;
+            let line =
+                self.file.text[..self.region.start].matches('\n').count() + self.text[..at].matches('\n').count() + 1;
             format!("the reply changed code outside the locator, near line {line}")
         };
         let opening = between(0..self.places[0].start);
@@ -57,7 +65,9 @@ impl<'a> Excerpt<'a> {
             let next = self.places.get(index + 1);
             let kept = between(place.end..next.map_or(self.text.len(), |next| next.start));
             let ends: Vec<usize> = self.balanced_ends(&written, start).collect();
-            let fits = |end: &usize| shared(&kept, *end) == kept.len() && (next.is_some() || end + kept.len() == written.len());
+            let fits = |end: &usize| {
+                shared(&kept, *end) == kept.len() && (next.is_some() || end + kept.len() == written.len())
+            };
             let Some(end) = ends.iter().copied().find(fits) else {
                 return Err(touched(&kept, ends.into_iter().max_by_key(|end| shared(&kept, *end)).unwrap_or(start)));
             };
@@ -84,22 +94,33 @@ impl<'a> Excerpt<'a> {
     /// The tokens of `text` as it parses in the region's place in the file.
     fn tokens(&self, text: &str) -> Vec<Token> {
         let (before, after) = (&self.file.text[..self.region.start], &self.file.text[self.region.end..]);
-        let Some(tree) = self.file.language.and_then(|language| language.parse(&format!("{before}{text}{after}"))) else {
+        let Some(tree) = self.file.language.and_then(|language| language.parse(&format!("{before}{text}{after}")))
+        else {
             let visible = text.char_indices().filter(|(_, c)| !c.is_whitespace());
             return visible.map(|(at, c)| Token { span: at..at + c.len_utf8(), meaning: c.to_string() }).collect();
         };
         let (mut tokens, mut pending) = (Vec::new(), vec![tree.root_node()]);
         while let Some(node) = pending.pop() {
-            let is_string = matches!(node.kind(), "string" | "string_literal" | "template_string" | "regex") && node.is_named();
+            let is_string =
+                matches!(node.kind(), "string" | "string_literal" | "template_string" | "regex") && node.is_named();
             if node.child_count() > 0 && !is_string {
                 pending.extend(node.children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev());
                 continue;
             }
-            let span = node.start_byte().saturating_sub(before.len())..node.end_byte().saturating_sub(before.len()).min(text.len());
-            if let Some(code) = text.get(span.clone()).filter(|code| !code.is_empty() && !node.kind().contains("comment")) {
+            let span = node.start_byte().saturating_sub(before.len())
+                ..node.end_byte().saturating_sub(before.len()).min(text.len());
+            if let Some(code) =
+                text.get(span.clone()).filter(|code| !code.is_empty() && !node.kind().contains("comment"))
+            {
                 let mut variables = Variables::default();
                 let value = is_string.then(|| parse_text(code, &mut variables)).flatten();
-                tokens.push(Token { span, meaning: value.map_or_else(|| code.to_owned(), |value| format!("{value:?}{variables:?}").replace("\\r\\n", "\\n")) });
+                tokens.push(Token {
+                    span,
+                    meaning: value.map_or_else(
+                        || code.to_owned(),
+                        |value| format!("{value:?}{variables:?}").replace("\\r\\n", "\\n"),
+                    ),
+                });
             }
         }
         tokens

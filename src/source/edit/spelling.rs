@@ -40,15 +40,26 @@ const FIRST_MARKER: usize = 32;
 
 impl Value {
     /// How the literal `code` gives `links[at]`: the spelling, the links that it covers, and its holes' texts.
-    pub fn fit(code: &str, is_unquoted: bool, links: &[Link], at: usize, variables: &mut Variables) -> Option<(Self, usize, Bindings)> {
+    pub fn fit(
+        code: &str,
+        is_unquoted: bool,
+        links: &[Link],
+        at: usize,
+        variables: &mut Variables,
+    ) -> Option<(Self, usize, Bindings)> {
         let plain = decode(code, is_unquoted, variables)?;
-        let markers: Vec<String> = marker_pattern().find_iter(&plain).map(|marker| marker.as_str().to_owned()).collect();
+        let markers: Vec<String> =
+            marker_pattern().find_iter(&plain).map(|marker| marker.as_str().to_owned()).collect();
         [Vec::new(), markers].into_iter().find_map(|markers| {
             let mut value = Self { is_unquoted, markers, meaning: Meaning::Selector };
             let template = value.with_holes(&plain)?;
             let as_selector = selector::parse(&template).links;
             let is_plain_selector = matches!(as_selector.as_slice(), [link] if link.value() == Some(&template));
-            if let Some(bindings) = links.get(at..at + as_selector.len()).filter(|_| !is_plain_selector).and_then(|it| Bindings::between(&as_selector, it)) {
+            if let Some(bindings) = links
+                .get(at..at + as_selector.len())
+                .filter(|_| !is_plain_selector)
+                .and_then(|it| Bindings::between(&as_selector, it))
+            {
                 return Some((value, as_selector.len(), bindings));
             }
             let bindings;
@@ -93,7 +104,9 @@ impl Value {
             }
         };
         let markers = self.markers.iter().enumerate();
-        Some(markers.fold(bindings.unfill(&plain), |text, (index, marker)| text.replace(Variables::hole(FIRST_MARKER + index), marker)))
+        Some(markers.fold(bindings.unfill(&plain), |text, (index, marker)| {
+            text.replace(Variables::hole(FIRST_MARKER + index), marker)
+        }))
     }
 
     pub fn write(&self, value: &str, old_code: &str, style: &Style) -> String {
@@ -108,8 +121,11 @@ impl Value {
 fn piece(template: &str, link: &Link) -> Option<(Meaning, Bindings)> {
     // An error gives `By.id: pay` for a source that says `#pay`.
     let spellings = [Some(link.clone()), link.as_css().map(Link::css).filter(|css| css != link)];
-    let candidates: Vec<(Link, String)> =
-        spellings.into_iter().flatten().flat_map(|link| values_of(std::slice::from_ref(&link)).into_iter().map(move |value| (link.clone(), value))).collect();
+    let candidates: Vec<(Link, String)> = spellings
+        .into_iter()
+        .flatten()
+        .flat_map(|link| values_of(std::slice::from_ref(&link)).into_iter().map(move |value| (link.clone(), value)))
+        .collect();
     let label = regex!(r"^[A-Za-z_ ]{2,20}(?:[:=>~;|,@]+ *)").find(template).map_or("", |label| label.as_str());
     let ways = [("", true), (label, true), ("", false)];
     ways.into_iter().find_map(|(label, whole)| {
@@ -117,12 +133,23 @@ fn piece(template: &str, link: &Link) -> Option<(Meaning, Bindings)> {
             let mut bindings = Bindings::default();
             let place = bindings.learn(&template[label.len()..], value, whole)?;
             let (before, after) = (value[..place.start].to_owned(), value[place.end..].to_owned());
-            Some((Meaning::Piece { link: link.clone(), value: value.clone(), label: label.to_owned(), before, after }, bindings))
+            Some((
+                Meaning::Piece { link: link.clone(), value: value.clone(), label: label.to_owned(), before, after },
+                bindings,
+            ))
         })
     })
 }
 
 fn decode(code: &str, is_unquoted: bool, variables: &mut Variables) -> Option<String> {
-    let quoted = format!("\"{}\"", regex!(r#"\\.|""#).replace_all(code, |found: &regex::Captures| if &found[0] == "\"" { "\\\"" } else { &found[0] }.to_owned()));
+    let quoted = format!(
+        "\"{}\"",
+        regex!(r#"\\.|""#).replace_all(code, |found: &regex::Captures| if &found[0] == "\"" {
+            "\\\""
+        } else {
+            &found[0]
+        }
+        .to_owned())
+    );
     Some(code::parse_text(if is_unquoted { &quoted } else { code }, variables)?.value().to_owned())
 }

@@ -36,16 +36,21 @@ impl Bindings {
         });
         let pattern = if whole { format!("(?s)^{pattern}$") } else { format!("(?s){pattern}") };
         let found = regex::Regex::new(&pattern).ok()?.captures(actual).filter(|found| whole || !found[0].is_empty())?;
-        self.0.extend(holes_in(template).zip(found.iter().skip(1).flatten()).map(|(hole, text)| (hole, text.as_str().to_owned())));
+        self.0.extend(
+            holes_in(template).zip(found.iter().skip(1).flatten()).map(|(hole, text)| (hole, text.as_str().to_owned())),
+        );
         Some(found.get(0)?.range())
     }
 
     /// The bindings under which `templates` are `actual`.
     pub fn between(templates: &[Link], actual: &[Link]) -> Option<Self> {
-        let shape = |links: &[Link]| links.iter().map(|link| link.map_values(&mut |_| String::new())).collect::<Vec<_>>();
+        let shape =
+            |links: &[Link]| links.iter().map(|link| link.map_values(&mut |_| String::new())).collect::<Vec<_>>();
         let mut bindings = Self::default();
         let mut pairs = values_of(templates).into_iter().zip(values_of(actual));
-        (shape(templates) == shape(actual) && pairs.all(|(template, value)| bindings.learn(&template, &value, true).is_some())).then_some(bindings)
+        (shape(templates) == shape(actual)
+            && pairs.all(|(template, value)| bindings.learn(&template, &value, true).is_some()))
+        .then_some(bindings)
     }
 
     pub fn fill(&self, template: &str) -> String {
@@ -58,9 +63,14 @@ impl Bindings {
         longest_first.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
         let mut text = actual.to_owned();
         for (hole, value) in longest_first {
-            let stands_alone = |at: &usize| !text[..*at].ends_with(char::is_alphanumeric) && !text[at + value.len()..].starts_with(char::is_alphanumeric);
+            let stands_alone = |at: &usize| {
+                !text[..*at].ends_with(char::is_alphanumeric)
+                    && !text[at + value.len()..].starts_with(char::is_alphanumeric)
+            };
             let places: Vec<usize> = text.match_indices(value.as_str()).map(|(at, _)| at).collect();
-            if let Some(at) = places.iter().copied().find(stands_alone).or(places.first().copied().filter(|_| places.len() == 1)) {
+            if let Some(at) =
+                places.iter().copied().find(stands_alone).or(places.first().copied().filter(|_| places.len() == 1))
+            {
                 text.replace_range(at..at + value.len(), &hole.to_string());
             }
         }
