@@ -14,6 +14,7 @@ use crate::settings::Grade;
 use crate::source::edit::Definition;
 
 const SHORTLIST: usize = 6;
+const LIST_SAMPLE: usize = 20;
 
 pub struct Finding {
     /// For the element that was found, best first.
@@ -132,6 +133,7 @@ impl<'a> Search<'a> {
     }
 
     fn doubt(&self, ranking: &Ranking, sought: &str) -> Refusal {
+        let why_not = ranking.candidates.first().and_then(|best| best.reasons.last()?.strip_prefix("but ")).map(|why| format!("\n({why})")).unwrap_or_default();
         let nearest = |count: usize| {
             ranking
                 .candidates
@@ -143,14 +145,13 @@ impl<'a> Search<'a> {
         };
         match (&ranking.verdict, &self.miss.otherwise) {
             (Verdict::Ambiguous, _) => Reason::Ambiguous
-                .because(format!("No one element clearly took the place of {sought}. The nearest:{}", nearest(3))),
+                .because(format!("No one element clearly took the place of {sought}.\nNearest:{}", nearest(3))),
             (_, Some(likelier)) => likelier.clone(),
             _ if ranking.candidates.is_empty() => {
                 Reason::ElementGone.because(format!("Nothing on the page takes the place of {sought}."))
             }
             _ => Reason::ElementGone.because(format!(
-                "Nothing on the page takes the place of {sought}. The nearest is another element:{}",
-                nearest(1)
+                "Nothing on the page takes the place of {sought}.\nNearest, but not it:{}{why_not}", nearest(1)
             )),
         }
     }
@@ -167,9 +168,9 @@ impl<'a> Search<'a> {
         let wanted: Vec<Node> = if let [only] = members[..] {
             found(only).into_iter().collect()
         } else {
-            members.iter().filter_map(|old| matcher.counterpart(*old)).collect()
+            members.iter().take(LIST_SAMPLE).filter_map(|old| matcher.counterpart(*old)).collect()
         };
-        if wanted.is_empty() || wanted.len() * 2 < members.len() {
+        if wanted.is_empty() || wanted.len() * 2 < members.len().min(LIST_SAMPLE) {
             return None;
         }
         let mut goal = Goal::exactly(self.scene, wanted.clone());

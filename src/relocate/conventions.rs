@@ -10,7 +10,7 @@ use crate::text::regex;
 const MAX_TEXT: usize = 60;
 
 /// Layout and utility classes say how it looks, not what it is.
-fn is_presentational(class: &str) -> bool {
+pub fn is_presentational(class: &str) -> bool {
     regex!(r"^(?:[mp][trblxy]?|[wh]|col|row|flex|grid|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|[:/\[]|^(?:btn|clearfix|container|wrapper)$").is_match(class)
 }
 

@@ -4,7 +4,7 @@ use super::choose::Goal;
 use super::matcher::{Candidate, Ranking, Verdict};
 use super::slots::{SlotKind, Source, slots};
 use super::variants::Maker;
-use super::vocabulary::{coverage, distinctive, element_words, is_naming_attribute, is_respelling, shown_words};
+use super::vocabulary::{coverage, distinctive, element_words, is_naming_attribute, is_rename, shown_words};
 use super::{Replacement, Scene, conventions, review};
 use crate::locator::{Link, Property};
 use crate::page::Node;
@@ -129,13 +129,12 @@ fn only_value(link: &Link) -> Option<(String, Option<String>)> {
 fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
     let Some((value, tag)) = only_value(scene.old_link()) else { return Vec::new() };
     let is_named_so = |element: &Node| {
-        let identifiers =
-            element.attributes().iter().filter(|(name, _)| is_naming_attribute(name)).map(|(_, own)| own.as_str());
+        let identifiers = element.attributes().iter().filter(|(name, _)| is_naming_attribute(name)).map(|(_, own)| own.as_str());
+        let is_another = |own: &str| coverage(&words(own), &distinctive(&value)) > 0.0 && !is_rename(&value, own, *element, "");
         let is_control =
             element.role().is_some_and(|role| !matches!(role, "heading" | "cell" | "row" | "columnheader"));
-        identifiers
-            .chain(is_control.then(|| element.name()))
-            .any(|own| words(own) == words(&value) && is_respelling(&value, own))
+        let mut names = identifiers.clone().chain(is_control.then(|| element.name()));
+        names.any(|own| !own.is_empty() && words(own) == words(&value)) && !identifiers.into_iter().any(is_another)
     };
     let scopes = if scene.link == 0 { vec![scene.page.root()] } else { scene.reached_with(&[]) };
     let elements = scopes

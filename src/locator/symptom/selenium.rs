@@ -24,7 +24,7 @@ pub fn read(error: &str) -> Option<Symptom> {
     }
     let locator = searched_locator(error);
     let missing = regex!(
-        r"no such element|Unable to locate (?:element|By\.|the element)|Cannot locate an element using|selenium\.NoSuchElementException|NoSuchElementError|Waiting for (?:at least one )?element to be located"
+        r"no such element|element could not be located|Unable to locate (?:element|By\.|the element)|Cannot locate an element using|selenium\.NoSuchElementException|NoSuchElementError|Waiting for (?:at least one )?element to be located"
     );
     let kind = match regex!(r"Expected condition failed: (.*)").captures(error) {
         Some(wait) => wait_kind(&wait[1], missing.is_match(error), error),
@@ -88,7 +88,8 @@ fn command_link(arguments: &str) -> Option<Link> {
     let keys = regex!(r"(?:^|, )(?:[Uu]sing=([a-z ]+)|(?:id|shadowId)=[\w.-]{16,})");
     let strategy = keys.captures_iter(arguments).find_map(|key| Strategy::named(key.get(1)?.as_str()))?;
     let rest = keys.replace_all(arguments, "");
-    Some(Link::Selector(strategy, rest.trim_start_matches(", ").strip_prefix("value=")?.to_owned()))
+    let value = rest.trim_start_matches(", ").strip_prefix("value=")?;
+    Some(if strategy == Strategy::Css && value.starts_with("*[") { sent_selector(value) } else { Link::Selector(strategy, value.to_owned()) })
 }
 
 /// `By.toString()` anywhere in a message, without the words that follow it.

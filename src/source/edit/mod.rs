@@ -228,7 +228,8 @@ impl Definition {
         let changes = values(&self.old_links).into_iter().zip(values(links)).filter(|(old, new)| old != new);
         changes.fold(vec![self.code().to_owned()], |codes, (old, new)| {
             let (old, new) = differing_parts(&old, &new);
-            let (old, new) = (escape(old, self.style.quote), escape(new, self.style.quote));
+            let quote = self.code().chars().find(|c| "\"'`".contains(*c)).unwrap_or('"');
+            let (old, new) = (escape(old, quote), escape(new, quote));
             let replaced = |code: &String| {
                 let places =
                     code.match_indices(&old).map(|(at, _)| format!("{}{new}{}", &code[..at], &code[at + old.len()..]));
@@ -285,7 +286,7 @@ fn style(file: &SourceFile, code: &str, variables: Variables, links_before: &[Li
     });
     let usual =
         if java.is_some() || file.text.matches('"').count() > file.text.matches('\'').count() { '"' } else { '\'' };
-    Style { quote: code.chars().find(|c| "\"'`".contains(*c)).unwrap_or(usual), variables, java }
+    Style { quote: code.chars().find(|c| "\"'`".contains(*c)).filter(|quote| *quote != '`' || variables.0.is_empty()).unwrap_or(usual), variables, java }
 }
 
 #[cfg(test)]
