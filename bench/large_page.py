@@ -43,13 +43,10 @@ def page(is_new: bool) -> str:
     return f"<!doctype html><title>Orders</title><h1>Orders</h1><table><tbody>{rows}</tbody></table>"
 
 
-def median_ms(run: Callable[[], object]) -> int:
-    times = []
-    for _ in range(RUNS):
-        started = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - started)
-    return round(1000 * statistics.median(times))
+def milliseconds(run: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    run()
+    return 1000 * (time.perf_counter() - started)
 
 
 def only_read(locmend: str, old: Path, new: Path) -> None:
@@ -64,7 +61,10 @@ def measure(matcher: Matcher, read: Callable[[Path, Path], object]) -> None:
         old.write_text(page(is_new=False))
         new.write_text(page(is_new=True))
         (answer,) = matcher(old, new, [TARGET])
-        whole, reading = median_ms(lambda: matcher(old, new, [TARGET])), median_ms(lambda: read(old, new))
+        # In turns, so that a busy moment weighs on both alike.
+        runs = [lambda: matcher(old, new, [TARGET]), lambda: read(old, new)]
+        times = [[milliseconds(run) for run in runs] for _ in range(RUNS)]
+    whole, reading = (round(statistics.median(column)) for column in zip(*times))
     is_right = answer["verdict"] == "found" and answer["candidates"][0]["xpath"] == WANTED
     print(json.dumps({"right": is_right, "whole_ms": whole, "reading_ms": reading, "matching_ms": whole - reading}))
 

@@ -15,8 +15,8 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
-from large_page import measure  # noqa: E402
-from relocate import score  # noqa: E402
+from large_page import measure
+from relocate import score
 
 
 def main(data_dir: str) -> None:
