@@ -2,8 +2,9 @@
 
 use crate::locator::Locator;
 use crate::page::{Node, Page};
+use crate::relocate::infer::by_words;
 use crate::relocate::matcher::{Candidate, Matcher, Ranking, Verdict};
-use crate::text::{count, decode};
+use crate::text::count;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -16,9 +17,9 @@ const READER_STACK_BYTES: usize = 8 << 20;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  locmend relocate --old before.html --new after.html --locator '#pay'")]
 pub struct Args {
-    /// The saved page on which the locators still work
+    /// The saved page on which the locators still work; without it, their own words are the only evidence
     #[arg(long, value_name = "HTML")]
-    old: PathBuf,
+    old: Option<PathBuf>,
     /// The saved page on which to look for their elements
     #[arg(long, value_name = "HTML")]
     new: PathBuf,
@@ -32,41 +33,51 @@ pub struct Args {
 
 struct Answer<'a> {
     locator: &'a str,
-    target: Node<'a>,
+    target: Option<Node<'a>>,
     ranking: Ranking<'a>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let Some(old_path) = &args.old else {
+        let page = Page::read(&args.new)?;
+        let locators: Vec<Locator> = args.locators.iter().map(|locator| Locator::parse(locator)).collect();
+        let answers = args.locators.iter().zip(&locators).map(|(text, locator)| {
+            Ok(Answer {
+                locator: text,
+                target: None,
+                ranking: by_words(&page, locator).with_context(|| cannot_run(text))?,
+            })
+        });
+        print(&answers.collect::<Result<Vec<_>>>()?, args.json);
+        return Ok(());
+    };
     // Parsing takes longer than matching, so the two pages are read at once.
     let readers = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(READER_STACK_BYTES).build()?;
-    let (old, new) = readers.join(|| read_page(&args.old), || read_page(&args.new));
+    let (old, new) = readers.join(|| Page::read(old_path), || Page::read(&args.new));
     let (old, new) = (old?, new?);
     let targets: Vec<Node> =
-        args.locators.iter().map(|locator| only_match(&old, &args.old, locator)).collect::<Result<_>>()?;
+        args.locators.iter().map(|locator| only_match(&old, old_path, locator)).collect::<Result<_>>()?;
     let matcher = Matcher::new(&old, &new);
-    let answers = args.locators.iter().zip(targets).map(|(locator, target)| Answer {
-        locator,
-        target,
-        ranking: matcher.rank(target),
-    });
-    super::print(&if args.json {
-        format!("{:#}", answers.map(|answer| answer.to_json()).collect::<Value>())
-    } else {
-        answers.map(|answer| answer.to_text()).collect::<Vec<_>>().join("\n\n")
-    });
+    let answer = |(locator, target)| Answer { locator, target: Some(target), ranking: matcher.rank(target) };
+    print(&args.locators.iter().map(String::as_str).zip(targets).map(answer).collect::<Vec<_>>(), args.json);
     Ok(())
 }
 
-fn read_page(path: &Path) -> Result<Page> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read the page {}", path.display()))?;
-    Ok(Page::from_html(&decode(&bytes).0))
+fn print(answers: &[Answer], json: bool) {
+    super::print(&if json {
+        format!("{:#}", answers.iter().map(Answer::to_json).collect::<Value>())
+    } else {
+        answers.iter().map(Answer::to_text).collect::<Vec<_>>().join("\n\n")
+    });
+}
+
+fn cannot_run(locator: &str) -> String {
+    format!("cannot run `{locator}` on a saved page: it is not valid CSS or XPath, or it needs a browser")
 }
 
 fn only_match<'a>(page: &'a Page, path: &Path, locator: &str) -> Result<Node<'a>> {
     let path = path.display();
-    let Some(found) = page.find(&Locator::parse(locator).links) else {
-        bail!("cannot run `{locator}` on a saved page: it is not valid CSS or XPath, or it needs a browser");
-    };
+    let found = page.find(&Locator::parse(locator).links).with_context(|| cannot_run(locator))?;
     match found[..] {
         [only] if only.is_element() => Ok(only),
         [] | [_] => bail!("`{locator}` matches nothing in {path}; give a locator that worked on the old page"),
@@ -103,8 +114,8 @@ impl Answer<'_> {
 
     fn to_text(&self) -> String {
         let (verdict, meaning) = self.verdict();
-        let mut lines =
-            vec![format!("{}: {verdict}, {meaning}", self.locator), format!("  was   {}", self.target.summary())];
+        let mut lines = vec![format!("{}: {verdict}, {meaning}", self.locator)];
+        lines.extend(self.target.map(|target| format!("  was   {}", target.summary())));
         for candidate in self.ranking.candidates.iter().take(CANDIDATES_EXPLAINED) {
             lines.push(format!("  {:.2}  {}", candidate.score, candidate.node.summary()));
             lines.push(format!("        {}", candidate.node.xpath()));

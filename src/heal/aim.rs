@@ -69,7 +69,7 @@ impl Miss {
 }
 
 impl Batch<'_> {
-    pub(super) fn aim(&self, miss: Miss, full_error: &str) -> Result<Plan, Refusal> {
+    pub(super) fn aim(&self, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
         let test = &self.cases[miss.case].test;
         let query =
             Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
@@ -86,7 +86,7 @@ impl Batch<'_> {
         }
         let mut plans = Vec::new();
         for link in &suspects {
-            match self.definitions(&miss, &sites, *link) {
+            match self.definitions(miss, &sites, *link) {
                 Ok(definitions) => plans.extend(definitions.into_iter().map(|definition| (*link, definition))),
                 Err(refusal)
                     if plans.is_empty() && (miss.page.is_some() || defined.iter().all(|site| site.link == *link)) =>
@@ -99,7 +99,7 @@ impl Batch<'_> {
         let mut first = None;
         for (link, definition) in plans {
             let rename = self.rename_of(&miss.locator.links[link]);
-            let finding = Search::new(&miss, link, &definition, rename.as_ref())
+            let finding = Search::new(miss, link, &definition, rename.as_ref())
                 .map_or_else(Finding::without_page, |search| search.run());
             let plan = Plan { miss: miss.clone(), definition, link, finding, rename };
             if plan.has_writable_replacement() {
@@ -107,7 +107,7 @@ impl Batch<'_> {
             }
             first.get_or_insert(plan);
         }
-        first.ok_or_else(|| not_found(&miss))
+        first.ok_or_else(|| not_found(miss))
     }
 
     /// The editable places that give this link: the selector itself before a value that is put into it.

@@ -133,7 +133,12 @@ impl<'a> Search<'a> {
     }
 
     fn doubt(&self, ranking: &Ranking, sought: &str) -> Refusal {
-        let why_not = ranking.candidates.first().and_then(|best| best.reasons.last()?.strip_prefix("but ")).map(|why| format!("\n({why})")).unwrap_or_default();
+        let why_not = ranking
+            .candidates
+            .first()
+            .and_then(|best| best.reasons.last()?.strip_prefix("but "))
+            .map(|why| format!("\n({why})"))
+            .unwrap_or_default();
         let nearest = |count: usize| {
             ranking
                 .candidates
@@ -151,7 +156,8 @@ impl<'a> Search<'a> {
                 Reason::ElementGone.because(format!("Nothing on the page takes the place of {sought}."))
             }
             _ => Reason::ElementGone.because(format!(
-                "Nothing on the page takes the place of {sought}.\nNearest, but not it:{}{why_not}", nearest(1)
+                "Nothing on the page takes the place of {sought}.\nNearest, but not it:{}{why_not}",
+                nearest(1)
             )),
         }
     }

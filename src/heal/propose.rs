@@ -126,7 +126,7 @@ impl Batch<'_> {
         self.fixes[id].proposal = Some(proposal);
     }
 
-    fn reject(&mut self, id: FixId, locator: String, outcome: String) {
+    fn reject(&mut self, id: FixId, locator: String, outcome: &str) {
         self.note(&format!("{}: rejected, since {outcome}", self.fixes[id].definition().place()));
         self.fixes[id].tries.push(Try { locator, outcome: format!("Not run, since {outcome}.") });
         if self.fixes[id].tries.len() >= self.settings.max_attempts {
@@ -253,13 +253,13 @@ impl Batch<'_> {
         for (index, id) in request.fixes.iter().copied().enumerate() {
             let (fix, definition) = (&self.fixes[id], self.fixes[id].definition());
             match replacements.as_ref().map(|codes| &codes[index]) {
-                Err(cause) => self.reject(id, String::new(), cause.clone()),
+                Err(cause) => self.reject(id, String::new(), cause),
                 Ok(code) if definition.read(code).is_ok_and(|links| links == definition.old_links()) => {
                     self.end(id, Reason::ModelDeclined.because(explanation.clone()));
                 }
                 Ok(code) => match fix.guard(code, &explanation) {
                     Ok(proposal) => self.accept(id, proposal),
-                    Err(objection) => self.reject(id, clip(code, 300), objection),
+                    Err(objection) => self.reject(id, clip(code, 300), &objection),
                 },
             }
         }

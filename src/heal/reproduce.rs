@@ -17,10 +17,13 @@ use anyhow::Result;
 /// Refusals take no place under the cap, so more locators than that are reproduced.
 const LOCATORS_A_PLACE: usize = 4;
 
+/// A locator, and the file and offset of each site that the test reaches for it.
+type Cause = (Locator, Vec<(String, usize)>);
+
 impl Batch<'_> {
     /// Groups the tests by the definition that they fail on, the largest group first.
     pub(super) fn take_in(&mut self) -> Vec<Vec<CaseId>> {
-        let mut groups: Vec<(Option<(Locator, Vec<(String, usize)>)>, Vec<CaseId>)> = Vec::new();
+        let mut groups: Vec<(Option<Cause>, Vec<CaseId>)> = Vec::new();
         for issue in &self.taken.handoff.automation_issues {
             if self.cases.iter().any(|case| case.issue.test_name == issue.test_name) {
                 continue;
@@ -139,7 +142,7 @@ impl Batch<'_> {
             .broken_locator()
             .ok_or_else(|| failure.not_a_locator())
             .and_then(|locator| self.examine(cases[0], failure, locator));
-        match miss.and_then(|miss| self.aim(miss, &failure.result.error)) {
+        match miss.and_then(|miss| self.aim(&miss, &failure.result.error)) {
             Ok(plan) if plan.finding.is_final => self.refuse(&cases, &plan.finding.doubt),
             Ok(plan) => {
                 cases.iter().for_each(|case| self.cases[*case].state = State::Waiting);

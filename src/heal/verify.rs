@@ -111,13 +111,13 @@ impl Batch<'_> {
                 // The next try has to hold on this page too.
                 let miss = self.examine(case, &failure, &fix.undo(locator));
                 let plan = miss
-                    .and_then(|miss| self.aim(miss, &result.error))
+                    .and_then(|miss| self.aim(&miss, &result.error))
                     .ok()
                     .filter(|plan| plan.definition.range == fix.definition().range);
                 self.fixes[id].plans.extend(plan);
                 self.stop(case, still_fails(Reason::TriesFailed), true);
             }
-            None if (is_unchanged || !has_run) && !(has_run && recording.is_some()) => {
+            None if !has_run || (is_unchanged && recording.is_none()) => {
                 self.stop(case, still_fails(Reason::TriesFailed), true)
             }
             _ => self.queue_miss(vec![case], &failure),

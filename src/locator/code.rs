@@ -49,7 +49,7 @@ pub fn parse_leading(text: &str) -> Option<(Locator, &str)> {
 
 /// Calls without their receiver: `getByRole('link', { name }).first()`, `By.id("x")` or `id = "x"`.
 pub fn parse_calls(code: &str, variables: &mut Variables) -> Option<Locator> {
-    parse_whole(code, variables, |parser| parser.chain())
+    parse_whole(code, variables, Parser::chain)
 }
 
 /// A string, a template, a concatenation or a pattern.
@@ -57,7 +57,11 @@ pub fn parse_text(code: &str, variables: &mut Variables) -> Option<Text> {
     parse_whole(code, variables, |parser| parser.value()?.text(true))
 }
 
-fn parse_whole<T>(code: &str, variables: &mut Variables, parse: fn(&mut Parser) -> Option<T>) -> Option<T> {
+fn parse_whole<'a, 'v, T>(
+    code: &'a str,
+    variables: &'v mut Variables,
+    parse: fn(&mut Parser<'a, 'v>) -> Option<T>,
+) -> Option<T> {
     let mut parser = Parser { cursor: Cursor { rest: code }, variables, depth: 0 };
     parse(&mut parser).filter(|_| parser.cursor.peek().is_none())
 }

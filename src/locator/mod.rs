@@ -65,6 +65,7 @@ pub enum Relation {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[expect(clippy::struct_field_names, reason = "ARIA calls it the role")]
 pub struct Role {
     pub role: String,
     pub name: Option<Text>,

@@ -6,7 +6,6 @@ use crate::settings::{Settings, variable};
 use crate::text::clip;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use std::pin::Pin;
 use std::time::Duration;
 
 /// Thinking counts against it. Above about 21,000 a request would have to stream.
@@ -38,7 +37,7 @@ pub fn connect(settings: &Settings) -> Result<Option<Box<dyn Provider>>> {
 }
 
 impl Provider for Anthropic {
-    fn ask(&self, prompt: String) -> Pin<Box<dyn Future<Output = Result<(Reply, Usage)>> + '_>> {
+    fn ask(&self, prompt: String) -> super::Pending<'_> {
         let body = json!({
             "model": self.model,
             "max_tokens": MAX_TOKENS,

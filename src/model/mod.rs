@@ -8,13 +8,17 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use std::pin::Pin;
 
-/// Each by the name that `provider` takes. It gives `None` when it has no key.
+/// It gives `None` when the provider has no key.
 type Connect = fn(&Settings) -> Result<Option<Box<dyn Provider>>>;
+
+/// Each with the name that `provider` takes, and the variable that holds its key.
 const PROVIDERS: [(&str, &str, Connect); 1] = [("anthropic", "ANTHROPIC_API_KEY", anthropic::connect)];
+
+type Pending<'a> = Pin<Box<dyn Future<Output = Result<(Reply, Usage)>> + 'a>>;
 
 pub trait Provider {
     /// An error means that the model is out of reach.
-    fn ask(&self, prompt: String) -> Pin<Box<dyn Future<Output = Result<(Reply, Usage)>> + '_>>;
+    fn ask(&self, prompt: String) -> Pending<'_>;
 }
 
 pub enum Reply {

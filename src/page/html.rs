@@ -27,7 +27,8 @@ impl Page {
         let id = self.open(content, Some(parent));
         // The parser keeps a template's content in a fragment below it, which is no part of the page.
         let holder = if is_template { element.first_child().filter(|_| is_shadow_root) } else { Some(*element) };
-        for child in holder.filter(|_| depth < MAX_DEPTH).iter().flat_map(|holder| holder.children()) {
+        let Some(holder) = holder.filter(|_| depth < MAX_DEPTH) else { return };
+        for child in holder.children() {
             if let Some(child) = ElementRef::wrap(child) {
                 self.add_element(child, id, depth + 1);
             } else if let Some(text) = child.value().as_text() {

@@ -1,6 +1,7 @@
 //! Given the element, the locators for it: the author's own with the least change first, then by convention.
 
 use super::variants::Maker;
+use super::vocabulary::{coverage, distinctive};
 use super::{Replacement, Scene, conventions, review};
 use crate::locator::{Link, Strategy};
 use crate::page::Node;
@@ -63,13 +64,22 @@ impl<'a> Goal<'a> {
         let unchanged = Replacement { links: vec![old.clone()], cost: 0.0 };
         let too_wide: Vec<Replacement> =
             std::iter::once(&unchanged).chain(small.iter().take(200)).filter(reaches).take(4).cloned().collect();
-        let twice = small.iter().take(SECOND_STEPS).flat_map(|first| {
+        let twice = small.iter().take(SECOND_STEPS).chain(&too_wide).flat_map(|first| {
             maker
                 .variants(&first.links[0])
                 .into_iter()
                 .map(|second| Replacement { cost: first.cost + second.cost + 0.3, links: vec![second.link] })
         });
-        let fresh = conventions::fresh(scene, element);
+        let mut fresh = conventions::fresh(scene, element);
+        // Where the author wrote CSS, CSS with the same words comes before any convention.
+        let own_words = distinctive(old.value().unwrap_or_default());
+        for Replacement { links, cost } in &mut fresh {
+            let kept_words = links[0]
+                .as_css()
+                .filter(|_| old.as_css().is_some())
+                .map_or(0.0, |css| coverage(&own_words, &distinctive(&css)));
+            *cost -= if kept_words > 0.5 { 0.8 } else { 0.0 };
+        }
         let dearer =
             |extra: f64| move |replacement: Replacement| Replacement { cost: replacement.cost + extra, ..replacement };
         let mut candidates: Vec<Replacement> = twice.collect();
@@ -104,17 +114,17 @@ impl<'a> Goal<'a> {
 
 /// The elements that a link's steps can name: a selector's may be ancestors and what stands before them.
 fn neighbourhood<'a>(element: Node<'a>, link: &Link) -> Vec<Node<'a>> {
-    let line = || std::iter::once(element).chain(element.ancestors().take(12));
+    let lineage = || std::iter::once(element).chain(element.ancestors().take(12));
     match link {
         Link::Selector(_, selector)
             if selector.contains(['+', '~']) || selector.contains("::") || selector.contains("..") =>
         {
-            let beside = line().take(5).flat_map(|node| {
+            let beside = lineage().take(5).flat_map(|node| {
                 node.siblings().filter(move |other| other.id < node.id).collect::<Vec<_>>().into_iter().rev().take(2)
             });
-            line().chain(beside.flat_map(|node| std::iter::once(node).chain(node.descendants().take(4)))).collect()
+            lineage().chain(beside.flat_map(|node| std::iter::once(node).chain(node.descendants().take(4)))).collect()
         }
-        Link::Selector(..) => line().collect(),
+        Link::Selector(..) => lineage().collect(),
         Link::HasText { .. } | Link::GetBy(crate::locator::Property::Text, _) => {
             std::iter::once(element).chain(element.descendants().take(30)).collect()
         }

@@ -6,8 +6,8 @@ use super::slots::{SlotKind, Source, slots};
 use super::variants::Maker;
 use super::vocabulary::{coverage, distinctive, element_words, is_naming_attribute, is_rename, shown_words};
 use super::{Replacement, Scene, conventions, review};
-use crate::locator::{Link, Property};
-use crate::page::Node;
+use crate::locator::{Link, Locator, Property};
+use crate::page::{Node, Page};
 use crate::text::words;
 
 /// A rival has to need this much more change than the best guess.
@@ -67,6 +67,17 @@ pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
         }
     }
     Inference { ranking: Ranking { verdict, candidates }, replacements }
+}
+
+/// For a locator alone, with no test around it. `None` when it cannot be run on a saved page.
+pub fn by_words<'a>(page: &'a Page, locator: &'a Locator) -> Option<Ranking<'a>> {
+    let found = page.find(&locator.links)?;
+    if let Some(link) = page.broken_link(&locator.links) {
+        return Some(infer(Scene { page, locator, link, action: "", is_playwright: true }, &Hints::default()).ranking);
+    }
+    let verdict = if found.len() == 1 { Verdict::Found } else { Verdict::Ambiguous };
+    let still = |node| Candidate { node, score: 1.0, reasons: vec!["the locator still matches it".to_owned()] };
+    Some(Ranking { verdict, candidates: found.into_iter().take(SHORTLIST).map(still).collect() })
 }
 
 /// The changes that keep the locator's meaning and make it match something suitable, smallest first.
@@ -129,8 +140,10 @@ fn only_value(link: &Link) -> Option<(String, Option<String>)> {
 fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
     let Some((value, tag)) = only_value(scene.old_link()) else { return Vec::new() };
     let is_named_so = |element: &Node| {
-        let identifiers = element.attributes().iter().filter(|(name, _)| is_naming_attribute(name)).map(|(_, own)| own.as_str());
-        let is_another = |own: &str| coverage(&words(own), &distinctive(&value)) > 0.0 && !is_rename(&value, own, *element, "");
+        let identifiers =
+            element.attributes().iter().filter(|(name, _)| is_naming_attribute(name)).map(|(_, own)| own.as_str());
+        let is_another =
+            |own: &str| coverage(&words(own), &distinctive(&value)) > 0.0 && !is_rename(&value, own, *element, "");
         let is_control =
             element.role().is_some_and(|role| !matches!(role, "heading" | "cell" | "row" | "columnheader"));
         let mut names = identifiers.clone().chain(is_control.then(|| element.name()));

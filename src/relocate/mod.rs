@@ -53,7 +53,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn wants_list(&self) -> bool {
-        self.action.ends_with(".array")
+        self.action.contains("array")
             || matches!(self.action, "to.have.count" | "queryCount" | "querySelectorAll" | "evalOnSelectorAll")
     }
 

@@ -23,17 +23,53 @@ fn with_no_baseline_a_rename_a_typo_or_a_small_change_is_healed() {
     for (old, variable, action, html, new) in [
         ("#usernmae", "user", "fill", "<input id=username><input id=password>", "#username"),
         ("#username-wrong", "username", "fill", "<input id=username><input id=password>", "#username"),
-        ("getByRole('button', { name: 'Sbumit' })", "", "click", "<button>Submit</button><button>Reset</button>", "getByRole('button', { name: 'Submit' })"),
+        (
+            "getByRole('button', { name: 'Sbumit' })",
+            "",
+            "click",
+            "<button>Submit</button><button>Reset</button>",
+            "getByRole('button', { name: 'Submit' })",
+        ),
         ("#email", "email", "fill", "<p id=email-note>Email</p><input id=contact-email>", "#contact-email"),
-        ("getByTestId('add-to-cart')", "add", "click", "<button data-testid=add-item>Add to cart</button>", "getByTestId('add-item')"),
+        (
+            "getByTestId('add-to-cart')",
+            "add",
+            "click",
+            "<button data-testid=add-item>Add to cart</button>",
+            "getByTestId('add-item')",
+        ),
         ("#login-btn", "", "click", "<button data-testid=login-btn>Go</button>", "getByTestId('login-btn')"),
         ("By.id: pay-btn", "", "", "<button id=payButton>Pay</button>", "By.id: payButton"),
         ("h2.title", "", "to.be.visible", "<h1 class=title>A</h1>", "h1.title"),
         ("table#log", "", "to.have.text", "<div id=log><table></table></div>", "#log table"),
-        (".field > div > input", "", "fill", "<p class=field></p><div class=field><div><span><input></span></div></div>", ".field > div input"),
-        ("//h3[.='A']/following-sibling::ul//a", "", "click", "<summary>A</summary><ul><li><a href=x>B</a></ul>", "//summary[.='A']/following-sibling::ul//a"),
-        ("getByRole('link', { name: 'Log out' })", "", "click", "<button>Log out</button>", "getByRole('button', { name: 'Log out' })"),
-        ("getByRole('button', { name: 'Go' })", "", "click", "<button aria-label='Start it'>Go</button>", "getByRole('button', { name: 'Start it' })"),
+        (
+            ".field > div > input",
+            "",
+            "fill",
+            "<p class=field></p><div class=field><div><span><input></span></div></div>",
+            ".field > div input",
+        ),
+        (
+            "//h3[.='A']/following-sibling::ul//a",
+            "",
+            "click",
+            "<summary>A</summary><ul><li><a href=x>B</a></ul>",
+            "//summary[.='A']/following-sibling::ul//a",
+        ),
+        (
+            "getByRole('link', { name: 'Log out' })",
+            "",
+            "click",
+            "<button>Log out</button>",
+            "getByRole('button', { name: 'Log out' })",
+        ),
+        (
+            "getByRole('button', { name: 'Go' })",
+            "",
+            "click",
+            "<button aria-label='Start it'>Go</button>",
+            "getByRole('button', { name: 'Start it' })",
+        ),
     ] {
         assert_eq!(inferred(old, variable, action, html), new, "{old}");
     }
@@ -42,7 +78,12 @@ fn with_no_baseline_a_rename_a_typo_or_a_small_change_is_healed() {
 #[test]
 fn with_no_baseline_a_look_alike_is_refused() {
     for (old, variable, action, html) in [
-        ("getByTestId('cancel-order')", "cancelOrder", "click", "<button data-testid=cancel-subscription>Cancel subscription</button>"),
+        (
+            "getByTestId('cancel-order')",
+            "cancelOrder",
+            "click",
+            "<button data-testid=cancel-subscription>Cancel subscription</button>",
+        ),
         ("#cancel", "cancel", "click", "<button id=cancel-subscription>Cancel subscription</button>"),
         ("#delete", "delete", "click", "<button id=delete-all>Delete</button>"),
         ("#save-draft", "save", "click", "<button id=save>Save</button>"),
@@ -75,9 +116,19 @@ fn chosen(locator: &str, action: &str, html: &str) -> String {
 fn a_known_element_gets_the_locator_that_a_reviewer_would_write() {
     for (old, action, html, new) in [
         ("nav .star", "click", "<nav><button meant class='btn rate'>Rate</button></nav>", "nav .rate"),
-        ("#buy", "click", "<button meant id=mui-17 class=css-1q2w3e>Pay</button>", "getByRole('button', { name: 'Pay' })"),
+        (
+            "#buy",
+            "click",
+            "<button meant id=mui-17 class=css-1q2w3e>Pay</button>",
+            "getByRole('button', { name: 'Pay' })",
+        ),
         ("#buy", "click", "<button meant data-testid=pay>Pay</button>", "getByTestId('pay')"),
-        ("getByRole('link', { name: 'Author' })", "click", "<a href=a>Authors</a><a meant href=b>Author</a>", "getByRole('link', { name: 'Author', exact: true })"),
+        (
+            "getByRole('link', { name: 'Author' })",
+            "click",
+            "<a href=a>Authors</a><a meant href=b>Author</a>",
+            "getByRole('link', { name: 'Author', exact: true })",
+        ),
         (
             "getByRole('button', { name: 'Save' })",
             "click",
@@ -85,7 +136,12 @@ fn a_known_element_gets_the_locator_that_a_reviewer_would_write() {
             "getByRole('form', { name: 'Profile' }).getByRole('button', { name: 'Save' })",
         ),
         ("li.row", "to.have.text.array", "<li meant class=line>A<li meant class=line>B<li>C", "li.line"),
-        (".lock.locked", "to.be.visible", "<button meant class=lock aria-label='It is locked'></button>", "getByRole('button', { name: 'It is locked' })"),
+        (
+            ".lock.locked",
+            "to.be.visible",
+            "<button meant class=lock aria-label='It is locked'></button>",
+            "getByRole('button', { name: 'It is locked' })",
+        ),
         (".lock.locked", "to.be.visible", "<button meant class=lock>Lock</button>", ""),
         ("#buy", "click", "<p><button>Buy</button><button meant>Buy</button></p>", ""),
     ] {
@@ -97,7 +153,17 @@ fn a_known_element_gets_the_locator_that_a_reviewer_would_write() {
 fn a_reviewers_objections_hold_for_any_proposal() {
     let objection = |new: &str| objection(&Locator::parse("button.save").links, &Locator::parse(new).links, None);
     assert_eq!(objection("button.store"), None);
-    for new in ["locator('.store').first()", ".store:nth-child(2)", "//div[2]/button[@id='a']", "/html/body/button[@id='a']", "#ember123", "button", ".save, .store", "getByText(/sa|st/)", "[class*=sav]"] {
+    for new in [
+        "locator('.store').first()",
+        ".store:nth-child(2)",
+        "//div[2]/button[@id='a']",
+        "/html/body/button[@id='a']",
+        "#ember123",
+        "button",
+        ".save, .store",
+        "getByText(/sa|st/)",
+        "[class*=sav]",
+    ] {
         assert!(objection(new).is_some(), "{new}");
     }
 }

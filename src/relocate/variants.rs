@@ -155,7 +155,8 @@ impl Maker<'_> {
             let is_shared =
                 || self.scene.page.elements().filter(|other| source.values_on(*other).contains(&new)).nth(3).is_some();
             let is_far = why.is_none() && !self.only_faithful && distance(old, &new) > 0.6;
-            let says_nothing = is_far && (is_shared() || (*source == Source::Class && conventions::is_presentational(&new)));
+            let says_nothing =
+                is_far && (is_shared() || (*source == Source::Class && conventions::is_presentational(&new)));
             let cost = 1.0 + distance(old, &new) + if says_nothing { 2.0 } else { 0.0 };
             (new, cost, why)
         });

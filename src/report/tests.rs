@@ -54,7 +54,12 @@ fn playwrights_json_and_junit_agree() {
     assert!(!json.results.is_empty());
     for result in &json.results {
         let twin = junit.result_of(&result.id).unwrap();
-        assert_eq!((result.status, Symptom::read(&result.error)), (twin.status, Symptom::read(&twin.error)), "{}", result.id);
+        assert_eq!(
+            (result.status, Symptom::read(&result.error)),
+            (twin.status, Symptom::read(&twin.error)),
+            "{}",
+            result.id
+        );
     }
 }
 
@@ -66,7 +71,10 @@ fn after_a_test_time_out_the_locator_is_read_from_the_second_error() {
 #[test]
 fn node_runners_junit_is_read() {
     let error = |name: &str, test: &str| read(name).result_of(&TestId::parse(test)).unwrap().error.clone();
-    assert_eq!(Symptom::read(&error("wdio-junit.xml", "chain parent")).locator.unwrap().to_string(), "section.featured");
+    assert_eq!(
+        Symptom::read(&error("wdio-junit.xml", "chain parent")).locator.unwrap().to_string(),
+        "section.featured"
+    );
     assert!(read("selenium-mocha-xunit.xml").results.iter().any(|result| result.status == Status::Failed));
 }
 
@@ -104,7 +112,11 @@ fn traces_are_found_by_a_moved_path_or_by_the_methods_name() {
     for file in ["test-results/cart-adds/trace.zip", "out/traces/pays_031509.zip", "out/traces/pays_later_031510.zip"] {
         crate::files::write_atomically(&root.join(file), b"").unwrap();
     }
-    let moved = super::artifacts::find_moved(Path::new(r"C:\ci\shop\test-results\cart-adds\trace.zip"), &root.join("report.json"), root);
+    let moved = super::artifacts::find_moved(
+        Path::new(r"C:\ci\shop\test-results\cart-adds\trace.zip"),
+        &root.join("report.json"),
+        root,
+    );
     assert_eq!(moved.unwrap(), root.join("test-results/cart-adds/trace.zip"));
     let mut run = read_bytes(br#"[{"testName":"pays","className":"A","status":"FAILED"}]"#).unwrap();
     super::artifacts::attach(&mut run, root, SystemTime::UNIX_EPOCH);

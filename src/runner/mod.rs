@@ -17,9 +17,10 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+type Detect = fn(&Context, &Test) -> Option<Box<dyn Runner>>;
+
 /// The first that knows a test runs it.
-const DETECTORS: [fn(&Context, &Test) -> Option<Box<dyn Runner>>; 3] =
-    [custom::detect, maven::detect, playwright::detect];
+const DETECTORS: [Detect; 3] = [custom::detect, maven::detect, playwright::detect];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Test {

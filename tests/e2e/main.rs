@@ -1,8 +1,12 @@
 //! End-to-end tests: real browsers, runners and git, with strict stand-ins for hosted services.
 //! Run them with `scripts/test`, which installs what they need.
 
-mod examples;
+mod evidence;
+mod false_greens;
+mod maven;
+mod model;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;
+mod shipping;
 mod stand_ins;
 mod support;

@@ -89,7 +89,11 @@ fn command_link(arguments: &str) -> Option<Link> {
     let strategy = keys.captures_iter(arguments).find_map(|key| Strategy::named(key.get(1)?.as_str()))?;
     let rest = keys.replace_all(arguments, "");
     let value = rest.trim_start_matches(", ").strip_prefix("value=")?;
-    Some(if strategy == Strategy::Css && value.starts_with("*[") { sent_selector(value) } else { Link::Selector(strategy, value.to_owned()) })
+    Some(if strategy == Strategy::Css && value.starts_with("*[") {
+        sent_selector(value)
+    } else {
+        Link::Selector(strategy, value.to_owned())
+    })
 }
 
 /// `By.toString()` anywhere in a message, without the words that follow it.

@@ -1,5 +1,9 @@
 use super::{Kind, Symptom};
-use Kind::{Ambiguous, Assertion, BrowserClosed, CodeError, Covered, Disabled, EmptyList, Hidden, InvalidSelector, MissingOption, MissingOrHidden, NotFound, Stale, StillPresent, Timeout, Unknown, Unreachable, WrongContext, WrongValue};
+use Kind::{
+    Ambiguous, Assertion, BrowserClosed, CodeError, Covered, Disabled, EmptyList, Hidden, InvalidSelector,
+    MissingOption, MissingOrHidden, NotFound, Stale, StillPresent, Timeout, Unknown, Unreachable, WrongContext,
+    WrongValue,
+};
 use serde_json::Value;
 
 type Expected<'a> = (&'a str, Kind, &'a str);
@@ -20,16 +24,24 @@ fn cases(capture: &str, mark: &str) -> Vec<(String, String)> {
 fn check(source: &str, cases: &[(String, String)], table: &[Expected]) {
     assert!(!cases.is_empty());
     let wrong = cases.iter().filter_map(|(name, text)| {
-        let (_, kind, locator) = table.iter().find(|(names, ..)| names == name || names.split(", ").any(|it| it == name)).unwrap_or_else(|| panic!("{name}"));
+        let (_, kind, locator) = table
+            .iter()
+            .find(|(names, ..)| names == name || names.split(", ").any(|it| it == name))
+            .unwrap_or_else(|| panic!("{name}"));
         let symptom = Symptom::read(text);
         let read = symptom.locator.map(|locator| locator.to_string()).unwrap_or_default();
-        (symptom.kind != *kind || (*locator != "*" && read != *locator)).then(|| format!("{name}: {:?} {read}", symptom.kind))
+        (symptom.kind != *kind || (*locator != "*" && read != *locator))
+            .then(|| format!("{name}: {:?} {read}", symptom.kind))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0], "in {source}");
 }
 
 const SELENIUM: &[Expected] = &[
-    ("id, w-vis, w-pres, w-text, w-texttobe, w-lambda, pf-click, x-pf-vis, x-pf-clickable, x-pf-ajax", NotFound, "By.id: pay-btn"),
+    (
+        "id, w-vis, w-pres, w-text, w-texttobe, w-lambda, pf-click, x-pf-vis, x-pf-clickable, x-pf-ajax",
+        NotFound,
+        "By.id: pay-btn",
+    ),
     ("id-odd", NotFound, "By.id: 9form:pay.btn[0] x_y"),
     ("name", NotFound, "By.name: user-mail[0]"),
     ("name-pct", NotFound, "By.name: a%b"),
@@ -72,7 +84,10 @@ fn every_selenium_capture_gets_its_class() {
         ("selenium-4.48-firefox.txt", &[]),
         (
             "selenium-4.20-chrome.txt",
-            &[("w-vis", MissingOrHidden, "By.id: pay-btn"), ("w-vis-hidden, w-click, w-click-disabled, w-visall", MissingOrHidden, "*")],
+            &[
+                ("w-vis", MissingOrHidden, "By.id: pay-btn"),
+                ("w-vis-hidden, w-click, w-click-disabled, w-visall", MissingOrHidden, "*"),
+            ],
         ),
         (
             "selenium-3.141.59-chrome.txt",
@@ -127,7 +142,14 @@ fn every_playwright_java_capture_gets_its_class() {
         let (name, reply) = line.split_at(line.find(" {\"name\"").unwrap());
         let reply: Value = serde_json::from_str(reply).unwrap();
         let log: Vec<&str> = reply["log"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
-        (name[4..].to_owned(), format!("Error {{\n  message='{}\n}}\nCall log:\n- {}\n", reply["message"].as_str().unwrap(), log.join("\n- ")))
+        (
+            name[4..].to_owned(),
+            format!(
+                "Error {{\n  message='{}\n}}\nCall log:\n- {}\n",
+                reply["message"].as_str().unwrap(),
+                log.join("\n- ")
+            ),
+        )
     });
     let table: &[Expected] = &[
         ("#pay-btn, vis, text, wait", NotFound, "#pay-btn"),
@@ -152,9 +174,12 @@ fn every_playwright_java_capture_gets_its_class() {
 fn every_node_capture_gets_its_class() {
     let failed = |tests: &Value, title: &str, error: &str| -> Vec<(String, String)> {
         let tests = tests.as_array().unwrap().iter().filter(|test| test[error].is_object());
-        tests.map(|test| (test[title].as_str().unwrap().to_owned(), test[error]["stack"].as_str().unwrap().to_owned())).collect()
+        tests
+            .map(|test| (test[title].as_str().unwrap().to_owned(), test[error]["stack"].as_str().unwrap().to_owned()))
+            .collect()
     };
-    let (wdio, mocha): (Value, Value) = (fixture("wdio-report.json").parse().unwrap(), fixture("selenium-mocha.json").parse().unwrap());
+    let (wdio, mocha): (Value, Value) =
+        (fixture("wdio-report.json").parse().unwrap(), fixture("selenium-mocha.json").parse().unwrap());
     let table: &[Expected] = &[
         ("click missing, text missing, css", NotFound, r#"[data-testid="add-to-cart"]"#),
         ("setValue missing", NotFound, "#username"),
@@ -175,36 +200,88 @@ fn every_node_capture_gets_its_class() {
 #[test]
 fn other_wordings_get_their_class() {
     let table: &[Expected] = &[
-        ("org.openqa.selenium.NoSuchElementException: \n*** Element info: {Using=id, value=pay}", NotFound, "By.id: pay"),
-        ("NoSuchElementException: An element could not be located on the page using the given search parameters.\nCommand: [1, findElement {value=a, b, using=css selector}]", NotFound, "a, b"),
-        ("no such element: Unable to locate element: {\"method\":\"id\",\"selector\":\"pay\"}\n  (Session info: MicrosoftEdge=115)", NotFound, "By.id: pay"),
+        (
+            "org.openqa.selenium.NoSuchElementException: \n*** Element info: {Using=id, value=pay}",
+            NotFound,
+            "By.id: pay",
+        ),
+        (
+            "NoSuchElementException: An element could not be located on the page using the given search parameters.\nCommand: [1, findElement {value=a, b, using=css selector}]",
+            NotFound,
+            "a, b",
+        ),
+        (
+            "no such element: Unable to locate element: {\"method\":\"id\",\"selector\":\"pay\"}\n  (Session info: MicrosoftEdge=115)",
+            NotFound,
+            "By.id: pay",
+        ),
         ("NoSuchElementException: Unable to locate element: #pay\\-btn", NotFound, "By.id: pay-btn"),
-        ("NoSuchElementException: Unable to locate By.partialLinkText: Last (#1) in http://127.0.0.1/job/", NotFound, "By.partialLinkText: Last (#1)"),
+        (
+            "NoSuchElementException: Unable to locate By.partialLinkText: Last (#1) in http://127.0.0.1/job/",
+            NotFound,
+            "By.partialLinkText: Last (#1)",
+        ),
         ("java.util.NoSuchElementException: No value present", CodeError, ""),
         ("Element \"Pay\" not found {#cart/.row[2]}\nExpected: visible", NotFound, "locator('#cart').locator('.row')"),
-        ("Element not found {#cart/.row}\nCaused by: NoSuchElementException: no such element: Unable to locate element: {\"method\":\"css selector\",\"selector\":\"#cart\"}", NotFound, "#cart"),
+        (
+            "Element not found {#cart/.row}\nCaused by: NoSuchElementException: no such element: Unable to locate element: {\"method\":\"css selector\",\"selector\":\"#cart\"}",
+            NotFound,
+            "#cart",
+        ),
         ("Element not found {by text: Pay}\nExpected: visible", NotFound, "getByText('Pay', { exact: true })"),
         ("List size mismatch: expected: > 0, actual: 0, collection: .row", EmptyList, ".row"),
         ("Element should be visible {#x}\nElement: '<b>'", Hidden, "#x"),
         ("Element should have text \"A\" {#x}\nElement: '<b>'", WrongValue, "#x"),
-        ("AssertionError: Timed out retrying after 4000ms: Expected to find element: `#pay`, but never found it.", NotFound, "#pay"),
-        ("CypressError: Timed out retrying: Expected to find element: '[data-cy='a']', but never found it.", NotFound, "[data-cy='a']"),
-        ("Expected to find element: [data-cy=a], but never found it. Queried from:\n> cy.get(.cart)", NotFound, "[data-cy=a]"),
+        (
+            "AssertionError: Timed out retrying after 4000ms: Expected to find element: `#pay`, but never found it.",
+            NotFound,
+            "#pay",
+        ),
+        (
+            "CypressError: Timed out retrying: Expected to find element: '[data-cy='a']', but never found it.",
+            NotFound,
+            "[data-cy='a']",
+        ),
+        (
+            "Expected to find element: [data-cy=a], but never found it. Queried from:\n> cy.get(.cart)",
+            NotFound,
+            "[data-cy=a]",
+        ),
         ("Expected to find element: `undefined`, but never found it.", NotFound, ""),
-        ("Expected to find content: 'Pay' within the selector: 'button' but never did.", NotFound, "locator('button').getByText('Pay')"),
+        (
+            "Expected to find content: 'Pay' within the selector: 'button' but never did.",
+            NotFound,
+            "locator('button').getByText('Pay')",
+        ),
         ("AssertionError: Expected <a.btn> not to exist in the DOM, but it was continuously found.", StillPresent, ""),
         ("element (\"#pay\") still not existing after 5000ms", NotFound, "#pay"),
         ("element (\"#pay\") still displayed after 5000ms", StillPresent, "#pay"),
-        ("TimeoutError: Timeout 30000ms exceeded.\n=== logs ===\nwaiting for selector \"text=Pay\"\n====", NotFound, "getByText('Pay')"),
-        ("Error: expect(locator).not.toHaveText(expected) failed\nCall log:\n  - waiting for locator('#a')", StillPresent, "#a"),
+        (
+            "TimeoutError: Timeout 30000ms exceeded.\n=== logs ===\nwaiting for selector \"text=Pay\"\n====",
+            NotFound,
+            "getByText('Pay')",
+        ),
+        (
+            "Error: expect(locator).not.toHaveText(expected) failed\nCall log:\n  - waiting for locator('#a')",
+            StillPresent,
+            "#a",
+        ),
         ("Error: page.goto: net::ERR_CONNECTION_REFUSED at http://127.0.0.1:1/", Unreachable, ""),
         ("Element not found: [data-test='submit-payment']", NotFound, "[data-test='submit-payment']"),
-        ("Failed to click on element 'Pay button' with locator: Locator@#pay >> nth=0", NotFound, "locator('#pay').first()"),
+        (
+            "Failed to click on element 'Pay button' with locator: Locator@#pay >> nth=0",
+            NotFound,
+            "locator('#pay').first()",
+        ),
         ("Failure Reason: Failed to load Element Locator@.basket in BasketPage", NotFound, ".basket"),
         ("AssertionError: ❌ Could not find [By.name: q] within 5 seconds", NotFound, "By.name: q"),
         ("Element 'Cart:Pay' is NOT visible even after waiting 30 seconds", MissingOrHidden, ""),
     ];
-    check("composed errors", &table.iter().map(|(text, ..)| (String::from(*text), String::from(*text))).collect::<Vec<_>>(), table);
+    check(
+        "composed errors",
+        &table.iter().map(|(text, ..)| (String::from(*text), String::from(*text))).collect::<Vec<_>>(),
+        table,
+    );
 }
 
 #[test]

@@ -116,7 +116,13 @@ impl Definition {
             let mut variables = Variables::default();
             let (value, count, bindings) =
                 Value::fit(literal_code, file.path.ends_with(".properties"), links, site.link, &mut variables)?;
-            Some((Spelling::Value(value), site.span.clone(), site.link..site.link + count, variables, bindings))
+            Some((
+                Spelling::Value(Box::new(value)),
+                site.span.clone(),
+                site.link..site.link + count,
+                variables,
+                bindings,
+            ))
         })?;
         let line_end = text[range.end..].find(['\r', '\n']).map_or(text.len(), |offset| range.end + offset);
         let line = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1)..line_end;
@@ -286,7 +292,15 @@ fn style(file: &SourceFile, code: &str, variables: Variables, links_before: &[Li
     });
     let usual =
         if java.is_some() || file.text.matches('"').count() > file.text.matches('\'').count() { '"' } else { '\'' };
-    Style { quote: code.chars().find(|c| "\"'`".contains(*c)).filter(|quote| *quote != '`' || variables.0.is_empty()).unwrap_or(usual), variables, java }
+    Style {
+        quote: code
+            .chars()
+            .find(|c| "\"'`".contains(*c))
+            .filter(|quote| *quote != '`' || variables.0.is_empty())
+            .unwrap_or(usual),
+        variables,
+        java,
+    }
 }
 
 #[cfg(test)]

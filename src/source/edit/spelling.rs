@@ -11,7 +11,7 @@ pub enum Spelling {
     /// `getByRole('link')`, `By.id("x")` or `id = "x"`: the call may change.
     Call,
     /// Only the value may change.
-    Value(Value),
+    Value(Box<Value>),
 }
 
 #[derive(Debug, Clone)]

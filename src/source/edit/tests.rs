@@ -9,9 +9,25 @@ fn definitions(path: &str, marked: &str, link: usize, locators: &[&str]) -> Vec<
     let text = marked.replace(['«', '»'], "");
     let file = Rc::new(SourceFile::new(path, text.into_bytes()));
     let unmarked = |at: usize| marked[..at].trim_start_matches('\u{feff}').replace(['«', '»'], "").len();
-    let spans = marked.match_indices('«').zip(marked.match_indices('»')).map(|((start, _), (end, _))| unmarked(start)..unmarked(end));
-    let site = |span| Site { file: path.into(), line: 1, column: 1, span, link, part: Part::Whole, reached: true, via: Vec::new(), tied: false };
-    spans.zip(locators).map(|(span, locator)| Definition::new(&site(span), file.clone(), &Locator::parse(locator)).unwrap()).collect()
+    let spans = marked
+        .match_indices('«')
+        .zip(marked.match_indices('»'))
+        .map(|((start, _), (end, _))| unmarked(start)..unmarked(end));
+    let site = |span| Site {
+        file: path.into(),
+        line: 1,
+        column: 1,
+        span,
+        link,
+        part: Part::Whole,
+        reached: true,
+        via: Vec::new(),
+        tied: false,
+    };
+    spans
+        .zip(locators)
+        .map(|(span, locator)| Definition::new(&site(span), file.clone(), &Locator::parse(locator)).unwrap())
+        .collect()
 }
 
 fn rewritten(path: &str, marked: &str, old: &str, new: &str) -> Result<String, &'static str> {
@@ -24,20 +40,92 @@ fn rewritten(path: &str, marked: &str, old: &str, new: &str) -> Result<String, &
 fn an_edit_keeps_quotes_layout_and_parameters() {
     for (path, before, old, new, after) in [
         ("a.ts", "\u{feff}page.locator(«\"#a\"»);\r\n", "#a", "#b", "\u{feff}page.locator(\"#b\");\r\n"),
-        ("a.ts", "page.getByRole('link', {\n  name: «'Go'»,\n});", "getByRole('link', { name: 'Go' })", "getByRole('button', { name: \"It's\" })", "page.getByRole('button', {\n  name: 'It\\'s',\n});"),
-        ("a.ts", "page.locator(«'#a'»).click();", "#a", "getByLabel('A', { exact: true })", "page.getByLabel('A', { exact: true }).click();"),
+        (
+            "a.ts",
+            "page.getByRole('link', {\n  name: «'Go'»,\n});",
+            "getByRole('link', { name: 'Go' })",
+            "getByRole('button', { name: \"It's\" })",
+            "page.getByRole('button', {\n  name: 'It\\'s',\n});",
+        ),
+        (
+            "a.ts",
+            "page.locator(«'#a'»).click();",
+            "#a",
+            "getByLabel('A', { exact: true })",
+            "page.getByLabel('A', { exact: true }).click();",
+        ),
         ("a.ts", "page.frameLocator(«'#f'»);", "frameLocator('#f')", "frameLocator('#g')", "page.frameLocator('#g');"),
-        ("a.ts", "page.locator(«`a[title=\"${name}\"]`»);", "a[title=\"Jo\"]", "getByRole('link', { name: 'Jo' })", "page.getByRole('link', { name });"),
+        (
+            "a.ts",
+            "page.locator(«`a[title=\"${name}\"]`»);",
+            "a[title=\"Jo\"]",
+            "getByRole('link', { name: 'Jo' })",
+            "page.getByRole('link', { name });",
+        ),
         ("a.js", "const A = «'text=Pay'»;", "getByText('Pay')", "getByText('Buy')", "const A = 'text=Buy';"),
-        ("a.ts", "page.getByText(«/paid/i»);", "getByText(/paid/i)", "getByText(/settled/i)", "page.getByText(/settled/i);"),
-        ("A.java", "class A { By a = By.id(«\"row-\" + i»); }", "By.id: row-3", "By.id: line-3", "class A { By a = By.id(\"line-\" + i); }"),
-        ("A.java", "class A { By a = By.id(«\"a\"»); }", "By.id: a", "[data-test=\"a\"]", "class A { By a = By.cssSelector(\"[data-test=\\\"a\\\"]\"); }"),
-        ("A.java", "class A { @FindBy(id = «\"a\"») E a; }", "By.id: a", "By.name: b", "class A { @FindBy(name = \"b\") E a; }"),
-        ("A.java", "class A { @FindBy(how = How.ID, using = «\"a\"») E a; }", "By.id: a", "By.id: b", "class A { @FindBy(how = How.ID, using = \"b\") E a; }"),
-        ("A.java", "class A { String a = «\"//td[.='%s']\"»; }", "//td[.='Tea']", "//th[.='Tea']", "class A { String a = \"//th[.='%s']\"; }"),
-        ("A.java", "class A { C a = field(«\"qty\"»); }", "[name='qty']", "[name='amount']", "class A { C a = field(\"amount\"); }"),
-        ("A.java", "class A { E a = $(«\"#pay-btn\"»); }", "By.id: pay-btn", "By.id: buy", "class A { E a = $(\"#buy\"); }"),
-        ("a.properties", "pay=«xpath://b[@id=\"a\"]»\n", "//b[@id=\"a\"]", "//i[@id=\"a\"]", "pay=xpath://i[@id=\"a\"]\n"),
+        (
+            "a.ts",
+            "page.getByText(«/paid/i»);",
+            "getByText(/paid/i)",
+            "getByText(/settled/i)",
+            "page.getByText(/settled/i);",
+        ),
+        (
+            "A.java",
+            "class A { By a = By.id(«\"row-\" + i»); }",
+            "By.id: row-3",
+            "By.id: line-3",
+            "class A { By a = By.id(\"line-\" + i); }",
+        ),
+        (
+            "A.java",
+            "class A { By a = By.id(«\"a\"»); }",
+            "By.id: a",
+            "[data-test=\"a\"]",
+            "class A { By a = By.cssSelector(\"[data-test=\\\"a\\\"]\"); }",
+        ),
+        (
+            "A.java",
+            "class A { @FindBy(id = «\"a\"») E a; }",
+            "By.id: a",
+            "By.name: b",
+            "class A { @FindBy(name = \"b\") E a; }",
+        ),
+        (
+            "A.java",
+            "class A { @FindBy(how = How.ID, using = «\"a\"») E a; }",
+            "By.id: a",
+            "By.id: b",
+            "class A { @FindBy(how = How.ID, using = \"b\") E a; }",
+        ),
+        (
+            "A.java",
+            "class A { String a = «\"//td[.='%s']\"»; }",
+            "//td[.='Tea']",
+            "//th[.='Tea']",
+            "class A { String a = \"//th[.='%s']\"; }",
+        ),
+        (
+            "A.java",
+            "class A { C a = field(«\"qty\"»); }",
+            "[name='qty']",
+            "[name='amount']",
+            "class A { C a = field(\"amount\"); }",
+        ),
+        (
+            "A.java",
+            "class A { E a = $(«\"#pay-btn\"»); }",
+            "By.id: pay-btn",
+            "By.id: buy",
+            "class A { E a = $(\"#buy\"); }",
+        ),
+        (
+            "a.properties",
+            "pay=«xpath://b[@id=\"a\"]»\n",
+            "//b[@id=\"a\"]",
+            "//i[@id=\"a\"]",
+            "pay=xpath://i[@id=\"a\"]\n",
+        ),
         ("a.json", "{\"pay\": «\"#a\"»}", "#a", "#b", "{\"pay\": \"#b\"}"),
     ] {
         assert_eq!(rewritten(path, before, old, new).as_deref(), Ok(after));
@@ -54,7 +142,10 @@ fn java_gets_the_frameworks_calls_with_no_new_import() {
 #[test]
 fn a_string_site_takes_no_call_and_a_template_keeps_its_parameter() {
     assert!(rewritten("a.ts", "const A = «'#a'»;", "#a", "getByTestId('a')").is_err());
-    assert_eq!(rewritten("a.ts", "page.locator(«`#row-${id}`»);", "#row-7", "#first"), Err("it no longer uses the locator's parameters"));
+    assert_eq!(
+        rewritten("a.ts", "page.locator(«`#row-${id}`»);", "#row-7", "#first"),
+        Err("it no longer uses the locator's parameters")
+    );
     assert!(rewritten("A.java", "class A { String a = «\"#row-%d\"»; }", "#row-7", "#first").is_err());
 }
 
@@ -82,12 +173,20 @@ fn reduce(change: impl Fn(String) -> String) -> Result<Vec<String>, String> {
     let both = definitions("cart.ts", PAGE, 0, &["getByTestId('pay')", ".remove"]);
     let excerpt = Excerpt::new(&[&both[0], &both[1]], true, str::to_owned);
     let codes = excerpt.replacements(&change(excerpt.text.clone()))?;
-    both.iter().zip(codes).map(|(definition, code)| Ok(definition.rewrite(&definition.read(&code)?)?.code().to_owned())).collect()
+    both.iter()
+        .zip(codes)
+        .map(|(definition, code)| Ok(definition.rewrite(&definition.read(&code)?)?.code().to_owned()))
+        .collect()
 }
 
 #[test]
 fn a_reformatted_reply_is_reduced_to_its_locators() {
-    let reply = |text: String| format!("```ts\n// fixed\n{}```", text.replace("'pay'", "'buy'").replace('\'', "\"").replace("  ", "\t").replace('\n', "\r\n"));
+    let reply = |text: String| {
+        format!(
+            "```ts\n// fixed\n{}```",
+            text.replace("'pay'", "'buy'").replace('\'', "\"").replace("  ", "\t").replace('\n', "\r\n")
+        )
+    };
     assert_eq!(reduce(reply).unwrap(), ["getByTestId('buy')", "locator('.remove')"]);
 }
 

@@ -6,6 +6,7 @@ mod claude_contract;
 pub mod gitea;
 pub mod github;
 mod github_repository;
+pub mod healing;
 pub mod http;
 pub mod process;
 pub mod project;
