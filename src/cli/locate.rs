@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn describe(site: &Site, line: &str, locator: &Locator) -> String {
-    let link = Locator::from(locator.links[site.link].clone());
+    let defined = Locator::from(locator.links[site.link].clone());
     let verb = match site.part {
         Part::Whole => "defines",
         Part::Template => "is the template of",
@@ -85,7 +85,7 @@ fn describe(site: &Site, line: &str, locator: &Locator) -> String {
     let rest = shown.chars().skip(before).scan(0, |bytes, c| Some(std::mem::replace(bytes, *bytes + c.len_utf8())));
     let carets = "^".repeat(rest.take_while(|bytes| *bytes < site.span.len()).count());
     let margin = " ".repeat(number.len());
-    let mut text = format!("{}:{number}:{}: {verb} {link}\n", site.file, site.column);
+    let mut text = format!("{}:{number}:{}: {verb} {defined}\n", site.file, site.column);
     _ = write!(text, " {number} | {shown}\n {margin} | {}{carets}", " ".repeat(before));
     for step in &site.via {
         _ = write!(text, "\n {margin} = via {} ({}:{})", step.name, step.file, step.line);

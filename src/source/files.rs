@@ -130,13 +130,13 @@ impl Files {
     }
 
     /// Tests a file's text, and keeps it in memory only if it passes.
-    pub fn text_passes(&self, file: FileId, test: impl Fn(&str) -> bool) -> bool {
+    pub fn text_passes(&self, file: FileId, check: impl Fn(&str) -> bool) -> bool {
         let kept = &self.all[file.0].text;
         if let Some(text) = kept.get() {
-            return test(text);
+            return check(text);
         }
         let text = self.read(file);
-        let passes = test(&text);
+        let passes = check(&text);
         if passes {
             _ = kept.set(text);
         }

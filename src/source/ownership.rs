@@ -1,31 +1,35 @@
 //! Tells a test suite's files from the application's, which holds the same strings.
 
-use super::files::{FileId, Files, Format};
+use super::files::{FileId, Files, Format, folder};
 use super::syntax::Language;
 use crate::text::regex;
 
 impl Files {
     /// Whether a file is the application's, even if a test imports it.
     pub fn is_application(&self, file: FileId) -> bool {
-        let path = self.path(file);
-        if self.is_java(file) {
-            return false;
-        }
-        if self.is_script(file)
-            && regex!(r"@testing-library/(?:react|vue|dom)|@vue/test-utils").is_match(self.text(file))
-        {
-            return true;
-        }
+        !self.is_java(file) && self.is_outside_suite(file, self.path(file))
+    }
+
+    /// Whether a script is the application's, or a unit test among the application's files.
+    pub fn is_beside_application(&self, file: FileId) -> bool {
+        self.is_outside_suite(file, &self.path(file).replace(".test.", ".").replace(".spec.", "."))
+    }
+
+    fn is_outside_suite(&self, file: FileId, path: &str) -> bool {
+        let renders_components = regex!(r"@testing-library/(?:react|vue|dom)|@vue/test-utils");
         let is_served =
             regex!(r"\.[jt]sx$|(?:^|/)(?:public|static|webapp|templates|locales?|i18n)/|/messages[^/]*\.properties$");
+        let ui_framework =
+            regex!(r#""(?:react|preact|vue|svelte|next|nuxt|lit|solid-js|ember-source|@angular/core|express)" *:"#);
+        let sources = regex!(r"^/?(?:src|apps?|lib|libs|packages|pages|components|views|client|server|frontend|web)/");
         let builds_pages = |manifest| {
-            regex!(
-                r#""(?:react|preact|vue|svelte|next|nuxt|lit|solid-js|ember-source|@angular/core|express|vite)"\s*:"#
-            )
-            .is_match(self.text(manifest))
+            let within = path.strip_prefix(folder(self.path(manifest))).unwrap_or(path);
+            sources.is_match(within) && ui_framework.is_match(self.text(manifest))
         };
-        !is_test_path(path)
-            && (is_served.is_match(path) || self.above(file, "package.json").is_some_and(builds_pages))
+        if is_test_path(path) {
+            return self.is_script(file) && renders_components.is_match(self.text(file));
+        }
+        (is_served.is_match(path) || self.above(file, "package.json").is_some_and(builds_pages))
             && !self.drives_a_browser(file)
     }
 
@@ -64,17 +68,17 @@ impl Files {
         }
     }
 
-    fn drives_a_browser(&self, file: FileId) -> bool {
+    pub fn drives_a_browser(&self, file: FileId) -> bool {
         let framework = regex!(
-            r#"org\.openqa\.|com\.codeborne\.|com\.microsoft\.playwright|cucumber[./]|net\.serenitybdd|['"](?:@playwright/|playwright|@wdio/|webdriverio|selenium-webdriver)|\bcy\s*\.\w+\(|Cypress\.Commands"#
+            r#"org\.openqa\.|com\.codeborne\.|com\.microsoft\.playwright|cucumber[./]|net\.serenitybdd|['"](?:@playwright/|playwright|@wdio/|webdriverio|selenium-webdriver)|(?-u:\bcy\s*\.\w+\()|Cypress\.Commands|page\.(?:locator|getBy[A-Za-z]+)\("#
         );
-        matches!(self.format(file), Format::Code(_)) && framework.is_match(self.text(file))
+        matches!(self.format(file), Format::Code(_)) && self.text_passes(file, |text| framework.is_match(text))
     }
 }
 
 pub fn is_test_path(path: &str) -> bool {
     let word = regex!(
-        r"(?i)(?:^|[/._-])(?:e2e|tests?|testing|specs?|cy|cypress|playwright|wdio|selenium|acceptance|automation|qa|page[-_]?objects?|step[-_]?definitions)[/._-]"
+        r"(?i)(?:^|[/._-])(?:e2e|tests?|testing|specs?|cy|cypress|playwright|wdio|selenium|acceptance|automation|qa|page[-_]?objects?|step[-_]?definitions)[/._-]|e2e|(?-i:[a-z]Tests?/)"
     );
     word.is_match(path)
 }

@@ -2,8 +2,9 @@
 
 use super::cases;
 use super::catalog::Catalog;
-use super::files::{FileId, Place};
+use super::files::{FileId, Format, Place};
 use super::run::meaning::Meaning;
+use super::syntax::Language;
 
 use crate::test_id::TestId;
 use crate::text::regex;
@@ -44,12 +45,20 @@ impl Radius {
     }
 }
 
+/// Leaves out the application's unit tests, which are often the greater part.
 fn test_files(catalog: &Catalog) -> Vec<FileId> {
     let files = &catalog.files;
-    let is_unit_test =
-        regex!(r#"org\.mockito|['"]vitest['"]|@testing-library/(?:react|vue|dom)|\bjest\.(?:fn|mock)\("#);
-    let holds_tests = |file: &FileId| {
-        files.holds_tests(*file) && !is_unit_test.is_match(files.text(*file)) && !files.is_application(*file)
+    let module = |file: FileId| files.path(file).split_once("src/").map_or("", |(module, _)| module);
+    let java = files.ids().filter(|file| files.is_java(*file));
+    let browser_modules: HashSet<&str> = java.filter(|file| files.drives_a_browser(*file)).map(module).collect();
+    let is_unit_test = |file: FileId| match files.format(file) {
+        Format::Code(Language::Java) => {
+            let is_in_a_suite = browser_modules.is_empty() || browser_modules.contains(module(file));
+            !(is_in_a_suite || regex!("(?i)e2e|test|ui|acceptance").is_match(module(file)))
+                || files.text(file).contains("org.mockito")
+        }
+        Format::Code(_) => files.is_beside_application(file),
+        _ => false,
     };
-    files.ids().filter(holds_tests).collect()
+    files.ids().filter(|file| files.holds_tests(*file) && !is_unit_test(*file)).collect()
 }

@@ -16,10 +16,10 @@ const PAGES: &str = r#"--- src/main/java/shop/pages/Billing.java
     }
     "#;
 
-/// `CartTest` with this text, and perhaps more files, must get to `Cart.save()`.
+/// `CartTest` with this code, and perhaps more files, must get to `Cart.save()`.
 #[track_caller]
-fn check_reach(test: &str, text: &str) {
-    let files = format!("{PAGES}--- src/test/java/shop/CartTest.java\npackage shop; import shop.pages.*;\n{text}");
+fn check_reach(test: &str, code: &str) {
+    let files = format!("{PAGES}--- src/test/java/shop/CartTest.java\npackage shop; import shop.pages.*;\n{code}");
     check("whole", test, &css("#save"), &files);
 }
 
@@ -73,6 +73,13 @@ fn static_imports_nested_classes_and_lazy_accessors_are_followed() {
 #[test]
 fn an_injected_field_is_known_by_its_type_and_not_by_its_name() {
     check_reach("CartTest#pays", "class CartTest { @Inject Cart billing; @Test void pays() { billing.save(); } }");
+}
+
+#[test]
+fn a_variable_may_have_the_name_of_its_class() {
+    let text =
+        "class CartTest { Cart Cart; @Before void open() { Cart = new Cart(); } @Test void pays() { Cart.save(); } }";
+    check_reach("CartTest#pays", text);
 }
 
 #[test]

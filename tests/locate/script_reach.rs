@@ -98,6 +98,17 @@ fn a_title_may_be_built_and_may_come_with_its_groups() {
 }
 
 #[test]
+fn tests_are_declared_in_loops() {
+    let test = "it(`saves the ${name}`, () => new Page().save())";
+    for each in [
+        format!("Cypress._.each({{ bill: Billing, cart: Cart }}, (Page, name) => {test});"),
+        format!("for (const [name, Page] of Object.entries({{ bill: Billing, cart: Cart }})) {test};"),
+    ] {
+        check_spec("saves the cart", &each);
+    }
+}
+
+#[test]
 fn a_title_may_look_like_a_java_name() {
     check_spec(
         "cart.save",

@@ -27,12 +27,13 @@ enum Body<'s> {
 }
 
 /// An outline gives one test for each row.
-fn runs(text: &str) -> Vec<(Scenario<'_>, Option<usize>)> {
-    gherkin::scenarios(text).into_iter().flat_map(|it| it.rows().map(move |row| (it.clone(), row))).collect()
+fn runs<'a, 't>(scenarios: &'a [Scenario<'t>]) -> impl Iterator<Item = (&'a Scenario<'t>, Option<usize>)> {
+    scenarios.iter().flat_map(|scenario| scenario.rows().map(move |row| (scenario, row)))
 }
 
 pub fn list(catalog: &Catalog, file: FileId) -> Vec<Case> {
-    let cases = runs(catalog.files.text(file)).into_iter().enumerate().map(|(index, (scenario, row))| {
+    let scenarios = gherkin::scenarios(catalog.files.text(file));
+    let cases = runs(&scenarios).enumerate().map(|(index, (scenario, row))| {
         let title = scenario.fill(Phrase { text: scenario.title, start: 0 }, row).text;
         let titles =
             vec![scenario.feature.to_owned(), regex!("<[^<>]+>").replace_all(&title, HOLE.to_string()).into_owned()];
@@ -43,10 +44,11 @@ pub fn list(catalog: &Catalog, file: FileId) -> Vec<Case> {
 }
 
 pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
-    let Some((scenario, row)) = runs(catalog.files.text(case.file)).into_iter().nth(case.index) else { return };
+    let scenarios = gherkin::scenarios(catalog.files.text(case.file));
+    let Some((scenario, row)) = runs(&scenarios).nth(case.index) else { return };
     let mut definitions = load_steps(machine, catalog);
     // Of two projects that define one step, the closer is this feature's.
-    definitions.sort_by_key(|definition| std::cmp::Reverse(catalog.files.closeness(case.file, definition.file)));
+    definitions.sort_by_cached_key(|definition| std::cmp::Reverse(catalog.files.closeness(case.file, definition.file)));
     for Step { phrase, table } in &scenario.steps {
         let step = scenario.fill(*phrase, row);
         let takes = |definition: &Definition| arguments(catalog, case.file, definition, &step);
@@ -56,10 +58,12 @@ pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
         let Some((body, mut arguments)) = matched else { continue };
         machine.enter(case.file, phrase.start, phrase.text, |machine| {
             for cell in table {
-                let span = Span { start: cell.start, end: cell.start + cell.text.len() };
+                let span = Span { start: cell.start, end: cell.end() };
                 machine.mention(&Text::new(cell.text, Some(Place { file: case.file, span })).into());
             }
-            arguments.iter().for_each(|argument| machine.mention(argument));
+            for argument in &arguments {
+                machine.mention(argument);
+            }
             arguments.extend((!table.is_empty()).then_some(Value::Unknown));
             match body {
                 Body::Method(class, method) => java::run_method(machine, class, class, method, arguments),
@@ -67,7 +71,7 @@ pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
                     if machine.plan.steps_take_fixtures {
                         arguments.insert(0, Value::Fixtures);
                     }
-                    machine.apply(&Value::Function(closure), Some(&Machine::WORLD), arguments);
+                    machine.apply(&Value::Function(closure), Some(&Machine::WORLD), &arguments);
                 }
             }
         });
@@ -106,9 +110,16 @@ fn load_steps<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog) -> Vec<Defini
     }
     definitions.extend(machine.plan.steps.iter().map(|(pattern, body)| {
         let file = machine.home(*body);
-        let is_regex = pattern.place.filter(|_| files.is_script(file)).map(|it| files.source(it).starts_with('/'));
-        let is_regex = is_regex.filter(|is_regex| *is_regex || !pattern.value.starts_with('^'));
-        Definition { pattern: pattern.value.replace(HOLE, ".*"), is_regex, file, body: Body::Function(*body) }
+        let written = pattern.place.filter(|_| files.is_script(file)).map(|place| files.source(place));
+        let is_regex =
+            written.map(|it| it.starts_with('/')).filter(|is_regex| *is_regex || !pattern.value.starts_with('^'));
+        let flags = if written.is_some_and(|it| it.ends_with("/i")) { "(?i)" } else { "" };
+        Definition {
+            pattern: flags.to_owned() + &pattern.value.replace(HOLE, ".*"),
+            is_regex,
+            file,
+            body: Body::Function(*body),
+        }
     }));
     for (class, method) in hooks {
         java::run_method(machine, class, class, method, vec![Value::Unknown; method.parameters.len()]);
@@ -131,7 +142,7 @@ fn arguments<'s>(catalog: &Catalog, file: FileId, definition: &Definition, step:
     let is_regex = definition.is_regex.unwrap_or_else(looks_like_regex);
     let pattern = match definition.is_regex {
         _ if !is_regex => gherkin::expression_pattern(written),
-        Some(_) => format!("(?i){written}"),
+        Some(_) => written.clone(),
         None => format!("^(?:{written})$"),
     };
     let found = catalog.pattern(&pattern)?.captures(&step.text)?;

@@ -39,15 +39,13 @@ pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
     let (mut scenarios, mut background) = (Vec::<Scenario>::new(), Scenario::default());
     let (mut in_background, mut in_examples, mut in_doc_string) = (true, false, false);
     let mut feature_steps = None;
-    for line in regex!(r"(?m)^[ \t]*(\S.*?)[ \t\r]*$").captures_iter(text).filter_map(|found| found.get(1)) {
-        let phrase =
-            |part: &'_ str| Phrase { text: &text[line.end() - part.len()..line.end()], start: line.end() - part.len() };
-        let is_fence = line.as_str().starts_with("\"\"\"") || line.as_str().starts_with("```");
+    for line in (Phrase { text, start: 0 }).split('\n') {
+        let is_fence = line.text.starts_with("\"\"\"") || line.text.starts_with("```");
         in_doc_string ^= is_fence;
         if in_doc_string || is_fence {
             continue;
         }
-        match line.as_str().split_once(':').map(|(keyword, title)| (keyword, phrase(title.trim_start()).text)) {
+        match line.text.split_once(':').map(|(keyword, title)| (keyword, title.trim_start())) {
             Some(("Feature", title)) => background.feature = title,
             Some(("Rule", _)) => background.steps.truncate(*feature_steps.get_or_insert(background.steps.len())),
             Some(("Background", _)) => (in_background, in_examples) = (true, false),
@@ -55,21 +53,21 @@ pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
                 (in_background, in_examples) = (false, false);
                 scenarios.push(Scenario {
                     title,
-                    span: Span { start: line.start(), end: line.end() },
+                    span: Span { start: line.start, end: line.end() },
                     ..background.clone()
                 });
             }
             Some(("Examples" | "Scenarios", _)) => in_examples = true,
             _ => {
                 let current = scenarios.last_mut().filter(|_| !in_background).unwrap_or(&mut background);
-                if let Some(keyword) = regex!(r"^(?:Given|When|Then|And|But|\*) +").find(line.as_str()) {
-                    current.steps.push(Step { phrase: phrase(&line.as_str()[keyword.end()..]), table: Vec::new() });
-                } else if !line.as_str().starts_with('|') {
+                if let Some(keyword) = regex!(r"^(?:Given|When|Then|And|But|\*) +").find(line.text) {
+                    current.steps.push(Step { phrase: line.after(keyword.end()), table: Vec::new() });
+                } else if !line.text.starts_with('|') {
                     continue;
                 } else if in_examples {
-                    current.examples.push(cells(line));
+                    current.examples.push(line.cells());
                 } else if let Some(step) = current.steps.last_mut() {
-                    step.table.extend(cells(line));
+                    step.table.extend(line.cells());
                 }
                 current.span.end = line.end();
             }
@@ -78,9 +76,26 @@ pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
     scenarios
 }
 
-fn cells(row: regex::Match<'_>) -> Vec<Phrase<'_>> {
-    let cells = regex!(r"[ \t]*([^|]*?)[ \t]*\|").captures_iter(&row.as_str()[1..]).filter_map(|found| found.get(1));
-    cells.map(|cell| Phrase { text: cell.as_str(), start: row.start() + 1 + cell.start() }).collect()
+impl<'t> Phrase<'t> {
+    pub fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+
+    fn after(self, length: usize) -> Self {
+        Self { text: &self.text[length..], start: self.start + length }
+    }
+
+    /// The parts that end with `separator`, or at the end, each trimmed.
+    fn split(self, separator: char) -> impl Iterator<Item = Phrase<'t>> {
+        self.text.split_terminator(separator).scan(self.start, |next, part| {
+            let start = std::mem::replace(next, *next + part.len() + 1) + part.len() - part.trim_start().len();
+            Some(Phrase { text: part.trim(), start })
+        })
+    }
+
+    fn cells(self) -> Vec<Self> {
+        self.after(1).split('|').collect()
+    }
 }
 
 impl Scenario<'_> {
@@ -136,20 +151,19 @@ pub fn expression_pattern(expression: &str) -> String {
 
 /// A cheap test that spares compiling most patterns: a step holds every plain word outside brackets.
 pub fn may_match(pattern: &str, step: &str) -> bool {
-    let (mut depth, mut words) = (0_usize, Vec::new());
+    let mut depth = 0_usize;
+    let mut lacks_a_word = false;
     for word in pattern.trim_matches(['^', '$']).split(' ') {
-        if depth == 0 && word.chars().all(char::is_alphabetic) {
-            words.push(word);
-        }
-        for c in word.chars() {
-            match c {
-                '(' | '[' | '{' => depth += 1,
-                ')' | ']' | '}' => depth = depth.saturating_sub(1),
-                '|' if depth == 0 => return true,
+        lacks_a_word =
+            lacks_a_word || (depth == 0 && word.bytes().all(|it| it.is_ascii_alphabetic()) && !step.contains(word));
+        for byte in word.bytes() {
+            match byte {
+                b'(' | b'[' | b'{' => depth += 1,
+                b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+                b'|' if depth == 0 => return true,
                 _ => {}
             }
         }
     }
-    let step = step.to_lowercase();
-    words.iter().all(|word| step.contains(&word.to_lowercase()))
+    !lacks_a_word || pattern.starts_with("(?i)")
 }

@@ -110,8 +110,12 @@ fn files_naming(catalog: &Catalog, test: &TestId) -> Vec<FileId> {
     let mut holding =
         files.suite_files(may_hold_tests, |text| text.contains(name) || shared(text) * 2 >= words.len().max(1));
     holding.sort_by_cached_key(|file| {
-        let text = files.text(*file);
-        std::cmp::Reverse((text.contains(name), phrases.iter().filter(|it| text.contains(*it)).count(), shared(text)))
+        let source = files.text(*file);
+        std::cmp::Reverse((
+            source.contains(name),
+            phrases.iter().filter(|it| source.contains(*it)).count(),
+            shared(source),
+        ))
     });
     holding.truncate(MAX_NAMESAKES);
     holding

@@ -54,18 +54,18 @@ pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
 
 pub fn run_body<'s>(machine: &mut Machine<'s>, call: Hop<'s>, body: Closure<'s>) {
     machine.enter(call.file, call.at, call.name, |machine| {
-        machine.apply(&Value::Function(body), Some(&Machine::WORLD), vec![Value::Fixtures, Value::Unknown]);
+        machine.apply(&Value::Function(body), Some(&Machine::WORLD), &[Value::Fixtures, Value::Unknown]);
     });
 }
 
 /// From the start of the line of `test(` to the bracket after its function.
 fn whole_call(files: &Files, test: &Test, home: FileId) -> Place {
-    let (text, function) = (files.text(home), test.body.function.span);
-    let Some(before) = text.get(..test.call.at).filter(|_| home == test.call.file && test.call.at < function.start)
+    let (source, function) = (files.text(home), test.body.function.span);
+    let Some(before) = source.get(..test.call.at).filter(|_| home == test.call.file && test.call.at < function.start)
     else {
         return Place { file: home, span: function };
     };
     let line = before.rsplit('\n').next().unwrap_or_default();
-    let closing = text.get(function.end..).and_then(|rest| rest.find(')')).map_or(0, |at| at + 1);
+    let closing = source.get(function.end..).and_then(|rest| rest.find(')')).map_or(0, |at| at + 1);
     Place { file: home, span: Span { start: before.len() - line.trim_start().len(), end: function.end + closing } }
 }

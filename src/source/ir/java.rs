@@ -153,5 +153,5 @@ fn lambda(parameters: Vec<Binding>, body: Expr, node: Node) -> Expr {
 
 /// A class by its name as written, dots included.
 fn class_named(text: &str) -> Expr {
-    Expr::Name(text.split('<').next().unwrap_or(text).trim().to_owned())
+    Expr::TypeName(text.split('<').next().unwrap_or(text).trim().to_owned())
 }

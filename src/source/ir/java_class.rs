@@ -87,7 +87,7 @@ impl Java<'_, '_> {
         let name = self.0.field(node, "name").to_owned();
         let span = node.child_by_field_name("name").unwrap_or(node).into();
         let new = New {
-            class: Expr::Name(class.to_owned()),
+            class: Expr::TypeName(class.to_owned()),
             arguments: self.arguments(node, Setting::Enum),
             body: node.child_by_field_name("body").map(|body| self.0.nested(|| self.anonymous_class(body))),
             constant: Some(Literal { value: name.clone(), span, setting: Setting::Other }),

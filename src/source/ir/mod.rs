@@ -15,7 +15,7 @@ use tree_sitter::Node;
 
 /// Deeper code is left out, which bounds every recursion over the result.
 const MAX_DEPTH: usize = 300;
-/// The variable that holds what a CommonJS module exports.
+/// The variable that holds what is assigned to `module.exports`.
 pub const COMMON_EXPORTS: &str = "module.exports";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -50,6 +50,8 @@ pub enum Expr {
     /// A template, or a chain of `+`.
     Join(Span, Vec<Expr>),
     Name(String),
+    /// A name where only a class can stand.
+    TypeName(String),
     This,
     Super,
     Member(Box<Expr>, String),

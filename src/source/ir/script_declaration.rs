@@ -61,7 +61,7 @@ impl Script<'_, '_> {
         }
     }
 
-    fn renames<'n>(&self, list: Node<'n>) -> impl Iterator<Item = (&str, &str)> {
+    fn renames(&self, list: Node) -> impl Iterator<Item = (&str, &str)> {
         children(list).into_iter().map(|specifier| {
             match (self.0.field(specifier, "name"), self.0.field(specifier, "alias")) {
                 (name, "") => (name, name),

@@ -29,30 +29,30 @@ impl<'s> Machine<'s> {
                 let parent = machine.lineage(class).get(1).copied();
                 match parent.and_then(|parent| machine.method(&this, parent, name, Some(&arguments))) {
                     Some(method) => machine.run_function(method, arguments),
-                    None => machine.invoke(&Value::Unknown, name, arguments),
+                    None => machine.invoke(&Value::Unknown, name, &arguments),
                 }
             }
-            (_, Some(callee), _) if name.is_empty() => machine.apply(&callee, None, arguments),
-            (_, Some(receiver), _) => machine.invoke(&receiver, name, arguments),
-            (_, None, _) if machine.is_java(scope) => machine.call_unqualified(name, arguments, scope),
+            (_, Some(callee), _) if name.is_empty() => machine.apply(&callee, None, &arguments),
+            (_, Some(receiver), _) => machine.invoke(&receiver, name, &arguments),
+            (_, None, _) if machine.is_java(scope) => machine.call_unqualified(name, &arguments, scope),
             (_, None, _) => {
                 let callee = machine.lookup(name, scope);
-                machine.apply(&callee, None, arguments)
+                machine.apply(&callee, None, &arguments)
             }
         })
     }
 
-    fn call_unqualified(&mut self, name: &'s str, arguments: Vec<Value<'s>>, scope: ScopeId) -> Value<'s> {
+    fn call_unqualified(&mut self, name: &'s str, arguments: &[Value<'s>], scope: ScopeId) -> Value<'s> {
         let around: Vec<_> = self.outwards(scope).filter_map(|it| Some((it.this.clone(), it.class?))).collect();
         for (this, class) in around {
             let this = this.unwrap_or_else(|| self.classes[class.0].latest.map_or(Value::Class(class), Value::Object));
-            if let Some(value) = self.call_member(&this, name, &arguments) {
+            if let Some(value) = self.call_member(&this, name, arguments) {
                 return value;
             }
         }
         let mut callee = Value::library(name).handle();
         for owner in self.static_imports(name, scope) {
-            if let Some(value) = self.call_member(&owner, name, &arguments) {
+            if let Some(value) = self.call_member(&owner, name, arguments) {
                 return value;
             }
             if matches!(owner.handle().name, "Map" | "List" | "Arrays" | "MessageFormat") {
@@ -63,29 +63,27 @@ impl<'s> Machine<'s> {
     }
 
     /// Calls the method `name` of any value.
-    pub fn invoke(&mut self, receiver: &Value<'s>, name: &'s str, arguments: Vec<Value<'s>>) -> Value<'s> {
+    pub fn invoke(&mut self, receiver: &Value<'s>, name: &'s str, arguments: &[Value<'s>]) -> Value<'s> {
         self.for_each(receiver, |machine, receiver| {
-            if let Some(value) = machine.call_member(receiver, name, &arguments) {
+            if let Some(value) = machine.call_member(receiver, name, arguments) {
                 return value;
             }
-            let built_in = match (receiver, name, arguments.as_slice()) {
+            let built_in = match (receiver, name, arguments) {
                 (Value::Function(_), "bind", _) => Some(receiver.clone()),
-                (Value::Function(_), "call", [this, rest @ ..]) => {
-                    Some(machine.apply(receiver, Some(this), rest.to_vec()))
-                }
-                (Value::Function(_), ..) => Some(machine.apply(receiver, None, arguments.clone())),
+                (Value::Function(_), "call", [this, rest @ ..]) => Some(machine.apply(receiver, Some(this), rest)),
+                (Value::Function(_), ..) => Some(machine.apply(receiver, None, arguments)),
                 (_, "then", [next, ..]) if !receiver.is_opaque() => {
-                    Some(machine.apply(next, None, vec![receiver.clone()]))
+                    Some(machine.apply(next, None, std::slice::from_ref(receiver)))
                 }
-                (Value::Text(text), ..) => Some(machine.string_method(text, name, &arguments)),
-                (Value::List(list), ..) => Some(machine.list_method(*list, name, &arguments)),
-                (Value::Object(object), ..) => machine.object_method(*object, name, &arguments),
-                (Value::Class(class), ..) => machine.class_method(*class, name, &arguments),
+                (Value::Text(text), ..) => Some(machine.string_method(text, name, arguments)),
+                (Value::List(list), ..) => Some(machine.list_method(*list, name, arguments)),
+                (Value::Object(object), ..) => machine.object_method(*object, name, arguments),
+                (Value::Class(class), ..) => machine.class_method(*class, name, arguments),
                 _ => None,
             };
             built_in.unwrap_or_else(|| {
                 machine.trace.unresolved.insert(name);
-                let result = machine.call_library(&receiver.handle().member(name), arguments.clone());
+                let result = machine.call_library(&receiver.handle().member(name), arguments);
                 // `Optional`, promises and inherited fluent methods all hand the object back.
                 let found_nothing = result.is_opaque() && result.handle().terms.is_empty();
                 if found_nothing && matches!(receiver, Value::Object(_)) && hands_back(name) {
@@ -101,7 +99,7 @@ impl<'s> Machine<'s> {
     fn call_member(&mut self, receiver: &Value<'s>, name: &str, arguments: &[Value<'s>]) -> Option<Value<'s>> {
         let Some(class) = self.class_of(receiver).filter(|class| self.is_java(self.classes[class.0].scope)) else {
             let callee = self.property(receiver, name).filter(|callee| !matches!(callee, Value::Unknown))?;
-            return Some(self.apply(&callee, Some(receiver), arguments.to_vec()));
+            return Some(self.apply(&callee, Some(receiver), arguments));
         };
         if let Some(method) = self.method(receiver, class, name, Some(arguments)) {
             self.mention_formatted(arguments);
@@ -212,19 +210,19 @@ impl<'s> Machine<'s> {
     }
 
     /// Calls a value.
-    pub fn apply(&mut self, callee: &Value<'s>, this: Option<&Value<'s>>, arguments: Vec<Value<'s>>) -> Value<'s> {
+    pub fn apply(&mut self, callee: &Value<'s>, this: Option<&Value<'s>>, arguments: &[Value<'s>]) -> Value<'s> {
         self.for_each(callee, |machine, callee| match callee {
             Value::Function(closure) => {
                 let is_method = machine.scopes[closure.scope.0].class.is_some();
                 let is_bound = is_method || closure.function.kind == FunctionKind::Lambda;
                 let scope = machine.member_scope(closure.scope, this.filter(|_| !is_bound).cloned(), None);
-                machine.run_function(Closure { scope, ..*closure }, arguments.clone())
+                machine.run_function(Closure { scope, ..*closure }, arguments.to_vec())
             }
             Value::Provide(fixture) => {
                 machine.plan.provide(*fixture, arguments.first().cloned().unwrap_or_default());
                 Value::Unknown
             }
-            _ => machine.call_library(&callee.handle(), arguments.clone()),
+            _ => machine.call_library(&callee.handle(), arguments),
         })
     }
 

@@ -212,11 +212,14 @@ impl<'s> Machine<'s> {
     }
 
     pub(super) fn class_named(&mut self, name: &'s str, scope: ScopeId) -> Option<ClassId> {
-        if name.is_empty() || self.is_spent() || matches!(name, "String" | "string" | "void" | "int" | "boolean") {
+        if matches!(name, "" | "String" | "string" | "void" | "int" | "boolean") {
             return None;
         }
-        self.fuel -= 1;
-        if let Value::Class(class) = self.lookup(name, scope) { Some(class) } else { None }
+        if let Value::Class(class) = self.deeper(|machine| machine.type_named(name, scope)) {
+            Some(class)
+        } else {
+            None
+        }
     }
 }
 

@@ -52,7 +52,7 @@ impl<'s> Machine<'s> {
                 self.concatenate(&items, arguments.first().and_then(Value::string).unwrap_or_default())
             }
             ("reduce", [step @ Value::Function(_), start]) => {
-                items.into_iter().fold(start.clone(), |so_far, item| self.apply(step, None, vec![so_far, item]))
+                items.into_iter().fold(start.clone(), |so_far, item| self.apply(step, None, &[so_far, item]))
             }
             ("size" | "isEmpty" | "includes" | "contains" | "indexOf" | "count", _) => Value::Unknown,
             _ => {
@@ -60,7 +60,7 @@ impl<'s> Machine<'s> {
                 let results = visit.map(|visit| {
                     (0..)
                         .zip(&items)
-                        .map(|(at, item)| self.apply(visit, None, vec![item.clone(), Value::Number(at)]))
+                        .map(|(at, item)| self.apply(visit, None, &[item.clone(), Value::Number(at)]))
                         .collect()
                 });
                 match (name, results) {
@@ -83,7 +83,7 @@ impl<'s> Machine<'s> {
             ("name" | "toString", []) => constant.clone().unwrap_or_default(),
             ("getClass", []) => Value::Class((*class)?),
             ("equals", [other]) => self.equal(&whole, other).into(),
-            ("ifPresent" | "map", [next @ Value::Function(_)]) => self.apply(next, None, vec![whole]),
+            ("ifPresent" | "map", [next @ Value::Function(_)]) => self.apply(next, None, &[whole]),
             ("get" | "getOrDefault" | "getProperty", [key, ..]) if is_map => match self.index(&whole, key) {
                 Value::Null => arguments.get(1).cloned().or_else(|| self.keyed_value(key)).unwrap_or_default(),
                 found => found,
@@ -98,7 +98,7 @@ impl<'s> Machine<'s> {
             ("forEach", [visit]) if is_map => {
                 for (key, value) in self.entries(object) {
                     let pair = if self.calls_from_java() { vec![key, value] } else { vec![value, key] };
-                    self.apply(visit, None, pair);
+                    self.apply(visit, None, &pair);
                 }
                 Value::Unknown
             }
@@ -176,6 +176,10 @@ impl<'s> Machine<'s> {
             ("Map" | "ImmutableMap", "of" | "builder", _) => {
                 self.new_map(arguments.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())))
             }
+            // Lodash, which suites declare their tests with.
+            (_, "each" | "forEach", [source @ (Value::List(_) | Value::Object(_)), visit @ Value::Function(_)]) => {
+                self.invoke(source, "forEach", std::slice::from_ref(visit))
+            }
             (_, "ofEntries", _) => self.map_of_pairs(arguments),
             ("Arrays" | "Array", "stream" | "asList" | "from", [list @ Value::List(_)]) => list.clone(),
             ("List" | "Set" | "Stream" | "ImmutableList", "of", _) | (_, "asList" | "entry" | "singletonList", _) => {
@@ -211,7 +215,7 @@ impl<'s> Machine<'s> {
                 let map = self.new_object(Object::default());
                 if let Some(Value::Object(source)) = source { self.merge(map, *source) } else { Value::Object(map) }
             }
-            _ => self.call_library(class, arguments),
+            _ => self.call_library(class, &arguments),
         }
     }
 }

@@ -28,6 +28,7 @@ impl<'s> Machine<'s> {
             }
             Expr::Join(span, operands) => self.join(*span, operands, scope),
             Expr::Name(name) => self.lookup(name, scope),
+            Expr::TypeName(name) => self.type_named(name, scope),
             Expr::This | Expr::Super => self.this(scope),
             Expr::Member(object, name) => {
                 let own = if matches!(**object, Expr::This) { self.own_field(name, scope) } else { None };
@@ -125,7 +126,7 @@ impl<'s> Machine<'s> {
                 Value::Text(text) => text.clone(),
                 Value::Number(number) => Rc::new(Text::new(number.to_string(), None)),
                 Value::Object(object) if self.objects[object.0].class.is_some() => {
-                    let written = self.invoke(option, "toString", Vec::new());
+                    let written = self.invoke(option, "toString", &[]);
                     written.texts().next().cloned().unwrap_or_else(|| Rc::new(Text::hole()))
                 }
                 _ => Rc::new(Text::hole()),
@@ -198,7 +199,9 @@ impl<'s> Machine<'s> {
 pub fn combinations<T: Clone>(choices: Vec<Vec<T>>) -> Vec<Vec<T>> {
     choices.into_iter().fold(vec![Vec::new()], |mut picked, options| {
         if let [only] = options.as_slice() {
-            picked.iter_mut().for_each(|before| before.push(only.clone()));
+            for before in &mut picked {
+                before.push(only.clone());
+            }
             return picked;
         }
         let extended =

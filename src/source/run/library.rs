@@ -11,17 +11,17 @@ use std::rc::Rc;
 const MAX_TERMS: usize = 16;
 
 impl<'s> Machine<'s> {
-    pub(super) fn call_library(&mut self, callee: &Handle<'s>, arguments: Vec<Value<'s>>) -> Value<'s> {
-        let special = self.standard_function(callee, &arguments).or_else(|| self.runner_function(callee, &arguments));
-        if let Some(value) = special.or_else(|| self.read_data(callee, &arguments)) {
+    pub(super) fn call_library(&mut self, callee: &Handle<'s>, arguments: &[Value<'s>]) -> Value<'s> {
+        let special = self.standard_function(callee, arguments).or_else(|| self.runner_function(callee, arguments));
+        if let Some(value) = special.or_else(|| self.read_data(callee, arguments)) {
             return value;
         }
         let chains =
-            if meaning::is_prose(callee.name) { vec![callee.terms.clone()] } else { self.look_up(callee, &arguments) };
+            if meaning::is_prose(callee.name) { vec![callee.terms.clone()] } else { self.look_up(callee, arguments) };
         let found =
             Value::either(chains.into_iter().map(|terms| Value::Library(Rc::new(Handle { terms, ..callee.clone() }))));
-        let returned = self.call_back(&found, &arguments);
-        match (callee.name, arguments.as_slice()) {
+        let returned = self.call_back(&found, arguments);
+        match (callee.name, arguments) {
             ("wrap", [subject, ..]) if !subject.is_opaque() => subject.clone(),
             ("map" | "then" | "until" | "step" | "flatMap" | "withInitial", _)
                 if !matches!(returned, Value::Unknown) =>
@@ -115,7 +115,7 @@ impl<'s> Machine<'s> {
             if let Some(closure) = argument.closure() {
                 let mut given = vec![Value::Unknown; closure.function.parameters.len().max(1)];
                 given[0] = subject.clone();
-                returned = self.apply(argument, Some(&Self::WORLD), given);
+                returned = self.apply(argument, Some(&Self::WORLD), &given);
             } else if let Some(class) = self.class_of(argument).filter(|class| self.code(*class).name.is_empty()) {
                 for function in &self.code(class).methods {
                     let method = self.bind_method(argument, class, function);

@@ -75,6 +75,17 @@ impl<'s> Machine<'s> {
         }
     }
 
+    /// Passes over variables, as in `Cart Cart = new Cart()`.
+    pub(super) fn type_named(&mut self, name: &'s str, scope: ScopeId) -> Value<'s> {
+        let is_type = |(known, cell): &(&str, CellId)| *known == name && self.cells[cell.0].declared.is_none();
+        let found = self.outwards(scope).flat_map(|scope| &scope.variables).copied().find(is_type);
+        match found {
+            Some((_, cell)) => self.read(cell),
+            None if self.is_java(scope) => self.java_name(name, scope),
+            None => Value::library(name),
+        }
+    }
+
     /// A variable, or in Java a field of a class around it.
     pub(super) fn variable(&mut self, name: &str, scope: ScopeId) -> Option<CellId> {
         let (is_java, mut next) = (self.is_java(scope), Some(scope));
@@ -151,7 +162,7 @@ impl<'s> Machine<'s> {
         let (mut length, mut start) = (0_usize, None);
         for part in parts.by_ref() {
             if length == 0 && part.starts_with(char::is_uppercase) {
-                start = Some(self.lookup(part, scope));
+                start = Some(self.type_named(part, scope));
             } else if let Some(home) = self.files.java_class(self.file(scope), &path[..length.saturating_sub(1)], part)
             {
                 start = self.export(home, part);

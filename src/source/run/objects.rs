@@ -80,7 +80,7 @@ impl<'s> Machine<'s> {
         };
         Some(match value {
             Value::Function(getter) if getter.function.kind == FunctionKind::Getter => {
-                self.apply(&value, Some(holder), Vec::new())
+                self.apply(&value, Some(holder), &[])
             }
             _ => value,
         })

@@ -169,14 +169,15 @@ impl<'s> Machine<'s> {
             self.plan.hooks.truncate(hooks);
             self.frame = frame;
         }
-        let caller = self.trace.hops[self.hop?].file;
+        let from = self.trace.hops[self.hop?].file;
         let named = self.plan.commands.iter().filter(|(name, _)| name == callee.name).map(|(_, body)| *body);
-        let body = named.max_by_key(|body| self.files.closeness(caller, self.home(*body)))?;
+        let body = named.max_by_key(|body| self.files.closeness(from, self.home(*body)))?;
         let subject = Value::Library(Rc::new(callee.clone()));
         let takes_subject =
             callee.root == "cy" && callee.owner != "cy" && body.function.parameters.len() > arguments.len();
-        let given = takes_subject.then(|| subject.clone()).into_iter().chain(arguments.iter().cloned()).collect();
-        Some(match self.apply(&Value::Function(body), Some(&subject), given) {
+        let given: Vec<_> =
+            takes_subject.then(|| subject.clone()).into_iter().chain(arguments.iter().cloned()).collect();
+        Some(match self.apply(&Value::Function(body), Some(&subject), &given) {
             Value::Unknown => subject,
             result => result,
         })
@@ -195,7 +196,7 @@ impl<'s> Machine<'s> {
                 .unwrap_or(&definition)
             {
                 setup @ Value::Function(_) => {
-                    _ = self.apply(setup, None, vec![Value::Fixtures, Value::Provide(index), Value::Unknown])
+                    self.apply(setup, None, &[Value::Fixtures, Value::Provide(index), Value::Unknown]);
                 }
                 // An option, which the configuration may set otherwise.
                 _ => self.plan.provide(index, Value::Unknown),

@@ -13,7 +13,7 @@ use std::rc::Rc;
 impl<'s> Machine<'s> {
     pub(super) fn string_method(&mut self, text: &Rc<Text>, name: &str, arguments: &[Value<'s>]) -> Value<'s> {
         let other = arguments.first().and_then(Value::string);
-        let test = |holds: fn(&str, &str) -> bool| text.known().zip(other).map(|(a, b)| holds(a, b)).into();
+        let compare = |holds: fn(&str, &str) -> bool| text.known().zip(other).map(|(a, b)| holds(a, b)).into();
         let number = |index: usize| match arguments.get(index) {
             Some(Value::Number(number)) => usize::try_from(*number).ok(),
             _ => None,
@@ -27,11 +27,11 @@ impl<'s> Machine<'s> {
             ("trim" | "strip" | "stripIndent", _) => text.trimmed().into(),
             ("toLowerCase", _) => text.altered(&text.value.to_lowercase()).into(),
             ("toUpperCase", _) => text.altered(&text.value.to_uppercase()).into(),
-            ("equals" | "contentEquals", _) => test(|a, b| a == b),
-            ("equalsIgnoreCase", _) => test(str::eq_ignore_ascii_case),
-            ("startsWith", [_]) => test(|a, b| a.starts_with(b)),
-            ("endsWith", [_]) => test(|a, b| a.ends_with(b)),
-            ("contains" | "includes", [_]) => test(|a, b| a.contains(b)),
+            ("equals" | "contentEquals", _) => compare(|a, b| a == b),
+            ("equalsIgnoreCase", _) => compare(str::eq_ignore_ascii_case),
+            ("startsWith", [_]) => compare(|a, b| a.starts_with(b)),
+            ("endsWith", [_]) => compare(|a, b| a.ends_with(b)),
+            ("contains" | "includes", [_]) => compare(|a, b| a.contains(b)),
             ("isEmpty", _) => text.known().map(str::is_empty).into(),
             ("length", _) => count(text.known().map(str::len)),
             ("indexOf", [_]) => count(text.known().zip(other).and_then(|(a, b)| a.find(b))),
