@@ -159,7 +159,9 @@ mod tests {
     fn folder_with(files: &[&str]) -> (tempfile::TempDir, PathBuf, Vec<FileEdit>) {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
-        files.iter().for_each(|file| std::fs::write(root.join(file), b"old\r\n").unwrap());
+        for file in files {
+            std::fs::write(root.join(file), b"old\r\n").unwrap();
+        }
         let edits = files.iter().map(|file| FileEdit {
             file: (*file).into(),
             original: b"old\r\n".into(),

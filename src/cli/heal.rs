@@ -91,7 +91,9 @@ pub fn run(args: &Args) -> Result<()> {
     let (model, finish) = (model::connect(&settings)?, args.ending.finish(&settings));
     crate::process::catch_interrupts()?;
     let (checkout, restored) = Checkout::open(&root).map_err(CouldNot)?;
-    restored.iter().for_each(|file| warn(&format!("restored {}, which an earlier run left edited", file.display())));
+    for file in &restored {
+        warn(&format!("restored {}, which an earlier run left edited", file.display()));
+    }
 
     let named = args.handoff.clone().or_else(|| variable("HANDOFF_FILE").map(PathBuf::from));
     let Some(path) =

@@ -154,7 +154,9 @@ impl Batch<'_> {
                 .because(format!("{} passes without the edit and fails with it.", related.test.id));
             blamed.extend(fixes.into_iter().filter(|_| !related.was_failing).map(|id| (id, refusal.clone())));
         }
-        blamed.into_iter().for_each(|(id, refusal)| self.discredit(id, &refusal));
+        for (id, refusal) in blamed {
+            self.discredit(id, &refusal);
+        }
         Ok(())
     }
 }

@@ -215,7 +215,9 @@ impl<'a> Batch<'a> {
     }
 
     fn refuse(&mut self, cases: &[CaseId], refusal: &Refusal) {
-        cases.iter().for_each(|case| self.cases[*case].state = State::refused(refusal.clone()));
+        for case in cases {
+            self.cases[*case].state = State::refused(refusal.clone());
+        }
     }
 
     fn end(&mut self, id: FixId, refusal: Refusal) {

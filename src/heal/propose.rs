@@ -89,7 +89,9 @@ impl Batch<'_> {
                 if self.model.is_some() {
                     return self.ask_model(&open);
                 }
-                open.iter().for_each(|id| self.use_evidence(*id));
+                for id in &open {
+                    self.use_evidence(*id);
+                }
                 Ok(())
             })?;
         }

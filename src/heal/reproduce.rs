@@ -145,7 +145,9 @@ impl Batch<'_> {
         match miss.and_then(|miss| self.aim(&miss, &failure.result.error)) {
             Ok(plan) if plan.finding.is_final => self.refuse(&cases, &plan.finding.doubt),
             Ok(plan) => {
-                cases.iter().for_each(|case| self.cases[*case].state = State::Waiting);
+                for case in &cases {
+                    self.cases[*case].state = State::Waiting;
+                }
                 self.waiting.push(Waiting { plan, cases });
             }
             Err(refusal) => self.refuse(&cases, &refusal),

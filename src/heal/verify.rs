@@ -79,10 +79,10 @@ impl Batch<'_> {
             ),
             Status::Failed => self.judge_failure(case, id, result, recording.as_ref(), has_run),
             Status::Flaky => {
-                self.stop(case, Reason::Unstable.because("With the edit, the test passed only on a retry."), true)
+                self.stop(case, Reason::Unstable.because("With the edit, the test passed only on a retry."), true);
             }
             Status::Skipped | Status::ExpectedToFail => {
-                self.stop(case, Reason::NotRun.because("With the edit, the test was skipped."), true)
+                self.stop(case, Reason::NotRun.because("With the edit, the test was skipped."), true);
             }
         }
     }
@@ -118,7 +118,7 @@ impl Batch<'_> {
                 self.stop(case, still_fails(Reason::TriesFailed), true);
             }
             None if !has_run || (is_unchanged && recording.is_none()) => {
-                self.stop(case, still_fails(Reason::TriesFailed), true)
+                self.stop(case, still_fails(Reason::TriesFailed), true);
             }
             _ => self.queue_miss(vec![case], &failure),
         }

@@ -19,7 +19,7 @@ impl Page {
     }
 }
 
-impl<'a> Node<'a> {
+impl Node<'_> {
     pub fn find(self, links: &[Link]) -> Option<Vec<Self>> {
         links.iter().try_fold(vec![self], |scopes, link| {
             let mut found = self.follow(scopes, link)?;

@@ -122,7 +122,7 @@ fn only_value(link: &Link) -> Option<(String, Option<String>)> {
                     SlotKind::Value { source: Source::Attribute(name), value, .. }
                         if slot.is_last && name != "type" && name != "role" =>
                     {
-                        values.push(value)
+                        values.push(value);
                     }
                     SlotKind::Tag(tag) if slot.is_last => tags.push(tag),
                     SlotKind::Before if slot.is_last => {}

@@ -25,7 +25,7 @@ pub fn objection(old: &[Link], new: &[Link], scene: Option<&Scene>) -> Option<&'
         "it uses a generated id or class"
     } else if alternatives(new) > alternatives(old)
         || (new_marks.is_empty() && !old_marks.is_empty())
-        || grows(regex!(r#"\[[\w-]+[*^$]="#))
+        || grows(regex!(r"\[[\w-]+[*^$]="))
     {
         "it is looser than the old locator"
     } else if checked_states(old, scene).iter().any(|state| !words(&new_code).contains(state)) {
@@ -87,7 +87,7 @@ fn checked_states(links: &[Link], scene: Option<&Scene>) -> Vec<String> {
     for link in links {
         match link {
             Link::Role(role) => {
-                states.extend(role.options.iter().map(|(key, _)| key.clone()).filter(|key| is_state(key)))
+                states.extend(role.options.iter().map(|(key, _)| key.clone()).filter(|key| is_state(key)));
             }
             Link::Selector(strategy, selector) => {
                 let flags =

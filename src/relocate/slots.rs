@@ -91,7 +91,7 @@ fn css_slots(selector: &str) -> Vec<Slot> {
             let plain = |span, kind| Slot { span, kind, is_qualified: false, is_last: next.is_none(), removal: None };
             match (compound.combinator, index.checked_sub(1)) {
                 (Combinator::Child, Some(before)) => {
-                    slots.push(plain(compounds[before].span().end..whole.start, SlotKind::Child(" ")))
+                    slots.push(plain(compounds[before].span().end..whole.start, SlotKind::Child(" ")));
                 }
                 (Combinator::Descendant, _) => slots.push(plain(whole.start..whole.start, SlotKind::Before)),
                 _ => {}
@@ -169,11 +169,13 @@ fn xpath_slots(path: &str) -> Vec<Slot> {
             if matches!(after, "(" | ":") {
                 continue;
             }
-            slots.iter_mut().for_each(|earlier| earlier.is_last = false);
+            for earlier in &mut slots {
+                earlier.is_last = false;
+            }
             match step.as_str() {
                 "/" if step.start() > 0 => slots.push(slot(step.range(), SlotKind::Child("//"), false)),
                 "::" if path[..step.start()].ends_with("sibling") => {
-                    slots.push(slot(step.range(), SlotKind::Child("::*//"), false))
+                    slots.push(slot(step.range(), SlotKind::Child("::*//"), false));
                 }
                 _ => {}
             }

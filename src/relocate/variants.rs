@@ -86,7 +86,7 @@ impl Maker<'_> {
         let mut variants = Vec::new();
         match &slot.kind {
             SlotKind::Child(loosened) => {
-                variants.push(changed(&slot.span, loosened, 1.0, Some("a wrapper came between")))
+                variants.push(changed(&slot.span, loosened, 1.0, Some("a wrapper came between")));
             }
             SlotKind::Before if self.only_faithful => {}
             SlotKind::Before => {

@@ -47,7 +47,7 @@ fn read_cases(reader: &mut Reader<&[u8]>) -> Result<Vec<TestResult>> {
                         ..Case::default()
                     }),
                     (_, Some(case)) if open.last().is_some_and(|parent| parent == "testcase") => {
-                        case.add_verdict(&name, &tag)?
+                        case.add_verdict(&name, &tag)?;
                     }
                     _ => {}
                 }

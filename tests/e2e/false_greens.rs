@@ -104,7 +104,7 @@ fn a_run_that_could_not_start_is_no_verdict_whatever_report_lies_about() {
     shop.switch_to("v2");
     project.queue(&[("pays by card", "[data-testid='submit-payment']")]);
     let could_not_run = |healed: Healed, cause: &str| {
-        assert!(healed.status == Some(1) && healed.log.contains(cause) && project.has("queue/7.json"), "{cause}")
+        assert!(healed.status == Some(1) && healed.log.contains(cause) && project.has("queue/7.json"), "{cause}");
     };
 
     could_not_run(Healed::from(project.locmend(&["heal"]).env("TEST_RUNNER_CMD", "true {method}")), "left no report");

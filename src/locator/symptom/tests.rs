@@ -130,7 +130,9 @@ const PLAYWRIGHT: &[Expected] = &[
 fn every_playwright_capture_gets_its_class() {
     for name in ["errors-by-kind.txt", "errors-no-action-timeout.txt", "older-versions.txt"] {
         let mut cases = cases(&fixture(name), "===");
-        cases.iter_mut().for_each(|(_, text)| text.truncate(text.find("{\"startTime\"").unwrap_or(text.len())));
+        for (_, text) in &mut cases {
+            text.truncate(text.find("{\"startTime\"").unwrap_or(text.len()));
+        }
         check(name, &cases, PLAYWRIGHT);
     }
 }
