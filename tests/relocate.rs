@@ -62,3 +62,15 @@ fn bad_input_is_named_and_ends_with_status_2() {
 fn help_gives_an_example() {
     assert!(printed(relocate(b"", &["--help"])).contains("locmend relocate --old before.html"));
 }
+
+#[test]
+fn without_an_old_page_the_locators_words_decide() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("new.html"), NEW).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_locmend"));
+    command.current_dir(&folder).args(["relocate", "--new", "new.html", "--locator", "#pay-nwo", "#cancel", "h1"]);
+    let text = printed(command.output().unwrap());
+    for expected in ["#pay-nwo: found", "#cancel: gone", "h1: found"] {
+        assert!(text.contains(expected), "{expected} in {text}");
+    }
+}

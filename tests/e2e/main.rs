@@ -5,6 +5,7 @@ mod evidence;
 mod false_greens;
 mod maven;
 mod model;
+mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;
 mod shipping;
