@@ -15,6 +15,7 @@ pub enum TestId {
 
 impl TestId {
     pub fn method(class: &str, name: &str) -> Self {
+        let name = &*crate::text::strip_ansi(name);
         let method = name.split(['(', '{', '[']).next().unwrap_or(name).trim();
         Self::Method { class: class.to_owned(), method: if method.is_empty() { name } else { method }.to_owned() }
     }

@@ -4,7 +4,7 @@ use super::baselines::Baseline;
 use super::examine::Miss;
 use super::outcome::{Reason, Refusal};
 use crate::checkout::history::Rename;
-use crate::locator::Link;
+use crate::locator::{Link, Locator};
 use crate::page::{Node, NodeId};
 use crate::relocate::choose::Goal;
 use crate::relocate::infer::{Hints, infer};
@@ -69,9 +69,7 @@ impl<'a> Search<'a> {
         let ranking = matcher.rank(target);
         let mut finding = match self.goal() {
             Some(goal) => self.for_goal(&goal, &ranking),
-            // The words and the application's history may know what the comparison does not.
-            None if self.hints.rename.is_some() && !self.miss.is_ambiguous => self.without_baseline(),
-            None => Finding::none(self.doubt(&ranking, &target.summary())),
+            None => self.second_opinion(&ranking).unwrap_or_else(|| Finding::none(self.doubt(&ranking, &target.summary()))),
         };
         finding.replacements.retain(|replacement| self.check(&replacement.links).is_ok());
         finding.is_final |= self.miss.is_ambiguous && finding.replacements.is_empty();
@@ -82,6 +80,15 @@ impl<'a> Search<'a> {
             .filter(|node| matcher.other_identity(target, *node).is_none());
         finding.shortlist = ranked.take(SHORTLIST).map(|node| node.id).collect();
         finding
+    }
+
+    /// Where the comparison is unsure, the locator's words may confirm its favourite, or a commit name the element.
+    fn second_opinion(&self, ranking: &Ranking<'a>) -> Option<Finding> {
+        let finding = self.without_baseline();
+        let found = self.scene.found_with(&finding.replacements.first()?.links);
+        let favourite = ranking.candidates.first().filter(|_| ranking.verdict == Verdict::Ambiguous);
+        let is_renamed = self.hints.rename.is_some_and(|(_, new)| Locator::new(finding.replacements[0].links.clone()).to_string().contains(new));
+        (is_renamed || favourite.is_some_and(|favourite| found == [favourite.node])).then_some(finding)
     }
 
     fn without_baseline(&self) -> Finding {

@@ -39,12 +39,12 @@ pub fn parse_plain(code: &str) -> Option<Locator> {
     parse_calls(code, &mut variables).filter(|_| variables.0.is_empty())
 }
 
-/// The chain that `text` starts with, and the words after it.
+/// The chain over literals that `text` starts with, and the words after it.
 pub fn parse_leading(text: &str) -> Option<(Locator, &str)> {
     let mut variables = Variables::default();
     let mut parser = Parser { cursor: Cursor { rest: text }, variables: &mut variables, depth: 0 };
     let locator = parser.chain()?;
-    Some((locator, parser.cursor.rest))
+    parser.variables.0.is_empty().then_some((locator, parser.cursor.rest))
 }
 
 /// Calls without their receiver: `getByRole('link', { name }).first()`, `By.id("x")` or `id = "x"`.

@@ -1,7 +1,8 @@
 //! Given the element, the locators for it: the author's own with the least change first, then by convention.
 
 use super::variants::Maker;
-use super::vocabulary::{coverage, distinctive};
+use super::vocabulary::{coverage, distinctive, is_state};
+use crate::text::words;
 use super::{Replacement, Scene, conventions, review};
 use crate::locator::{Link, Strategy};
 use crate::page::Node;
@@ -47,6 +48,12 @@ impl<'a> Goal<'a> {
     pub fn replacements(&self) -> Vec<Replacement> {
         let Some(element) = self.anchor.or(self.wanted.first().copied()) else { return Vec::new() };
         let mut candidates = self.candidates(element);
+        // A name that tells the element's state would stop matching in the other state.
+        let states = |links: &[Link]| links.iter().filter_map(Link::value).flat_map(words).filter(|word| is_state(word)).count();
+        let old_states = states(std::slice::from_ref(self.scene.old_link()));
+        for candidate in candidates.iter_mut().filter(|candidate| states(&candidate.links) > old_states) {
+            candidate.cost += 1.5;
+        }
         candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         let (mut seen, old) = (HashSet::new(), std::slice::from_ref(self.scene.old_link()));
         let distinct = candidates.into_iter().filter(|candidate| seen.insert(candidate.links.clone())).take(MAX_TRIED);

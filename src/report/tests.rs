@@ -100,7 +100,8 @@ fn a_cut_off_or_foreign_file_is_an_error_that_says_where() {
     assert!(error(&std::fs::read(fixture("junit.xml")).unwrap()[..3000]).contains("at line"));
     assert!(error(b"<testsuite>\n<testcase name='a'/>").contains("cut short"));
     assert!(error(&std::fs::read(fixture("report-excerpt.json")).unwrap()[..9000]).contains("at line"));
-    for foreign in [&b""[..], b"{\"name\":\"package\"}", b"PK\x03\x04"] {
+    assert!(error(b"").contains("is empty"));
+    for foreign in [&b"{\"name\":\"package\"}"[..], b"PK\x03\x04"] {
         assert!(error(foreign).contains("holds no test report"));
     }
 }
