@@ -166,12 +166,14 @@ fn a_cypress_command_needs_no_import() {
 fn a_step_switches_on_the_word_that_it_captures() {
     let files = "--- e2e/steps.ts
         import { Billing, Cart } from './pages';
-        Before(function () { this.cart = new Cart(); });
+        Before({ tags: '@bill' }, () => new Billing().save());
+        Before('@cart and not @slow', function () { this.cart = new Cart(); });
         When(/^I save the (bill|cart)$/, async function (what) {
             switch (what) { case 'bill': await new Billing().save(); break; case 'cart': await this.cart.save(); }
         });
         --- e2e/cart.feature
         Feature: Shop
+          @cart
           Scenario: Saves it
             When I save the cart";
     check_reach("Saves it", files);

@@ -46,7 +46,7 @@ pub fn list(catalog: &Catalog, file: FileId) -> Vec<Case> {
 pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
     let scenarios = gherkin::scenarios(catalog.files.text(case.file));
     let Some((scenario, row)) = runs(&scenarios).nth(case.index) else { return };
-    let mut definitions = load_steps(machine, catalog);
+    let mut definitions = load_steps(machine, catalog, scenario);
     // Of two projects that define one step, the closer is this feature's.
     definitions.sort_by_cached_key(|definition| std::cmp::Reverse(catalog.files.closeness(case.file, definition.file)));
     for Step { phrase, table } in &scenario.steps {
@@ -78,8 +78,8 @@ pub fn run<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, case: &Case) {
     }
 }
 
-/// Also runs the `Before` hooks, whatever their tags, for the pages that they set up.
-fn load_steps<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog) -> Vec<Definition<'s>> {
+/// Also runs the scenario's `Before` hooks.
+fn load_steps<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, scenario: &Scenario) -> Vec<Definition<'s>> {
     let (files, mut definitions, mut hooks) = (&catalog.files, Vec::new(), Vec::new());
     for &file in catalog.step_files() {
         if files.is_script(file) {
@@ -98,7 +98,8 @@ fn load_steps<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog) -> Vec<Defini
                             body: Body::Method(class, method),
                         });
                     } else if annotation.name == "Before" && files.text(file).contains("cucumber") {
-                        hooks.push((class, method));
+                        let tags = annotation.text.as_deref().unwrap_or_default();
+                        hooks.extend(scenario.is_selected_by(tags).then_some((class, method)));
                     }
                 }
             }
@@ -125,8 +126,8 @@ fn load_steps<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog) -> Vec<Defini
         java::run_method(machine, class, class, method, vec![Value::Unknown; method.parameters.len()]);
     }
     for hook in machine.plan.hooks.clone().into_iter().filter(|hook| hook.moment < Moment::After) {
-        if hook.call.name.starts_with("Before") {
-            machine.doubtfully(|machine| script::run_body(machine, hook.call, hook.body));
+        if hook.call.name.starts_with("Before") && scenario.is_selected_by(&hook.condition) {
+            script::run_body(machine, hook.call, hook.body);
         }
     }
     definitions

@@ -11,6 +11,8 @@ pub struct Scenario<'t> {
     pub feature: &'t str,
     pub title: &'t str,
     pub span: Span,
+    /// Its own and its feature's.
+    tags: Vec<&'t str>,
     /// Those of its backgrounds first.
     pub steps: Vec<Step<'t>>,
     /// The header, then the rows.
@@ -38,7 +40,7 @@ pub struct Filled {
 pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
     let (mut scenarios, mut background) = (Vec::<Scenario>::new(), Scenario::default());
     let (mut in_background, mut in_examples, mut in_doc_string) = (true, false, false);
-    let mut feature_steps = None;
+    let (mut feature_steps, mut tags) = (None, Vec::new());
     for line in (Phrase { text, start: 0 }).split('\n') {
         let is_fence = line.text.starts_with("\"\"\"") || line.text.starts_with("```");
         in_doc_string ^= is_fence;
@@ -46,16 +48,16 @@ pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
             continue;
         }
         match line.text.split_once(':').map(|(keyword, title)| (keyword, title.trim_start())) {
-            Some(("Feature", title)) => background.feature = title,
+            _ if line.text.starts_with('@') => tags.extend(line.text.split_whitespace()),
+            Some(("Feature", title)) => (background.feature, background.tags) = (title, std::mem::take(&mut tags)),
             Some(("Rule", _)) => background.steps.truncate(*feature_steps.get_or_insert(background.steps.len())),
             Some(("Background", _)) => (in_background, in_examples) = (true, false),
             Some(("Scenario" | "Scenario Outline" | "Scenario Template" | "Example", title)) => {
                 (in_background, in_examples) = (false, false);
-                scenarios.push(Scenario {
-                    title,
-                    span: Span { start: line.start, end: line.end() },
-                    ..background.clone()
-                });
+                let mut scenario =
+                    Scenario { title, span: Span { start: line.start, end: line.end() }, ..background.clone() };
+                scenario.tags.append(&mut tags);
+                scenarios.push(scenario);
             }
             Some(("Examples" | "Scenarios", _)) => in_examples = true,
             _ => {
@@ -99,6 +101,13 @@ impl<'t> Phrase<'t> {
 }
 
 impl Scenario<'_> {
+    /// Roughly whether a hook's tag expression selects it: one of the tags that it asks for is enough.
+    pub fn is_selected_by(&self, expression: &str) -> bool {
+        let named = regex!(r"(?:not \(?|~)?@[^\s(),]+").find_iter(expression).map(|tag| tag.as_str());
+        let mut asked = named.filter(|tag| tag.starts_with('@')).peekable();
+        asked.peek().is_none() || asked.any(|tag| self.tags.contains(&tag))
+    }
+
     /// The rows to run it with; one empty row if it has no examples.
     pub fn rows(&self) -> impl Iterator<Item = Option<usize>> + use<> {
         let count = self.examples.len().min(MAX_ROWS);

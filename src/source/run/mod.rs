@@ -227,7 +227,7 @@ impl<'s> Machine<'s> {
         result
     }
 
-    pub fn doubtfully<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+    fn doubtfully<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         self.doubts += 1;
         let result = run(self);
         self.doubts -= 1;

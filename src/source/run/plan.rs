@@ -42,6 +42,8 @@ pub struct Test<'s> {
 pub struct Hook<'s> {
     pub groups: Vec<Group>,
     pub moment: Moment,
+    /// Cucumber's tag expression, or a title.
+    pub condition: String,
     pub body: Closure<'s>,
     pub call: Hop<'s>,
 }
@@ -129,7 +131,9 @@ impl<'s> Machine<'s> {
                 let is_group =
                     |name: &str| matches!(name, "describe" | "context" | "suite" | "fdescribe" | "xdescribe");
                 if let Some(moment) = Moment::of(name) {
-                    self.plan.hooks.push(Hook { groups, moment, body, call });
+                    let tags = self.property(&arguments[0], "tags");
+                    let condition = tags.as_ref().and_then(Value::string).map_or(title, str::to_owned);
+                    self.plan.hooks.push(Hook { groups, moment, condition, body, call });
                 } else if [callee.root, callee.owner, name].into_iter().any(is_group) {
                     self.collect_group(if is_titled { title } else { String::new() }, body);
                 } else if matches!(name, "forEach" | "map" | "then" | "each" | "times") && !is_titled {
