@@ -50,11 +50,12 @@ pub struct Finished {
 }
 
 impl Finished {
-    /// The last lines of both streams.
+    /// The last lines of both streams, but for stack frames.
     pub fn tail(&self, lines: usize) -> String {
         let both = format!("{}\n{}", self.stdout, self.stderr);
         let plain = crate::text::strip_ansi(&both);
-        let filled: Vec<&str> = plain.lines().filter(|line| !line.trim().is_empty()).collect();
+        let filled: Vec<&str> =
+            plain.lines().filter(|line| !line.trim().is_empty() && !line.contains("\tat ")).collect();
         filled[filled.len().saturating_sub(lines)..].join("\n")
     }
 }

@@ -27,7 +27,9 @@ impl Redactor {
             std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let mut redactor = Self::default();
         redactor.learn(
-            variables.filter(|(name, _)| is_secret_name(name) && !name.ends_with("PWD")).map(|(_, value)| value),
+            variables
+                .filter(|(name, _)| is_secret_name(name) && !matches!(name.as_str(), "PWD" | "OLDPWD"))
+                .map(|(_, value)| value),
         );
         redactor
     }

@@ -57,7 +57,12 @@ impl TestId {
             ) => {
                 let same_file = ends_with_part(in_file, file, '/') || ends_with_part(file, in_file, '/');
                 (project.is_empty() || project == in_project)
-                    && if file.is_empty() { all.ends_with(titles) } else { same_file && all == titles }
+                    && match (file.is_empty(), in_file.is_empty()) {
+                        (true, _) => all.ends_with(titles),
+                        // Such a report has the groups' titles elsewhere, or in front of the test's own.
+                        (false, true) => [self.short_name(), &titles.join(" ")].contains(&full.short_name()),
+                        (false, false) => same_file && all == titles,
+                    }
             }
             (Self::Titled { .. }, Self::Method { .. }) => false,
         }

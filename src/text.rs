@@ -72,9 +72,11 @@ pub fn without_controls(text: &str) -> String {
     text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect()
 }
 
-/// An error without the browser's command line and log, which Playwright puts before the call log.
-pub fn without_browser_logs(error: &str) -> Cow<'_, str> {
-    regex!(r"(?m)^[ \t]*(?:Browser logs:|<launch|\[pid=\d+\]).*\n").replace_all(error, "")
+/// An error without colours, the browser's log, and code frames, which quote other locators and even passwords.
+pub fn bare_error(error: &str) -> String {
+    let plain = strip_ansi(error).replace("\r\n", "\n");
+    let noise = regex!(r"(?m)^[ \t]*(?:(?:Browser logs:|<launch|\[pid=\d+\]).*|(?:>? *\d+ )?\|(?: .*)?)$\n?");
+    noise.replace_all(&plain, "").into_owned()
 }
 
 /// One line, with single spaces.

@@ -15,13 +15,23 @@ pub struct Git {
     /// The git directory of this work tree.
     pub folder: PathBuf,
     /// From the top of the work tree to the root, which may be a subfolder.
-    pub prefix: String,
+    prefix: String,
 }
 
 pub struct Commit {
     pub file: String,
     pub content: Vec<u8>,
     pub message: String,
+}
+
+/// One file's new blob on top of a commit.
+struct Change<'a> {
+    parent: &'a str,
+    /// From the top of the work tree.
+    path: String,
+    blob: String,
+    is_executable: bool,
+    message: &'a str,
 }
 
 fn git(root: &Path, arguments: &[&str]) -> Program {
@@ -54,12 +64,8 @@ impl Git {
         self.ask(&["rev-parse", "--verify", "HEAD"])
     }
 
-    /// The branch that is being built. CI checks out a detached commit and names the branch in a variable.
     pub fn branch(&self) -> Option<String> {
-        let names =
-            ["GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_COMMIT_REF_NAME", "CHANGE_BRANCH", "BRANCH_NAME", "GIT_BRANCH"];
-        let named = || names.into_iter().find_map(variable).map(|name| name.trim_start_matches("origin/").to_owned());
-        self.ask(&["symbolic-ref", "--short", "HEAD"]).or_else(named)
+        self.ask(&["symbolic-ref", "--short", "HEAD"])
     }
 
     pub fn default_branch(&self, remote: &str) -> Option<String> {
@@ -86,45 +92,69 @@ impl Git {
             .is_ok_and(|changes| changes.is_empty())
     }
 
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| self.ask(&["ls-files", "--", &path.to_string_lossy()]).is_some())
+    }
+
     /// Builds the commits on top of `HEAD` and names the last as `branch`. The index is not touched.
     pub fn commit(&self, branch: &str, commits: &[Commit]) -> Result<Vec<String>> {
-        let repository =
-            Repository::open(&self.folder).context("cannot open the git repository; `--apply` works without it")?;
-        let mut parent = repository.head()?.peel_to_commit()?;
-        let signature = self.identity()?;
-        let mut ids = Vec::new();
+        let repository = Repository::open(&self.folder).ok();
+        let (mut parent, mut ids) = (self.head().context("there is no commit to build on")?, Vec::new());
         for commit in commits {
             // Only the program applies `autocrlf` and filters such as LFS.
-            let blob = output(
-                git(&self.root, &["hash-object", "-w", "--stdin", &format!("--path={}", commit.file)])
-                    .input(&commit.content),
-            )?;
-            let (path, base) = (format!("{}{}", self.prefix, commit.file), parent.tree()?);
-            let is_executable = base.get_path(Path::new(&path))?.filemode() == i32::from(FileMode::BlobExecutable);
-            let mode = if is_executable { FileMode::BlobExecutable } else { FileMode::Blob };
-            let tree = TreeUpdateBuilder::new()
-                .upsert(&path, blob.parse::<Oid>()?, mode)
-                .create_updated(&repository, &base)?;
-            let id = repository.commit(
-                None,
-                &signature,
-                &signature,
-                &commit.message,
-                &repository.find_tree(tree)?,
-                &[&parent],
-            )?;
-            parent = repository.find_commit(id)?;
-            ids.push(id.to_string());
+            let hash = git(&self.root, &["hash-object", "-w", "--stdin", &format!("--path={}", commit.file)]);
+            let blob = output(hash.input(&commit.content))?;
+            let is_executable =
+                self.ask(&["ls-tree", "HEAD", "--", &commit.file]).is_some_and(|entry| entry.starts_with("100755"));
+            let change = Change {
+                parent: &parent,
+                path: format!("{}{}", self.prefix, commit.file),
+                blob,
+                is_executable,
+                message: &commit.message,
+            };
+            parent = match &repository {
+                Some(repository) => self.commit_in_memory(repository, &change)?,
+                None => self.commit_by_program(&change)?,
+            };
+            ids.push(parent.clone());
         }
-        repository.branch(branch, &parent, false).with_context(|| format!("cannot create the branch {branch}"))?;
+        output(git(&self.root, &["branch", "--no-track", "--", branch, &parent]))
+            .with_context(|| format!("cannot create the branch {branch}"))?;
         Ok(ids)
     }
 
-    fn identity(&self) -> Result<Signature<'static>> {
+    fn commit_in_memory(&self, repository: &Repository, change: &Change) -> Result<String> {
+        let parent = repository.find_commit(change.parent.parse()?)?;
+        let mode = if change.is_executable { FileMode::BlobExecutable } else { FileMode::Blob };
+        let tree = TreeUpdateBuilder::new()
+            .upsert(&change.path, change.blob.parse::<Oid>()?, mode)
+            .create_updated(repository, &parent.tree()?)?;
+        let (name, email) = self.identity();
+        let signature = Signature::now(&name, &email)?;
+        Ok(repository
+            .commit(None, &signature, &signature, change.message, &repository.find_tree(tree)?, &[&parent])?
+            .to_string())
+    }
+
+    /// For what git2 cannot open, such as SHA-256 and reftable repositories.
+    fn commit_by_program(&self, change: &Change) -> Result<String> {
+        let (scratch, (name, email)) = (tempfile::tempdir()?, self.identity());
+        let identity = ["-c", &format!("user.name={name}"), "-c", &format!("user.email={email}")];
+        let run = |arguments: &[&str]| {
+            output(git(&self.root, &identity).args(arguments).env("GIT_INDEX_FILE", scratch.path().join("index")))
+        };
+        let mode = if change.is_executable { "100755" } else { "100644" };
+        run(&["read-tree", change.parent])?;
+        run(&["update-index", "--cacheinfo", mode, &change.blob, &change.path])?;
+        run(&["commit-tree", &run(&["write-tree"])?, "-p", change.parent, "-m", change.message])
+    }
+
+    fn identity(&self) -> (String, String) {
         let identity = self.ask(&["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).unwrap_or_default();
         let known = identity.split_once(" <").and_then(|(name, rest)| Some((name, rest.split_once('>')?.0)));
         let (name, email) = known.unwrap_or(("locmend", "locmend@localhost"));
-        Ok(Signature::now(name, email)?)
+        (name.to_owned(), email.to_owned())
     }
 
     /// `credential` is an origin and the token for it, which goes through the environment and never into a file.
@@ -144,5 +174,34 @@ impl Git {
             push = push.env("GIT_CONFIG_COUNT", (first + 2).to_string());
         }
         output(push).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suite_in_a_subfolder_gets_its_commit_whatever_the_object_format() {
+        for format in ["sha1", "sha256"] {
+            let folder = tempfile::tempdir().unwrap();
+            let run = |arguments: &[&str]| {
+                output(
+                    git(folder.path(), &["-c", "user.name=t", "-c", "user.email=t@t", "-c", "commit.gpgsign=false"])
+                        .args(arguments),
+                )
+                .unwrap()
+            };
+            crate::files::write_atomically(&folder.path().join("e2e/a.ts"), b"old").unwrap();
+            run(&["init", &format!("--object-format={format}")]);
+            run(&["add", "."]);
+            run(&["commit", "-m", "Add"]);
+            let commit = Commit { file: "a.ts".into(), content: b"new".into(), message: "Fix".into() };
+            Git::discover(&folder.path().join("e2e")).unwrap().commit("fix", &[commit]).unwrap();
+            assert_eq!(
+                (run(&["show", "fix:e2e/a.ts"]), run(&["status", "--porcelain"])),
+                ("new".into(), String::new())
+            );
+        }
     }
 }

@@ -4,7 +4,7 @@ pub mod git;
 pub mod history;
 
 use crate::files::{state_folder, write_atomically};
-use crate::settings::Settings;
+use crate::settings::{Settings, variable};
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use git::Git;
@@ -54,7 +54,7 @@ impl Branches {
     pub fn of(git: Option<&Git>, settings: &Settings, recorded: Option<&str>) -> Self {
         let named = Some(settings.default_branch.clone()).filter(|name| !name.is_empty());
         let default = named.or_else(|| git?.default_branch(&settings.remote)).unwrap_or_else(|| "main".to_owned());
-        Self { built: git.and_then(Git::branch).or(recorded.map(str::to_owned)), default }
+        Self { built: git.and_then(Git::branch).or(recorded.map(str::to_owned)).or_else(named_by_ci), default }
     }
 
     /// The branch that a pull request targets, and that a green run is kept under.
@@ -65,6 +65,13 @@ impl Branches {
     pub fn for_baselines(&self) -> Vec<String> {
         vec![self.base().to_owned(), self.default.clone()]
     }
+}
+
+/// CI checks out a detached commit, and names the branch in a variable.
+fn named_by_ci() -> Option<String> {
+    let names =
+        ["GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_COMMIT_REF_NAME", "CHANGE_BRANCH", "BRANCH_NAME", "GIT_BRANCH"];
+    Some(names.into_iter().find_map(variable)?.trim_start_matches("origin/").to_owned())
 }
 
 impl Checkout {

@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// Heal the oldest queued build, or the named one, and open one pull request
@@ -95,14 +95,18 @@ pub fn run(args: &Args) -> Result<()> {
         warn(&format!("restored {}, which an earlier run left edited", file.display()));
     }
 
+    let is_tracked = |path: &Path| checkout.git.as_ref().is_some_and(|git| git.is_tracked(path));
     let named = args.handoff.clone().or_else(|| variable("HANDOFF_FILE").map(PathBuf::from));
-    let Some(path) =
-        named.map(|name| queue.named(&name)).transpose()?.or_else(|| queue.next(variable("BUILD_TAG").as_deref()))
+    let Some(path) = named
+        .map(|name| queue.named(&name))
+        .transpose()?
+        .or_else(|| queue.next(variable("BUILD_TAG").as_deref(), is_tracked))
     else {
         note(&format!("Nothing to heal: {} holds no handoff.", queue.folder.display()));
         return if args.json { print_json(None, &Outcome::default(), &Delivery::default(), &timings) } else { Ok(()) };
     };
-    let taken = queue.take(&path, finish != Finish::DryRun)?;
+    let may_move = finish != Finish::DryRun && !is_tracked(&path);
+    let taken = queue.take(&path, may_move)?;
     let head = checkout.git.as_ref().and_then(crate::checkout::git::Git::head);
     ensure!(
         head.is_some() || matches!(finish, Finish::DryRun | Finish::Apply),
@@ -148,7 +152,7 @@ pub fn run(args: &Args) -> Result<()> {
         super::print(&words);
     }
     delivered.map_err(waits)?;
-    if finish == Finish::DryRun { Ok(()) } else { Ok(queue.finish(&taken).map_err(CouldNot)?) }
+    if may_move { Ok(queue.finish(&taken).map_err(CouldNot)?) } else { Ok(()) }
 }
 
 fn print_json(taken: Option<&Taken>, outcome: &Outcome, delivery: &Delivery, timings: &Timings) -> Result<()> {

@@ -121,6 +121,13 @@ impl Batch<'_> {
         let is_any_reached = editable.iter().any(|definition| definition.site.reached);
         editable.retain(|definition| definition.site.reached || !is_any_reached);
         let best = editable.first().ok_or_else(|| not_found(miss))?;
+        if editable.iter().all(|definition| definition.site.is_data) {
+            let detail = format!(
+                "The text at {} is also typed or asserted, so an edit would change what the test checks.",
+                best.place()
+            );
+            return Err(Reason::MeaningChanged.because(detail));
+        }
         if best.site.tied {
             let twins: Vec<&Site> =
                 editable.iter().map(|definition| &definition.site).filter(|site| site.tied).collect();
@@ -133,8 +140,11 @@ impl Batch<'_> {
         let best_of = |is_argument: bool| {
             editable.iter().find(|definition| matches!(definition.site.part, Part::Argument) == is_argument).cloned()
         };
-        let definitions: Vec<Definition> =
-            [best_of(false), best_of(true)].into_iter().flatten().filter(|definition| !definition.site.tied).collect();
+        let definitions: Vec<Definition> = [best_of(false), best_of(true)]
+            .into_iter()
+            .flatten()
+            .filter(|definition| !definition.site.tied && !definition.site.is_data)
+            .collect();
         let is_dirty = |definition: &&Definition| {
             !self.may_edit_uncommitted
                 && self.checkout.git.as_ref().is_some_and(|git| !git.is_committed(&definition.site.file))

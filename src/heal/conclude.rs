@@ -3,6 +3,7 @@
 use super::Batch;
 use super::outcome::{Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
 use super::state::{Case, FixId, State};
+use crate::report::Status;
 use crate::text::clip;
 
 impl Batch<'_> {
@@ -14,7 +15,11 @@ impl Batch<'_> {
         let mut needs_review: Vec<Review> = self.cases.iter().filter_map(|case| self.review(case)).collect();
         let healed = self.cases.len() - needs_review.len();
         for issue in self.taken.handoff.other_failures.iter().flatten() {
-            if !self.related.iter().any(|related| related.has_passed && related.test.id.names(&issue.test())) {
+            if !self
+                .related
+                .iter()
+                .any(|related| related.status == Status::Passed && related.test.id.names(&issue.test()))
+            {
                 let refusal = Reason::NotALocator.because(format!(
                     "{}\n{}",
                     issue.root_cause,
@@ -45,19 +50,24 @@ impl Batch<'_> {
         let (plan, proposal) = (&self.fixes[id].plans[0], self.fixes[id].proposal.as_ref()?);
         let definition = &plan.definition;
         let names = |wanted: fn(&State) -> bool| {
-            let cases = self.cases_of(id).into_iter().map(|case| &self.cases[case]).filter(|case| wanted(&case.state));
-            cases.map(|case| self.redacted(&case.issue.test_name)).collect()
+            let cases =
+                self.cases_of(id).into_iter().map(|case| &self.cases[case]).filter(move |case| wanted(&case.state));
+            cases.map(|case| self.redacted(&case.issue.test_name))
         };
-        let related = self.related.iter().filter(|related| related.has_passed && related.fixes.contains(&id));
+        let related = |status: Status| {
+            let tests =
+                self.related.iter().filter(move |related| related.status == status && related.fixes.contains(&id));
+            tests.map(|related| self.redacted(&related.test.id.to_string()))
+        };
         Some(VerifiedFix {
             file: definition.site.file.clone(),
             line: definition.site.line,
             old: self.redacted(definition.code()),
             new: self.redacted(proposal.edit.code()),
             grade: proposal.grade,
-            tests: names(State::is_passed),
-            related_tests: related.map(|related| self.redacted(&related.test.id.to_string())).collect(),
-            not_rerun: names(|state| matches!(state, State::Spared)),
+            tests: names(State::is_passed).collect(),
+            related_tests: related(Status::Passed).collect(),
+            not_rerun: names(|state| matches!(state, State::Spared)).chain(related(Status::Skipped)).collect(),
             element_before: plan
                 .miss
                 .baseline

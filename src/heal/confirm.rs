@@ -3,28 +3,31 @@
 use super::Batch;
 use super::outcome::Reason;
 use super::state::{CaseId, FixId, State};
+use crate::queue::Issue;
 use crate::report::{Status, TestRun};
 use crate::runner::{Purpose, Test};
 use crate::test_id::TestId;
 use crate::text::count;
+use crate::triage;
 use anyhow::Result;
 
-/// A test that was not queued, and the fixes whose locators it reaches.
+/// A test that was not being healed, and the fixes whose locators it reaches.
 pub struct Related {
     pub test: Test,
     pub fixes: Vec<FixId>,
     /// It failed in the build too, so a failure now says nothing against a fix.
     pub was_failing: bool,
-    pub has_passed: bool,
+    /// In the confirming run; skipped if that did not hold it.
+    pub status: Status,
 }
 
 impl Batch<'_> {
     pub(super) fn confirm(&mut self) -> Result<()> {
         self.is_confirming = true;
-        self.require_witnesses()?;
         self.related = self.find_related();
         let mut passes = 1;
         while passes < self.settings.required_passes.max(2) {
+            self.require_witnesses()?;
             self.settle();
             let edited = self.standing();
             if edited.is_empty() {
@@ -55,6 +58,7 @@ impl Batch<'_> {
                 self.cases[case].state = State::Stopped(super::state::Setback { refusal, is_at_locator: true });
             }
             self.judge_related(&rerun.run)?;
+            self.require_witnesses()?;
             self.settle();
             passes = if self.standing() == edited { passes + 1 } else { 1 };
         }
@@ -70,17 +74,19 @@ impl Batch<'_> {
         let unwitnessed = self.standing().into_iter().filter_map(|id| {
             let passing: Vec<CaseId> =
                 self.cases_of(id).into_iter().filter(|case| self.cases[*case].state.is_passed()).collect();
-            let has_witness = self.fixes[id].plans.iter().any(|plan| passing.contains(&plan.miss.case));
-            Some((id, self.cases[*passing.first().filter(|_| !has_witness)?].test.clone()))
+            let has_witness = passing.iter().any(|case| self.cases[*case].has_failed_here);
+            Some((id, *passing.first().filter(|_| !has_witness)?))
         });
-        let (fixes, tests): (Vec<FixId>, Vec<Test>) = unwitnessed.unzip();
-        let run = self.run_untouched(&tests)?;
-        for (id, test) in fixes.into_iter().zip(tests).filter(|(_, test)| !has_status(&run, test, Status::Failed)) {
-            self.discredit(
-                id,
-                &Reason::NotReproduced
-                    .because(format!("{} also passes without the edit, so it does not prove it.", test.id)),
-            );
+        let unwitnessed: Vec<(FixId, CaseId)> = unwitnessed.collect();
+        let run = self
+            .run_untouched(&unwitnessed.iter().map(|(_, case)| self.cases[*case].test.clone()).collect::<Vec<_>>())?;
+        for (id, case) in unwitnessed {
+            self.cases[case].has_failed_here = has_status(&run, &self.cases[case].test, Status::Failed);
+            if !self.cases[case].has_failed_here {
+                let detail =
+                    format!("{} also passes without the edit, so it does not prove it.", self.cases[case].test.id);
+                self.discredit(id, &Reason::NotReproduced.because(detail));
+            }
         }
         Ok(())
     }
@@ -94,17 +100,28 @@ impl Batch<'_> {
     }
 
     fn find_related(&self) -> Vec<Related> {
-        let failing: Vec<TestId> =
-            self.taken.handoff.other_failures.iter().flatten().map(crate::queue::Issue::test).collect();
+        let failing: Vec<TestId> = self
+            .taken
+            .handoff
+            .other_failures
+            .iter()
+            .flatten()
+            .filter(|issue| issue.root_cause != triage::FLAKY.reason)
+            .map(Issue::test)
+            .collect();
+        let accounted_for: Vec<&TestId> = self
+            .cases
+            .iter()
+            .filter(|case| case.has_failed_here || !case.path.is_empty())
+            .map(|case| &case.test.id)
+            .collect();
         let mut related: Vec<Related> = Vec::new();
         for id in self.standing() {
             let plan = &self.fixes[id].plans[0];
             let witness = &self.cases[plan.miss.case].test;
             let reaching =
                 self.suite.tests_reaching(&plan.definition.site).into_iter().map(|test| beside(test, witness));
-            let is_queued = |test: &Test| {
-                self.cases.iter().any(|case| test.id.names(&case.test.id) || case.test.id.names(&test.id))
-            };
+            let is_queued = |test: &Test| accounted_for.iter().any(|id| test.id.names(id) || id.names(&test.id));
             let mut tests: Vec<Test> =
                 reaching.filter(|test| !is_queued(test) && self.settings.may_rerun(&test.id.to_string())).collect();
             let was_failing = |test: &Test| failing.iter().any(|other| test.id.names(other));
@@ -116,7 +133,7 @@ impl Batch<'_> {
                         was_failing: was_failing(&test),
                         test,
                         fixes: vec![id],
-                        has_passed: false,
+                        status: Status::Skipped,
                     }),
                 }
             }
@@ -129,7 +146,7 @@ impl Batch<'_> {
         let (mut suspects, mut blamed) = (Vec::new(), Vec::new());
         for index in 0..self.related.len() {
             let Some(result) = run.result_of(&self.related[index].test.id) else { continue };
-            self.related[index].has_passed = result.status == Status::Passed;
+            self.related[index].status = result.status;
             let (related, recording) = (&self.related[index], self.recording_of(result));
             for id in related.fixes.iter().copied() {
                 let fault = recording.as_ref().and_then(|recording| self.identity_fault(id, &result.id, recording));

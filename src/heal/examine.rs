@@ -17,6 +17,7 @@ use std::rc::Rc;
 #[derive(Clone)]
 pub struct Miss {
     pub case: CaseId,
+    pub test_name: String,
     pub locator: Locator,
     pub error: String,
     /// Empty when there is no trace.
@@ -88,10 +89,9 @@ impl<'a> Failure<'a> {
 
 /// The start of the error, without what only a debugger needs.
 pub fn excerpt(error: &str) -> String {
-    let error = text::without_browser_logs(error);
-    let noise = text::regex!(
-        r"^\s*(?:at |(?:>? *\d+ )?\||Build info|System info|Driver info|Capabilities|Session ID|For documentation|$)"
-    );
+    let error = text::bare_error(error);
+    let noise =
+        text::regex!(r"^\s*(?:at |Build info|System info|Driver info|Capabilities|Session ID|For documentation|$)");
     clip(&error.lines().filter(|line| !noise.is_match(line)).take(14).collect::<Vec<_>>().join("\n"), 1000)
 }
 
@@ -138,6 +138,7 @@ impl Batch<'_> {
         }
         Ok(Miss {
             case,
+            test_name: failure.result.id.short_name().to_owned(),
             locator: locator.clone(),
             error: failure.excerpt(),
             action: failure.step.map(|step| step.action.clone()).unwrap_or_default(),

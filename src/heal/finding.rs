@@ -57,8 +57,12 @@ impl<'a> Search<'a> {
             .filter_map(|other| scene.page.find(&other.links).filter(|found| found.len() == 1))
             .flatten()
             .collect();
-        let hints =
-            Hints { variable: &definition.name, owned, rename: rename.map(|it| (it.old.as_str(), it.new.as_str())) };
+        let hints = Hints {
+            variable: &definition.name,
+            test: &miss.test_name,
+            owned,
+            rename: rename.map(|it| (it.old.as_str(), it.new.as_str())),
+        };
         let baseline = miss.baseline.as_ref().map(|baseline| (baseline, Matcher::new(baseline.page(), scene.page)));
         Some(Self { miss, scene, hints, baseline })
     }
@@ -69,7 +73,9 @@ impl<'a> Search<'a> {
         let ranking = matcher.rank(target);
         let mut finding = match self.goal() {
             Some(goal) => self.for_goal(&goal, &ranking),
-            None => self.second_opinion(&ranking).unwrap_or_else(|| Finding::none(self.doubt(&ranking, &target.summary()))),
+            None => {
+                self.second_opinion(&ranking).unwrap_or_else(|| Finding::none(self.doubt(&ranking, &target.summary())))
+            }
         };
         finding.replacements.retain(|replacement| self.check(&replacement.links).is_ok());
         finding.is_final |= self.miss.is_ambiguous && finding.replacements.is_empty();
@@ -87,7 +93,10 @@ impl<'a> Search<'a> {
         let finding = self.without_baseline();
         let found = self.scene.found_with(&finding.replacements.first()?.links);
         let favourite = ranking.candidates.first().filter(|_| ranking.verdict == Verdict::Ambiguous);
-        let is_renamed = self.hints.rename.is_some_and(|(_, new)| Locator::new(finding.replacements[0].links.clone()).to_string().contains(new));
+        let is_renamed = self
+            .hints
+            .rename
+            .is_some_and(|(_, new)| Locator::new(finding.replacements[0].links.clone()).to_string().contains(new));
         (is_renamed || favourite.is_some_and(|favourite| found == [favourite.node])).then_some(finding)
     }
 

@@ -2,7 +2,8 @@
 
 use super::Batch;
 use super::state::FixId;
-use crate::page::recording::{Outcome, Recording, Step};
+use crate::locator::Link;
+use crate::page::recording::{Outcome, Recording, Step, route};
 use crate::page::{Node, Page};
 use crate::relocate::matcher::{Matcher, Verdict};
 use crate::test_id::TestId;
@@ -23,7 +24,7 @@ impl Batch<'_> {
             let Some((run, hit)) =
                 green.as_ref().and_then(|run| Some((run, run.hit(&self.as_written(&step.locator), earlier_uses)?)))
             else {
-                let (page, meant) = self.intended(id, test).filter(|_| index == 0)?;
+                let (page, meant) = self.intended(id, test, step, index == 0)?;
                 return hits_another(step, page, meant);
             };
             let (called, expected) = (recording.endpoints_after(step), &hit.endpoints_after);
@@ -39,11 +40,20 @@ impl Batch<'_> {
         })
     }
 
-    /// The element that the proposal hit on this test's failing page.
-    fn intended(&self, id: FixId, test: &TestId) -> Option<(&Page, Node<'_>)> {
-        let (fix, plan) = (&self.fixes[id], &self.fixes[id].plans[0]);
-        let page = plan.miss.page.as_ref().filter(|_| self.cases[plan.miss.case].test.id.names(test))?;
-        Some((page, page.node(fix.proposal.as_ref()?.element?)))
+    /// The element that the proposal hit on the failing page, if this step should hit it too.
+    fn intended(&self, id: FixId, test: &TestId, step: &Step, is_first_use: bool) -> Option<(&Page, Node<'_>)> {
+        let (fix, miss) = (&self.fixes[id], &self.fixes[id].plans[0].miss);
+        let page = miss.page.as_ref()?;
+        let is_the_miss = is_first_use && self.cases[miss.case].test.id.names(test);
+        // What a position picks depends on the test's data.
+        let picks_by_position = miss.locator.links.iter().any(|link| matches!(link, Link::Nth(_)));
+        let is_like_it = !picks_by_position && route(&step.sight()?.page.url) == route(&page.url);
+        let element = fix
+            .proposal
+            .as_ref()?
+            .element
+            .filter(|_| fix.undo(&step.locator) == miss.locator && (is_the_miss || is_like_it))?;
+        Some((page, page.node(element)))
     }
 }
 

@@ -25,7 +25,7 @@ use crate::runner::{self, Application, Purpose, Rerun, Test};
 use crate::secrets::Redactor;
 use crate::settings::Settings;
 use crate::source::Suite;
-use crate::source::edit::SourceFile;
+use crate::source::edit::{Definition, SourceFile};
 use crate::store::Store;
 use crate::text::count;
 use anyhow::{Result, bail};
@@ -143,7 +143,7 @@ impl<'a> Batch<'a> {
         let mut waiting = std::mem::take(&mut self.waiting);
         waiting.sort_by_key(|it| (self.cases[it.cases[0]].path.is_empty(), std::cmp::Reverse(it.cases.len())));
         for Waiting { plan, cases } in waiting {
-            let id = match self.fixes.iter().position(|fix| fix.definition().overlaps(&plan.definition)) {
+            let id = match (0..self.fixes.len()).find(|id| self.is_taken(*id, &plan.definition)) {
                 Some(id) if self.cases[cases[0]].path.contains(&id) => {
                     self.refuse(
                         &cases,
@@ -176,6 +176,12 @@ impl<'a> Batch<'a> {
                     .map_or(if is_sampled { State::Pending } else { State::Spared }, State::refused);
             }
         }
+    }
+
+    /// A fix that lost its tests to an earlier rollback has no claim on its definition.
+    fn is_taken(&self, id: FixId, definition: &Definition) -> bool {
+        let fix = &self.fixes[id];
+        fix.definition().overlaps(definition) && (fix.ended.is_none() || !self.cases_of(id).is_empty())
     }
 
     fn has_room(&self) -> bool {
@@ -259,7 +265,10 @@ impl<'a> Batch<'a> {
             bail!("the tests could not run: {}", redact(error));
         }
         let failures = || rerun.run.results.iter().filter(|result| result.status == Status::Failed);
-        if let Some(result) = failures().find(|result| Symptom::read(&result.error).kind == Kind::Unreachable) {
+        let unreachable: Vec<_> =
+            failures().filter(|result| Symptom::read(&result.error).kind == Kind::Unreachable).collect();
+        // A few may be those tests' own trouble, such as a mail server.
+        if let Some(result) = unreachable.first().filter(|_| unreachable.len() * 2 > rerun.run.results.len()) {
             bail!("the application or the browser is out of reach: {}", redact(&examine::excerpt(&result.error)));
         }
         // Only a set-up that failed leaves every wanted test unrun beside a failure.

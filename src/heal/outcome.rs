@@ -30,7 +30,7 @@ pub struct VerifiedFix {
     pub tests: Vec<String>,
     /// Others that reach the locator, and still pass.
     pub related_tests: Vec<String>,
-    /// They failed on this locator too, but lay outside the sample or may not be repeated.
+    /// They use this locator too, but lay outside the sample, may not be repeated or were skipped.
     pub not_rerun: Vec<String>,
     pub element_before: Option<String>,
     pub element_after: Option<String>,

@@ -40,7 +40,7 @@ impl Fix {
         if self.tries.iter().any(|earlier| earlier.locator == edit.code()) {
             return Err("it was tried already".to_owned());
         }
-        Ok(Proposal { edit, grade, evidence: evidence.to_owned(), element })
+        Ok(Proposal { edit, grade, evidence: evidence.to_owned(), element, got_further: false })
     }
 
     /// The first replacement that holds on the most of the pages that the locator failed on.

@@ -1,8 +1,9 @@
 //! Sees each failure happen here, on untouched code, before anything is edited.
 
 use super::Batch;
+use super::aim::Plan;
 use super::examine::Failure;
-use super::outcome::Reason;
+use super::outcome::{Reason, Refusal};
 use super::state::{Case, CaseId, State, Waiting};
 use crate::locator::Locator;
 use crate::queue::Issue;
@@ -25,7 +26,7 @@ impl Batch<'_> {
     pub(super) fn take_in(&mut self) -> Vec<Vec<CaseId>> {
         let mut groups: Vec<(Option<Cause>, Vec<CaseId>)> = Vec::new();
         for issue in &self.taken.handoff.automation_issues {
-            if self.cases.iter().any(|case| case.issue.test_name == issue.test_name) {
+            if self.cases.iter().any(|case| case.issue.test() == issue.test()) {
                 continue;
             }
             let (id, locator, error) = (issue.test(), issue.locator(), issue.error());
@@ -57,7 +58,14 @@ impl Batch<'_> {
                     None => groups.push((key, vec![self.cases.len()])),
                 }
             }
-            self.cases.push(Case { issue: issue.clone(), test, source, state, path: Vec::new() });
+            self.cases.push(Case {
+                issue: issue.clone(),
+                test,
+                source,
+                state,
+                has_failed_here: false,
+                path: Vec::new(),
+            });
         }
         let mut groups: Vec<Vec<CaseId>> = groups.into_iter().map(|(_, members)| members).collect();
         groups.sort_by_key(|members| std::cmp::Reverse(members.len()));
@@ -90,7 +98,7 @@ impl Batch<'_> {
             && self.settings.may_rerun(&self.cases[case].issue.test_name)
     }
 
-    /// One test a locator, all in one run. If that test passes here, one more of its group is tried.
+    /// One test a locator, all in one run. If that test gives nothing to go on, one more of its group is tried.
     pub(super) fn reproduce(&mut self, mut groups: Vec<Vec<CaseId>>) -> Result<()> {
         for members in groups.extract_if(.., |members| !self.may_rerun(members[0])).collect::<Vec<_>>() {
             self.refuse(
@@ -110,40 +118,46 @@ impl Batch<'_> {
                     self.run(&tests, &[], Purpose::Evidence)
                 })?;
             for (mut members, test) in std::mem::take(&mut groups).into_iter().zip(&tests) {
-                let refusal = match rerun.run.result_of(&test.id) {
-                    Some(result) if result.status == Status::Failed => {
-                        self.take_failure(members, result);
-                        continue;
-                    }
-                    Some(result) if matches!(result.status, Status::Passed | Status::Flaky) => {
-                        Reason::NotReproduced.because("It passes here on untouched code, so it is flaky or the application has changed since the build.")
-                    }
-                    Some(_) => Reason::NotRun.because("The runner skipped it, or it is marked as a known failure."),
-                    None => Reason::NotRun.because("The runner found no test of this name."),
-                };
-                let has_another = !is_last_run && members.get(1).is_some_and(|case| self.may_rerun(*case));
+                let result = rerun.run.result_of(&test.id);
+                self.cases[members[0]].has_failed_here = result.is_some_and(|result| result.status == Status::Failed);
+                let planned = self.plan_from(members[0], result);
+                let is_hopeful =
+                    planned.as_ref().is_ok_and(|plan| self.model.is_some() || !plan.finding.replacements.is_empty());
+                let has_another =
+                    !is_hopeful && !is_last_run && members.get(1).is_some_and(|case| self.may_rerun(*case));
                 let rest = members.split_off(if has_another { 1 } else { members.len() });
-                self.refuse(&members, &refusal);
+                self.enqueue(members, planned);
                 groups.extend(has_another.then_some(rest));
             }
         }
         Ok(())
     }
 
-    fn take_failure(&mut self, cases: Vec<CaseId>, result: &TestResult) {
-        let recording = self.recording_of(result);
-        let failure = Failure::new(result, recording.as_ref(), self.cases[cases[0]].issue.locator());
-        self.queue_miss(cases, &failure);
+    fn plan_from(&self, case: CaseId, result: Option<&TestResult>) -> Result<Plan, Refusal> {
+        let result = result.ok_or_else(|| Reason::NotRun.because("No runner found a test of this name."))?;
+        match result.status {
+            Status::Failed => {
+                let recording = self.recording_of(result);
+                self.plan(case, &Failure::new(result, recording.as_ref(), self.cases[case].issue.locator()))
+            }
+            Status::Passed | Status::Flaky => Err(Reason::NotReproduced.because(
+                "It passes here on untouched code, so it is flaky or the application has changed since the build.",
+            )),
+            Status::Skipped | Status::ExpectedToFail => {
+                Err(Reason::NotRun.because("The runner skipped it, or it is marked as a known failure."))
+            }
+        }
     }
 
-    /// Plans a fix for the first case's failure, or refuses them all.
-    pub(super) fn queue_miss(&mut self, cases: Vec<CaseId>, failure: &Failure) {
-        let miss = failure
-            .broken_locator()
-            .ok_or_else(|| failure.not_a_locator())
-            .and_then(|locator| self.examine(cases[0], failure, locator));
-        match miss.and_then(|miss| self.aim(&miss, &failure.result.error)) {
-            Ok(plan) if plan.finding.is_final => self.refuse(&cases, &plan.finding.doubt),
+    pub(super) fn plan(&self, case: CaseId, failure: &Failure) -> Result<Plan, Refusal> {
+        let locator = failure.broken_locator().ok_or_else(|| failure.not_a_locator())?;
+        let plan = self.aim(&self.examine(case, failure, locator)?, &failure.result.error)?;
+        if plan.finding.is_final { Err(plan.finding.doubt) } else { Ok(plan) }
+    }
+
+    /// The first case's plan or refusal stands for them all.
+    pub(super) fn enqueue(&mut self, cases: Vec<CaseId>, planned: Result<Plan, Refusal>) {
+        match planned {
             Ok(plan) => {
                 for case in &cases {
                     self.cases[*case].state = State::Waiting;

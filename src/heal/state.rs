@@ -18,6 +18,8 @@ pub struct Case {
     /// The test's own code, for the model.
     pub source: String,
     pub state: State,
+    /// It was seen to fail on untouched code.
+    pub has_failed_here: bool,
     /// The fixes that it depends on, in the order that it met them.
     pub path: Vec<FixId>,
 }
@@ -75,6 +77,8 @@ pub struct Proposal {
     pub evidence: String,
     /// What it hits on the first plan's page.
     pub element: Option<usize>,
+    /// A test has been seen to get past the locator with it.
+    pub got_further: bool,
 }
 
 impl Fix {

@@ -20,11 +20,16 @@ impl Batch<'_> {
             Ok(rerun) => rerun,
             Err(error) => return self.blame_build_failure(pending, error),
         };
+        let mut faults = Vec::new();
         for (case, test) in pending.iter().zip(&tests) {
             match rerun.run.result_of(&test.id) {
-                Some(result) => self.judge(*case, result),
+                Some(result) => faults.extend(self.judge(*case, result).err()),
                 None => self.stop(*case, Reason::NotRun.because("With the edit, the test did not run."), true),
             }
+        }
+        // Last, so that no later pass revives a fix that one trace has shown to be wrong.
+        for (id, refusal) in faults {
+            self.discredit(id, &refusal);
         }
         Ok(())
     }
@@ -51,22 +56,37 @@ impl Batch<'_> {
         self.cases[case].state = State::Stopped(Setback { refusal, is_at_locator });
     }
 
-    fn judge(&mut self, case: CaseId, result: &TestResult) {
-        let Some(id) = self.cases[case].path.last().copied() else { return };
+    /// The error names a fix that the trace shows to be wrong.
+    fn judge(&mut self, case: CaseId, result: &TestResult) -> Result<(), (FixId, Refusal)> {
+        let Some(id) = self.cases[case].path.last().copied() else { return Ok(()) };
         let recording = self.recording_of(result).filter(|recording| !recording.steps.is_empty());
-        if let Some(recording) = &recording {
-            // Another test's fix may have carried this one past a second locator.
-            let others: Vec<FixId> = (0..self.fixes.len())
-                .filter(|other| !self.cases[case].path.contains(other) && !self.uses(*other, recording).is_empty())
-                .collect();
-            self.cases[case].path.splice(0..0, others);
-            for used in self.cases[case].path.clone() {
-                if let Some(fault) = self.identity_fault(used, &result.id, recording) {
-                    return self.discredit(
-                        used,
-                        &Reason::WrongElement.because(format!("In the re-run of {}, {fault}.", result.id.short_name())),
-                    );
-                }
+        // Another test's fix may have carried this one past a second locator.
+        let has_used = |other: &FixId| match &recording {
+            Some(recording) => !self.uses(*other, recording).is_empty(),
+            None => {
+                result.status == Status::Passed
+                    && self
+                        .suite
+                        .tests_reaching(&self.fixes[*other].definition().site)
+                        .iter()
+                        .any(|test| test.names(&result.id))
+            }
+        };
+        let others: Vec<FixId> = self
+            .standing()
+            .into_iter()
+            .filter(|other| !self.cases[case].path.contains(other))
+            .filter(has_used)
+            .collect();
+        self.cases[case].path.splice(0..0, others);
+        for used in self.cases[case].path.iter().copied() {
+            if let Some(fault) =
+                recording.as_ref().and_then(|recording| self.identity_fault(used, &result.id, recording))
+            {
+                return Err((
+                    used,
+                    Reason::WrongElement.because(format!("In the re-run of {}, {fault}.", result.id.short_name())),
+                ));
             }
         }
         let has_run = recording.as_ref().is_none_or(|recording| !self.uses(id, recording).is_empty());
@@ -85,6 +105,11 @@ impl Batch<'_> {
                 self.stop(case, Reason::NotRun.because("With the edit, the test was skipped."), true);
             }
         }
+        let got_further = !matches!(self.cases[case].state, State::Stopped(Setback { is_at_locator: true, .. }));
+        if let Some(proposal) = &mut self.fixes[id].proposal {
+            proposal.got_further |= got_further;
+        }
+        Ok(())
     }
 
     fn judge_failure(
@@ -120,7 +145,7 @@ impl Batch<'_> {
             None if !has_run || (is_unchanged && recording.is_none()) => {
                 self.stop(case, still_fails(Reason::TriesFailed), true);
             }
-            _ => self.queue_miss(vec![case], &failure),
+            _ => self.enqueue(vec![case], self.plan(case, &failure)),
         }
     }
 
@@ -162,7 +187,7 @@ impl Batch<'_> {
             let may_be_wrong = self.model.is_some()
                 && proposal.grade != Grade::Matched
                 && !matches!(refusal.reason, Reason::OverCap | Reason::OutOfTime);
-            if !is_at_locator {
+            if !is_at_locator && proposal.got_further {
                 fix.suggestion = Some(Suggestion {
                     file: definition.site.file.clone(),
                     line: definition.site.line,

@@ -94,7 +94,7 @@ impl Handoff {
 impl Issue {
     fn new(failure: &Failure, redactor: &Redactor) -> Self {
         let (id, verdict) = (&failure.result.id, failure.verdict);
-        let error = redactor.redact_log(&text::without_browser_logs(&failure.result.error));
+        let error = redactor.redact_log(&text::bare_error(&failure.result.error));
         let (message, stack) =
             error.split_at(text::regex!(r"(?m)^\tat ").find(&error).map_or(error.len(), |frame| frame.start()));
         let selector = redactor.redact(&failure.locator.as_ref().map(Locator::to_string).unwrap_or_default());

@@ -53,13 +53,16 @@ impl Queue {
         })
     }
 
-    /// The preferred build's handoff if it waits, else the oldest.
-    pub fn next(&self, preferred: Option<&str>) -> Option<PathBuf> {
+    /// The preferred build's handoff if it waits, else the oldest. A repository's own files are no handoffs.
+    pub fn next(&self, preferred: Option<&str>, is_tracked: impl Fn(&Path) -> bool) -> Option<PathBuf> {
         let preferred = preferred.map(|tag| self.path_of(tag)).filter(|path| path.is_file());
         let files = std::fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.path());
-        preferred.or(files
-            .filter(|path| path.is_file() && has_extension(path, &["json"]))
-            .min_by_key(|path| (modified(path), path.clone())))
+        let is_handoff = |path: &Path| std::fs::read(path).is_ok_and(|bytes| Handoff::parse(&bytes).is_ok());
+        let files = files.filter(|path| path.is_file() && has_extension(path, &["json"]));
+        let waiting = files
+            .map(|path| (is_tracked(&path), modified(&path), path))
+            .filter(|(is_tracked, _, path)| !is_tracked || is_handoff(path));
+        preferred.or_else(|| Some(waiting.min()?.2))
     }
 
     /// With `may_move`, an unreadable handoff of this queue goes to `failed/`, with the cause beside it.

@@ -2,10 +2,10 @@
 
 use super::variants::Maker;
 use super::vocabulary::{coverage, distinctive, is_state};
-use crate::text::words;
 use super::{Replacement, Scene, conventions, review};
 use crate::locator::{Link, Strategy};
 use crate::page::Node;
+use crate::text::words;
 use std::collections::HashSet;
 
 const MAX_TRIED: usize = 4000;
@@ -49,7 +49,8 @@ impl<'a> Goal<'a> {
         let Some(element) = self.anchor.or(self.wanted.first().copied()) else { return Vec::new() };
         let mut candidates = self.candidates(element);
         // A name that tells the element's state would stop matching in the other state.
-        let states = |links: &[Link]| links.iter().filter_map(Link::value).flat_map(words).filter(|word| is_state(word)).count();
+        let states =
+            |links: &[Link]| links.iter().filter_map(Link::value).flat_map(words).filter(|word| is_state(word)).count();
         let old_states = states(std::slice::from_ref(self.scene.old_link()));
         for candidate in candidates.iter_mut().filter(|candidate| states(&candidate.links) > old_states) {
             candidate.cost += 1.5;

@@ -4,7 +4,9 @@ use super::choose::Goal;
 use super::matcher::{Candidate, Ranking, Verdict};
 use super::slots::{SlotKind, Source, slots};
 use super::variants::Maker;
-use super::vocabulary::{coverage, distinctive, element_words, is_naming_attribute, is_rename, shown_words};
+use super::vocabulary::{
+    coverage, distinctive, element_words, is_naming_attribute, is_rename, shown_words, swaps_a_word,
+};
 use super::{Replacement, Scene, conventions, review};
 use crate::locator::{Link, Locator, Property};
 use crate::page::{Node, Page};
@@ -19,6 +21,8 @@ const SHORTLIST: usize = 10;
 pub struct Hints<'a> {
     /// The name that holds the locator in the source.
     pub variable: &'a str,
+    /// The failing test's name.
+    pub test: &'a str,
     /// Elements that other, working locators stand for.
     pub owned: Vec<Node<'a>>,
     /// An old value and the new one, from the application's history.
@@ -108,7 +112,20 @@ fn guesses<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Vec<Guess<'a>> {
     let sound = ideas
         .into_iter()
         .filter(|(idea, _)| review::objection(std::slice::from_ref(old), &idea.links, Some(&scene)).is_none());
-    let tried = sound.map(|(replacement, why)| Guess { found: scene.found_with(&replacement.links), replacement, why });
+    let context = words(&format!("{} {}", hints.variable, hints.test));
+    let swaps = |idea: &Replacement| {
+        idea.cost > 0.0
+            && idea
+                .links
+                .iter()
+                .filter_map(Link::value)
+                .any(|new| swaps_a_word(old.value().unwrap_or_default(), new, &context))
+    };
+    let tried = sound.filter(|(idea, _)| !swaps(idea)).map(|(replacement, why)| Guess {
+        found: scene.found_with(&replacement.links),
+        replacement,
+        why,
+    });
     tried.filter(|guess| guess.found.iter().any(|node| scene.suits(*node) && !hints.owned.contains(node))).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use super::slots::{SlotKind, Source, slots};
-use super::vocabulary::{coverage, is_state, looks_generated, numbers, says_the_same};
+use super::vocabulary::{coverage, is_state, keeps_numbers, looks_generated, says_the_same};
 use crate::locator::{Link, Locator, Property, Relation, Strategy, Text};
 use crate::text::{regex, words};
 
@@ -148,15 +148,17 @@ fn changes_checked_text(old: &[Link], new: &[Link], scene: Option<&Scene>) -> bo
             "button" | "link" | "textbox" | "checkbox" | "combobox" | "tab" | "menuitem" | "img"
         ),
         Link::GetBy(property, _) => *property == Property::Text,
+        Link::Selector(Strategy::LinkText | Strategy::PartialLinkText, _) => false,
+        Link::Selector(_, selector) => !regex!(r"(?:^|[/ >])(?:a|button|input|label)[\[:.#]").is_match(selector),
         _ => true,
     };
-    let is_checked = scene.is_some_and(|scene| {
-        scene.only_looks()
-            && scene.link + 1
-                == scene.locator.links.iter().rposition(|link| link.value().is_some()).map_or(0, |last| last + 1)
+    // An action that is not known may be a check.
+    let is_checked = scene.is_none_or(|scene| {
+        let is_last = scene.locator.links[scene.link + 1..].iter().all(|link| link.value().is_none());
+        is_last && (scene.only_looks() || scene.action.is_empty())
     });
     let has_pattern = alternatives(old) > 0;
-    let loses_number = !has_pattern && numbers(&old_text).iter().any(|number| !numbers(&new_text).contains(number));
+    let loses_number = !has_pattern && !keeps_numbers(&old_text, &new_text);
     loses_number
         || (is_checked && !old_text.is_empty() && old.iter().any(is_message) && !says_the_same(&old_text, &new_text))
 }

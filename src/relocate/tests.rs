@@ -22,6 +22,7 @@ fn inferred(locator: &str, variable: &str, action: &str, html: &str) -> String {
 fn with_no_baseline_a_rename_a_typo_or_a_small_change_is_healed() {
     for (old, variable, action, html, new) in [
         ("#usernmae", "user", "fill", "<input id=username><input id=password>", "#username"),
+        ("#add-to-cert", "addToCart", "click", "<button id=add-to-cart>Add</button>", "#add-to-cart"),
         ("#username-wrong", "username", "fill", "<input id=username><input id=password>", "#username"),
         (
             "getByRole('button', { name: 'Sbumit' })",
@@ -90,6 +91,14 @@ fn with_no_baseline_a_look_alike_is_refused() {
         ("#password", "password", "fill", "<input id=password-confirm>"),
         ("#total", "total", "to.have.text", "<b id=subtotal>$10</b>"),
         ("#add-mug", "", "click", "<button id=add-rug>Add</button>"),
+        ("#plan-a", "", "click", "<button id=plan-b>Choose</button>"),
+        ("getByRole('button', { name: 'Add Shirt' })", "", "click", "<button>Add Skirt</button>"),
+        ("getByRole('button', { name: 'Block user' })", "", "click", "<button>Lock user</button>"),
+        ("#star", "star", "click", "<button id=start>Go</button>"),
+        ("getByText('Total: $10.50')", "", "to.be.visible", "<p>Total: $50.10</p>"),
+        ("getByText('Total: $10.00')", "", "to.be.visible", "<p>Total: -€10.00</p>"),
+        ("getByText('Your order was refunded')", "", "to.be.visible", "<p>Your order was partially refunded</p>"),
+        ("getByText('Your payment was accepted')", "", "", "<p>Your payment was never accepted</p>"),
         ("#row-3", "row", "click", "<p id=row-4>x</p>"),
         ("#subscribe", "", "click", "<button id=unsubscribe>Unsubscribe</button>"),
         ("#email", "email", "fill", "<input id=billing-email><input id=contact-email>"),

@@ -157,7 +157,16 @@ impl Maker<'_> {
             let is_far = why.is_none() && !self.only_faithful && distance(old, &new) > 0.6;
             let says_nothing =
                 is_far && (is_shared() || (*source == Source::Class && conventions::is_presentational(&new)));
-            let cost = 1.0 + distance(old, &new) + if says_nothing { 2.0 } else { 0.0 };
+            let keeps_words = distinctive(old).iter().all(|word| words(&new).concat().contains(word.as_str()));
+            let cost = 1.0
+                + distance(old, &new)
+                + if says_nothing {
+                    2.0
+                } else if keeps_words {
+                    0.0
+                } else {
+                    0.3
+                };
             (new, cost, why)
         });
         judged.collect()

@@ -167,7 +167,11 @@ const BAD_NEWS: &[&str] = &[
 /// The words that tell which element is meant.
 pub fn distinctive(text: &str) -> Vec<String> {
     let all = words(text);
-    let telling: Vec<String> = all.iter().filter(|word| !GENERIC.contains(&word.as_str())).cloned().collect();
+    // A last letter is no article: `plan-a`.
+    let is_telling = |(index, word): &(usize, &String)| {
+        !GENERIC.contains(&word.as_str()) || (word.len() == 1 && index + 1 == all.len())
+    };
+    let telling: Vec<String> = all.iter().enumerate().filter(is_telling).map(|(_, word)| word.clone()).collect();
     if telling.is_empty() { all } else { telling }
 }
 
@@ -205,7 +209,7 @@ fn is_same_word(a: &str, b: &str) -> bool {
     let is_inflected =
         long.strip_prefix(short).is_some_and(|rest| regex!("^.?(?:s|es|ed|ing|er|ion|ation)$").is_match(rest));
     // One letter for another makes a different short word, as in `mug` and `rug`.
-    let may_be_slip = short.len() >= 5 || a.len() != b.len() || strsim::levenshtein(a, b) == 2;
+    let may_be_slip = short.len() >= 4 || a.len() != b.len() || strsim::levenshtein(a, b) == 2;
     is_inflected || (may_be_slip && strsim::osa_distance(a, b) == 1)
 }
 
@@ -306,8 +310,29 @@ pub fn is_rewording(old: &str, new: &str) -> bool {
     !old.is_empty() && lost_filler && added.len() * 2 < new.len() && !added.iter().any(changes_sense)
 }
 
-pub fn numbers(text: &str) -> Vec<String> {
-    words(text).into_iter().filter(|word| word.contains(char::is_numeric)).collect()
+/// Whether every number is still there, in its order and with its sign and currency.
+pub fn keeps_numbers(old: &str, new: &str) -> bool {
+    let number = regex!(r"(?:\B[-−])?\p{Sc}? ?\d+(?:[.,:/]\d+)*(?: ?[%\p{Sc}])?");
+    let mut remaining = number.find_iter(new);
+    number.find_iter(old).all(|wanted| remaining.any(|own| own.as_str().trim() == wanted.as_str().trim()))
+}
+
+/// Whether a word that differs by one letter is another word rather than a typo: `shirt` and `skirt`.
+/// `context` has the words of the locator's name and of the test's, which would not share a typo.
+pub fn swaps_a_word(old: &str, new: &str, context: &[String]) -> bool {
+    let spelt = |text| words(text).into_iter().filter(|word| word.len() >= 3).collect::<Vec<_>>();
+    let (old, new) = (spelt(old), spelt(new));
+    let pairs = old
+        .iter()
+        .filter(|word| !new.contains(word))
+        .flat_map(|was| new.iter().filter(|word| !old.contains(word)).map(move |is| (was, is)));
+    pairs
+        .filter(|(was, is)| strsim::osa_distance(was, is) == 1 && was.trim_end_matches('s') != is.trim_end_matches('s'))
+        .any(|(was, is)| {
+            let is_substituted = was.len() == is.len() && strsim::levenshtein(was, is) == 1;
+            let could_be_a_word = was.len() < 7 && (is_substituted || was.chars().next() != is.chars().next());
+            !context.contains(is) && (context.contains(was) || could_be_a_word)
+        })
 }
 
 /// Whether a message that a test checks for still says the same: most of its words, and the same outcome.
@@ -317,7 +342,9 @@ pub fn says_the_same(old: &str, new: &str) -> bool {
     let lost = missing_from(&new, &old);
     // The last word of a message is often its verb: "was saved" against "was deleted".
     let is_outcome = |word: &&String| is_state(word) || word.ends_with("ed");
-    lost.len() * 2 < old.len() && is_bad(&old) == is_bad(&new) && !lost.iter().any(is_outcome)
+    // A word that is only put in qualifies the rest: "was partially refunded".
+    let is_qualified = lost.is_empty() && missing_from(&old, &new).iter().any(|word| *word != "successfully");
+    lost.len() * 2 < old.len() && is_bad(&old) == is_bad(&new) && !lost.iter().any(is_outcome) && !is_qualified
 }
 
 #[cfg(test)]

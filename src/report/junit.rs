@@ -142,7 +142,9 @@ impl Case {
         let frames = regex!(r"\bat ([\w.$]+)\.(\w+)\(\w+\.java").captures_iter(&self.body);
         match frames.filter(|frame| frame[1] == self.class).last() {
             Some(frame) => TestId::method(&self.class, &frame[2]),
-            None => TestId::Titled { project: String::new(), file: String::new(), titles: vec![self.name.clone()] },
+            None => {
+                TestId::Titled { project: self.class.clone(), file: String::new(), titles: vec![self.name.clone()] }
+            }
         }
     }
 

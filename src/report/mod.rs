@@ -70,7 +70,11 @@ impl TestRun {
                     run.absorb(report);
                 }
             }
-            ensure!(is_found || source.metadata().map_or(true, |it| it.len() > 0), "{} is empty; did the test run finish?", source.display());
+            ensure!(
+                is_found || source.metadata().map_or(true, |it| it.len() > 0),
+                "{} is empty; did the test run finish?",
+                source.display()
+            );
             ensure!(is_found, "{} holds no test report; locmend reads {FORMAT_NAMES}", source.display());
         }
         Ok(run.merged())

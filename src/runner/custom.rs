@@ -23,15 +23,20 @@ impl Runner for Custom {
     fn run(&self, context: &Context, tests: &[&Test], _: Purpose, scratch: &Path) -> Result<TestRun> {
         let words = shlex::split(&context.settings.runner_command)
             .context("`runner_command` has a quote that is not closed")?;
-        let mut lines: Vec<Vec<String>> = Vec::new();
+        let names_one_test = regex!(r"\{(?:test_name|method)\}").is_match(&context.settings.runner_command);
+        ensure!(
+            names_one_test || context.settings.never_rerun.is_empty(),
+            "`never_rerun` needs {{method}} or {{test_name}} in `runner_command`, which would otherwise run every test"
+        );
+        let mut lines: Vec<(Vec<String>, &Test)> = Vec::new();
         for test in tests {
             let line = words.iter().map(|word| fill(word, test)).collect::<Result<_>>()?;
-            if !lines.contains(&line) {
-                lines.push(line);
+            if lines.iter().all(|(known, _)| *known != line) {
+                lines.push((line, test));
             }
         }
-        let mut run = TestRun::default();
-        for line in &lines {
+        let (mut run, mut unreported) = (TestRun::default(), Vec::new());
+        for (line, test) in &lines {
             let (program, arguments) = line.split_first().context("`runner_command` names no program")?;
             let program = if program.contains('/') { context.root.join(program) } else { program.into() };
             let report = scratch.join("report.json");
@@ -39,7 +44,18 @@ impl Runner for Custom {
             let mut part =
                 fresh_reports::run(context, program, "`runner_command`", tests.len() / lines.len(), scratch)?;
             keep_traces(&mut part, scratch)?;
-            run.absorb(part);
+            // A passing test's display name hides its method, but a command for one test reports no other.
+            if let ([only], TestId::Method { class, .. }) = (&mut part.results[..], &test.id)
+                && names_one_test
+                && matches!(&only.id, TestId::Titled { project, .. } if project == class)
+            {
+                only.id = test.id.clone();
+            }
+            if part.results.is_empty() { unreported.extend(part.errors) } else { run.absorb(part) }
+        }
+        // One test that no longer exists does not stop the others.
+        if run.results.is_empty() {
+            run.errors = unreported;
         }
         Ok(run)
     }

@@ -12,7 +12,7 @@ use crate::process::{Finished, Program};
 use crate::report::TestRun;
 use crate::settings::Settings;
 use crate::test_id::TestId;
-use anyhow::{Context as _, Result};
+use anyhow::{Result, bail};
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -56,20 +56,21 @@ pub struct Rerun {
 }
 
 impl Context<'_> {
-    /// A runner that gave no report is told in the run's `errors`.
+    /// A runner that gave no report is told in the run's `errors`. A test that no runner knows has no result.
     pub fn run(&self, tests: &[Test], purpose: Purpose) -> Result<Rerun> {
         let mut groups: Vec<(Box<dyn Runner>, Vec<&Test>)> = Vec::new();
         for test in tests {
-            let runner = DETECTORS.iter().find_map(|detect| detect(self, test)).with_context(|| {
-                format!(
-                    "found no Playwright config or pom.xml that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
-                    test.id
-                )
-            })?;
+            let Some(runner) = DETECTORS.iter().find_map(|detect| detect(self, test)) else { continue };
             match groups.iter_mut().find(|(known, _)| known.key() == runner.key()) {
                 Some((_, members)) => members.push(test),
                 None => groups.push((runner, vec![test])),
             }
+        }
+        if let Some(test) = tests.first().filter(|_| groups.is_empty()) {
+            bail!(
+                "found no Playwright config or pom.xml that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
+                test.id
+            );
         }
         let (mut run, scratch) = (TestRun::default(), tempfile::Builder::new().prefix("locmend-").tempdir()?);
         for (index, (runner, tests)) in groups.iter().enumerate() {
@@ -105,7 +106,7 @@ fn explained(mut run: TestRun, name: &str, finished: &Finished) -> TestRun {
             finished.tail(15)
         ));
     } else if run.results.is_empty() && run.errors.is_empty() {
-        run.errors.push(format!("{name} left no report of any test. It last printed:\n{}", finished.tail(30)));
+        run.errors.push(format!("{name} left no report of any test. It last printed:\n{}", finished.tail(20)));
     }
     run
 }

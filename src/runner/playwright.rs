@@ -56,6 +56,7 @@ impl Runner for Playwright {
                 format!("--output={}", scratch.join("output").display()),
             ])
             .args(selection(context.root, tests))
+            .args(exclusion(&context.settings.never_rerun))
             .args(&context.settings.runner_args);
         let finished = context.start(program, tests.len())?;
         let run = if report.exists() {
@@ -88,10 +89,23 @@ impl Playwright {
     }
 }
 
+fn escape(text: &str) -> String {
+    regex!(r"[\\^$.*+?()\[\]{}|/]").replace_all(text, r"\$0").into_owned()
+}
+
+/// A file with a serial group is run whole, but never the tests that must not be repeated.
+fn exclusion(never_rerun: &[String]) -> Option<String> {
+    let patterns: Vec<String> = never_rerun
+        .iter()
+        .map(|name| escape(&name.replace(" › ", " ")).replace(r"\*", ".*").replace(r"\?", "."))
+        .collect();
+    (!patterns.is_empty()).then(|| format!("--grep-invert=({})", patterns.join("|")))
+}
+
 /// Anchored files and an anchored `--grep`, which every release understands and which survive moved lines.
 fn selection(root: &Path, tests: &[&Test]) -> Vec<String> {
     const TAGS: &str = r"( @\S+)*";
-    let escape = |text: &str| regex!(r"[\\^$.*+?()\[\]{}|/]").replace_all(text, r"\$0").into_owned();
+
     let (mut files, mut patterns) = (BTreeSet::new(), BTreeSet::new());
     for test in tests {
         let (project, file, titles) = match &test.id {

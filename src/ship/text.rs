@@ -136,7 +136,7 @@ fn evidence(fix: &VerifiedFix) -> String {
         )
     }));
     for (label, tests) in
-        [("Related tests that pass", &fix.related_tests), ("Blocked by it too, but not re-run", &fix.not_rerun)]
+        [("Related tests that pass", &fix.related_tests), ("Use it too, but were not re-run", &fix.not_rerun)]
     {
         lines.extend((!tests.is_empty()).then(|| format!("  - {label}: {}", listed(tests, code, ", "))));
     }

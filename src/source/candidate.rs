@@ -50,6 +50,7 @@ pub struct Candidate {
     pub part: Part,
     pub rank: Rank,
     pub reached: bool,
+    pub is_data: bool,
     pub via: Vec<Step>,
 }
 
@@ -134,6 +135,7 @@ fn site(files: &Files, need: &Need, candidate: &Candidate, tied: bool) -> Site {
         link: need.link,
         part: candidate.part,
         reached: candidate.reached,
+        is_data: candidate.is_data,
         via: candidate.via.clone(),
         tied,
     }

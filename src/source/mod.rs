@@ -86,6 +86,8 @@ pub struct Site {
     pub via: Vec<Step>,
     /// Whether another site for the same link and part is as likely.
     pub tied: bool,
+    /// Whether the test also types or asserts this string, so that an edit would change more than a locator.
+    pub is_data: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -52,9 +52,9 @@ impl Failure<'_> {
                     let signs = usize::from(prints_whole_chain && has_no_more) * 8 + self.signs(sighting);
                     let rank = Rank { evidence, chain, frames, fit, signs };
                     for (place, part) in candidate::places(&term.text, &|text| self.is_data(trace, text, test_file)) {
-                        // Editing a string that is also typed or asserted would change more than a locator.
-                        let is_piece = fits[index].is_none()
-                            || (part == Part::Whole && term.meaning.is_wording() && trace.data.contains(&place));
+                        let is_data =
+                            (term.meaning.is_wording() || part == Part::Argument) && trace.data.contains(&place);
+                        let is_piece = fits[index].is_none() || (part == Part::Whole && is_data);
                         let is_news = best.get(&(index, place)).is_none_or(|known| *known < rank);
                         if is_news && !self.files.is_application(place.file) {
                             best.insert((index, place), rank);
@@ -65,6 +65,7 @@ impl Failure<'_> {
                                 part,
                                 rank,
                                 reached: true,
+                                is_data,
                                 via: self.via(trace, sighting, place.file),
                             });
                         }

@@ -79,6 +79,7 @@ pub fn candidates(catalog: &Catalog, failure: &Failure, traces: &[Trace], test_f
                     part,
                     rank,
                     reached: false,
+                    is_data: false,
                     via: Vec::new(),
                 }));
             }

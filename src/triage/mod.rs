@@ -49,7 +49,7 @@ pub fn classify(results: &[TestResult], heal_ambiguous: bool) -> Vec<Failure<'_>
     failures.collect()
 }
 
-const FLAKY: Verdict = Verdict {
+pub const FLAKY: Verdict = Verdict {
     classification: AUTOMATION_ISSUE,
     confidence: "MEDIUM",
     root_cause_category: "TIMEOUT",

@@ -5,7 +5,7 @@ mod selenium;
 mod wording;
 
 use super::{Link, Locator};
-use crate::text::regex;
+use crate::text::bare_error;
 pub use selenium::parse_by;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,7 +45,7 @@ pub enum Kind {
 impl Symptom {
     /// Reads a failure's message and stack. Of several errors in one text, a missing element comes first.
     pub fn read(error: &str) -> Self {
-        let error = without_code_frames(error);
+        let error = bare_error(error);
         playwright::read(&error)
             .or_else(|| wording::read_selenide(&error))
             .or_else(|| selenium::read(&error))
@@ -61,12 +61,6 @@ impl Symptom {
     pub fn missed(&self) -> Option<&Locator> {
         self.locator.as_ref().filter(|_| matches!(self.kind, Kind::NotFound | Kind::MissingOrHidden | Kind::EmptyList))
     }
-}
-
-/// Code frames quote neighbouring source lines, which hold other locators.
-fn without_code_frames(error: &str) -> String {
-    let plain = crate::text::strip_ansi(error).replace("\r\n", "\n");
-    regex!(r"(?m)^[ \t]*(?:>? *\d+ )?\|(?: .*)?\n?").replace_all(&plain, "").into_owned()
 }
 
 /// A selector from a message that does not give its strategy, with a driver's escapes undone.

@@ -114,8 +114,13 @@ impl Definition {
         });
         let (spelling, range, covered, variables, bindings) = as_call.or_else(|| {
             let mut variables = Variables::default();
-            let (value, count, bindings) =
-                Value::fit(literal_code, file.path.ends_with(".properties"), links, site.link, &mut variables)?;
+            let (value, count, bindings) = Value::fit(
+                literal_code,
+                regex!(r"\.(?:properties|feature)$").is_match(&file.path),
+                links,
+                site.link,
+                &mut variables,
+            )?;
             Some((
                 Spelling::Value(Box::new(value)),
                 site.span.clone(),
@@ -290,8 +295,10 @@ fn style(file: &SourceFile, code: &str, variables: Variables, links_before: &[Li
         let written = regex!(r"new (?:[\w.]+\.)?(\w+)\.\w+Options").captures(code).map(|found| found[1].to_owned());
         JavaNames { receiver: written.unwrap_or_else(|| receiver.to_owned()), imports: imports.collect() }
     });
-    let usual =
-        if java.is_some() || file.text.matches('"').count() > file.text.matches('\'').count() { '"' } else { '\'' };
+    let opens = |quote: char| {
+        [" ", "("].map(|before| file.text.matches(&format!("{before}{quote}")).count()).iter().sum::<usize>()
+    };
+    let usual = if java.is_some() || opens('"') > opens('\'') { '"' } else { '\'' };
     Style {
         quote: code
             .chars()

@@ -23,6 +23,7 @@ fn definitions(path: &str, marked: &str, link: usize, locators: &[&str]) -> Vec<
         reached: true,
         via: Vec::new(),
         tied: false,
+        is_data: false,
     };
     spans
         .zip(locators)
