@@ -4,14 +4,14 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['java/', 'playwright/test-results/']),
+  globalIgnores(['java/', 'selenide/', 'selenium/', 'playwright/test-results/']),
   js.configs.recommended,
   {
     files: ['shop/*.js'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
   {
-    files: ['playwright/**/*.ts'],
+    files: ['playwright/**/*.ts', 'wdio/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

@@ -121,7 +121,7 @@ need_playwright_browser() {
   (cd "$suite" && npx playwright install --with-deps --no-shell chromium)
 }
 
-# Exports CHROMIUM, which both example suites read.
+# Exports CHROMIUM, which every example suite reads.
 need_chromium() {
   export CHROMIUM
   if [[ -n ${CHROMIUM:-} ]]; then
@@ -136,6 +136,14 @@ need_chromium() {
   fi
 }
 
+# Exports CHROMEDRIVER, which the WebDriver suites read. Only Debian packages one that is no snap.
+need_chromedriver() {
+  if [[ -z ${CHROMEDRIVER:-} ]] && grep -qs '^ID=debian' /etc/os-release; then need chromedriver chromium-driver; fi
+  export CHROMEDRIVER=${CHROMEDRIVER:-$(command -v chromedriver)}
+  [[ $("$CHROMEDRIVER" --version 2>/dev/null) == ChromeDriver* ]] ||
+    die "no working ChromeDriver was found: set CHROMEDRIVER to the path of one that matches your browser"
+}
+
 jdk_is_recent() { have javac && [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17)); }
 
 need_maven() {
@@ -147,9 +155,14 @@ need_maven() {
     jdk_is_recent || die "javac is older than 17: put a newer JDK first on PATH"
   fi
   need mvn maven
+  need_maven_packages examples/java
+}
+
+# Usage: need_maven_packages FOLDER, after need_maven
+need_maven_packages() {
   # Running no test still fetches Surefire's provider, so no download eats into a time limit later.
-  say "Compiling examples/java and fetching its dependencies"
-  mvn --batch-mode --quiet --file "$ROOT/examples/java/pom.xml" test -Dgroups=none
+  say "Compiling $1 and fetching its dependencies"
+  mvn --batch-mode --quiet --file "$ROOT/$1/pom.xml" test -Dgroups=none
 }
 
 # Exports GITEA, the path of the program.

@@ -46,6 +46,17 @@ const contact = ({ emailId }) => layout('Contact us', `
       <button class="btn primary">Send</button>
     </form>`);
 
+// Both buttons answer alike, so a test that clicks the wrong one still passes.
+const cancelButton = (what) =>
+  `<button class="btn" id="cancel-${what}" onclick="say('Cancelled')">Cancel ${what}</button>`;
+
+const order = ({ orderCanBeCancelled }) => layout('Your order', `
+    <section class="card">
+      <h2>Green tea, every month</h2>
+      ${orderCanBeCancelled ? cancelButton('order') : ''}
+      ${cancelButton('subscription')}
+    </section>`);
+
 const recommendations = () => layout('Picked for you', `
     <section class="card" id="picks"><h2>Goes well with your mug</h2></section>`, `
     fetch('/api/recommendations').then((reply) => (reply.ok ? reply.json() : [])).then((names) => {
@@ -63,6 +74,7 @@ const renderPages = (release) => ({
   '/payment': payment(release),
   '/login': login(release),
   '/contact': contact(release),
+  '/order': order(release),
   '/recommendations': recommendations(),
 });
 

@@ -1,4 +1,4 @@
-// What differs between the shop's releases. Each entry breaks exactly one test of each suite.
+// What differs between the shop's releases. Each entry breaks at most one test of each suite.
 const v1 = {
   payTestId: 'submit-payment',
   emailId: 'email',
@@ -7,6 +7,7 @@ const v1 = {
   removeClass: 'remove',
   addMugTestId: 'add-mug',
   usernameId: 'username',
+  orderCanBeCancelled: true,
   recommendationsAreDown: false,
 };
 
@@ -14,6 +15,8 @@ const redesign = {
   payTestId: 'submit-payment-button',
   emailId: 'contact-email',
   checkoutIsButton: true,
+  // A removal, which no locator can mend. Only the WebDriver suites visit that page.
+  orderCanBeCancelled: false,
 };
 
 // Three locators to heal, and a real bug whose test fails with the same "not found".
