@@ -29,3 +29,11 @@ pub fn state_folder(repository: &Path) -> Result<PathBuf> {
     }
     Ok(folder)
 }
+
+/// A temporary folder that other users cannot read.
+pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("locmend-").tempdir()
+}

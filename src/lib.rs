@@ -1,5 +1,6 @@
 //! locmend heals broken UI test locators. The command line is its only public interface.
 
+mod capture;
 mod checkout;
 mod cli;
 mod files;

@@ -64,8 +64,6 @@ impl Program {
     pub fn new(program: impl AsRef<OsStr>, folder: &Path) -> Self {
         let mut command = Command::new(program);
         command.current_dir(folder);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         Self { command, input: Vec::new() }
     }
 
@@ -112,12 +110,42 @@ impl Program {
         let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         stdin.write_all(&self.input)?;
         stdin.rewind()?;
-        let child = self.command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn();
-        let name = self.command.get_program().display();
-        Ok(Running {
-            child: child.with_context(|| format!("cannot start `{name}`; is it installed and on PATH?"))?,
-            stdout,
-            stderr,
+        self.command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut self.command, 0);
+        Ok(Running { child: self.spawn()?, stdout, stderr })
+    }
+
+    /// Runs it on locmend's own terminal with no limit, and gives its status as a shell would.
+    pub fn run_in_foreground(mut self, keep_stdout_clear: bool) -> Result<u8> {
+        if keep_stdout_clear {
+            self.command.stdout(std::io::stderr());
+        }
+        let mut child = self.spawn()?;
+        let mut polls_since_signal = 0_u32;
+        let status = loop {
+            if let Some(status) = child.try_wait()? {
+                break status;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+            polls_since_signal = polls_since_signal.saturating_add(check_interrupt().is_err().into());
+            // Ctrl-C reaches the child by itself, and it gets a moment to act on that; a signal to locmend alone does not.
+            #[cfg(unix)]
+            if let (100, Ok(id)) = (polls_since_signal, i32::try_from(child.id())) {
+                _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(id), nix::sys::signal::Signal::SIGTERM);
+            }
+        };
+        #[cfg(unix)]
+        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+            return Ok(u8::try_from(128 + signal).unwrap_or(1));
+        }
+        Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+    }
+
+    fn spawn(&mut self) -> Result<Child> {
+        let child = self.command.spawn();
+        child.with_context(|| {
+            format!("cannot start `{}`; is it installed and on PATH?", self.command.get_program().display())
         })
     }
 }

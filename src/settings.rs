@@ -62,6 +62,8 @@ pub struct Settings {
     pub runner_command: String,
     pub runner_args: Vec<String>,
     pub playwright_config: String,
+    pub wdio_config: String,
+    pub capture: bool,
     pub test_timeout_s: u64,
     pub batch_timeout_s: u64,
     pub action_timeout_s: u64,

@@ -3,6 +3,7 @@
 mod heal;
 mod locate;
 mod relocate;
+mod run;
 mod triage;
 
 use crate::queue::Queue;
@@ -18,7 +19,7 @@ use std::process::ExitCode;
 const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Parser)]
-#[command(version, about, after_help = "Example:\n  locmend triage report.json --build 88\n  locmend heal --dry-run")]
+#[command(version, about, after_help = "Example:\n  locmend run -- mvn test\n  locmend heal --dry-run")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -26,6 +27,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
     Triage(triage::Args),
     Heal(heal::Args),
     Locate(locate::Args),
@@ -77,25 +79,27 @@ impl Place {
 /// Runs the command given on the command line.
 #[must_use]
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let (command, done) = (Cli::parse().command, |()| ExitCode::SUCCESS);
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match &command {
-        Command::Triage(args) => triage::run(args),
-        Command::Heal(args) => heal::run(args),
-        Command::Locate(args) => locate::run(args),
-        Command::Relocate(args) => relocate::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Triage(args) => triage::run(args).map(done),
+        Command::Heal(args) => heal::run(args).map(done),
+        Command::Locate(args) => locate::run(args).map(done),
+        Command::Relocate(args) => relocate::run(args).map(done),
     });
     let crashed =
         || Err(CouldNot(anyhow::anyhow!("this is a bug in locmend; please report it with the lines above")).into());
     match worker.map_err(Into::into).and_then(|worker| worker.join().unwrap_or_else(|_| crashed())) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
-            crate::progress::note(&format!(
-                "error: {}",
-                Redactor::from_environment().redact(format!("{error:#}").trim_end())
-            ));
+            crate::progress::note(&format!("error: {}", in_words(&error)));
             ExitCode::from(if error.is::<CouldNot>() { 1 } else { 2 })
         }
     }
+}
+
+fn in_words(error: &anyhow::Error) -> String {
+    Redactor::from_environment().redact(format!("{error:#}").trim_end())
 }
 
 /// Prints a command's result. A closed pipe, as under `head`, is no error.

@@ -1,12 +1,13 @@
 //! `locmend triage`
 
 use super::Place;
-use crate::checkout::Branches;
 use crate::checkout::git::Git;
+use crate::checkout::{Branches, Checkout};
 use crate::progress::warn;
-use crate::queue::Handoff;
+use crate::queue::{Handoff, Queue};
 use crate::report::{TestRun, artifacts};
 use crate::secrets::Redactor;
+use crate::settings::Settings;
 use crate::text::{clip, count};
 use crate::triage::{self, Verdict, evidence};
 use anyhow::{Result, ensure};
@@ -28,10 +29,19 @@ pub struct Args {
     #[arg(long, value_name = "TAG", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     build: String,
     #[command(flatten)]
-    place: Place,
+    options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run again, with capture, the failures that their text cannot settle
+    #[arg(long)]
+    reproduce: bool,
+    #[command(flatten)]
+    pub(super) place: Place,
     /// Print JSON alone on standard output
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 #[derive(Serialize)]
@@ -53,9 +63,17 @@ struct Row {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (root, settings, queue) = args.place.open()?;
+    let opened @ (root, ..) = &args.options.place.open()?;
+    let mut run = TestRun::read_all(&args.reports, root)?;
+    let written =
+        args.reports.iter().filter_map(|report| artifacts::modified(report)).min().unwrap_or_else(SystemTime::now);
+    artifacts::attach(&mut run, root, written.checked_sub(LONGEST_RUN).unwrap_or(written));
+    triage(run, &args.build, &args.options, opened)
+}
+
+pub fn triage(mut run: TestRun, build: &str, options: &Options, opened: &(PathBuf, Settings, Queue)) -> Result<()> {
+    let (root, settings, queue) = opened;
     let mut redactor = Redactor::from_environment();
-    let mut run = TestRun::read_all(&args.reports, &root)?;
     let errors = clip(&redactor.redact_log(&run.errors.join("\n")), 1500);
     ensure!(
         !run.results.is_empty(),
@@ -64,22 +82,33 @@ pub fn run(args: &Args) -> Result<()> {
     if !errors.is_empty() {
         warn(&format!("the run also failed outside any test: {errors}"));
     }
-    let written =
-        args.reports.iter().filter_map(|report| artifacts::modified(report)).min().unwrap_or_else(SystemTime::now);
-    artifacts::attach(&mut run, &root, written.checked_sub(LONGEST_RUN).unwrap_or(written));
+    let mut reproduce = || {
+        crate::process::catch_interrupts()?;
+        // Under the lock, since a healer may have edits in the checkout.
+        let _checkout = Checkout::open(root)?;
+        triage::reproduce::reproduce(&mut run, root, settings)
+    };
+    let _recordings = options.reproduce.then(|| {
+        reproduce().inspect_err(|error| {
+            warn(&format!(
+                "nothing was reproduced, so the report alone is judged: {}",
+                redactor.redact_log(&format!("{error:#}"))
+            ));
+        })
+    });
 
-    let git = Git::discover(&root);
-    let branches = Branches::of(git.as_ref(), &settings, None);
+    let git = Git::discover(root);
+    let branches = Branches::of(git.as_ref(), settings, None);
     let failures = triage::classify(&run.results, settings.heal_ambiguous);
     let mut handoff_path = None;
     if failures.iter().any(|failure| failure.queued) {
-        let extracts = evidence::extracts(&failures, &root, &branches, &mut redactor);
-        let mut handoff = Handoff::new(&args.build, &failures, &redactor);
+        let extracts = evidence::extracts(&failures, root, &branches, &mut redactor);
+        let mut handoff = Handoff::new(build, &failures, &redactor);
         (handoff.commit, handoff.branch) = (git.as_ref().and_then(Git::head), branches.built.clone());
         let path = queue.write(&handoff, &extracts)?;
-        handoff_path = Some(path.strip_prefix(&root).unwrap_or(&path).to_string_lossy().replace('\\', "/"));
+        handoff_path = Some(path.strip_prefix(root).unwrap_or(&path).to_string_lossy().replace('\\', "/"));
     }
-    let baselines_kept = evidence::keep_baselines(&run, &root, &branches, settings.baseline_limit_mb, &redactor)
+    let baselines_kept = evidence::keep_baselines(&run, root, &branches, settings.baseline_limit_mb, &redactor)
         .unwrap_or_else(|error| {
             warn(&format!("no baseline was kept: {error:#}"));
             0
@@ -91,13 +120,13 @@ pub fn run(args: &Args) -> Result<()> {
         queued: failure.queued,
     });
     let summary = Summary {
-        build_tag: &args.build,
+        build_tag: build,
         handoff: handoff_path,
         tests: run.results.len(),
         baselines_kept,
         failures: rows.collect(),
     };
-    super::print(&if args.json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() });
+    super::print(&if options.json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() });
     Ok(())
 }
 

@@ -53,8 +53,7 @@ impl<'a> Baselines<'a> {
         let own = self.green_run(test).and_then(|run| Some((run.hit(locator, earlier_uses)?.clone(), run)));
         let (hit, run) = own.or_else(|| {
             let run = self.stored(|store| store.green_run_using(&self.branches, locator, route))?;
-            let hit =
-                run.hits.iter().find(|hit| hit.locator == locator.to_string() && run.route_of(hit) == route)?.clone();
+            let hit = run.hits.iter().find(|hit| hit.locator == locator.key() && run.route_of(hit) == route)?.clone();
             Some((hit, Rc::new(run)))
         })?;
         Some(Baseline { run, hit, locator: locator.clone() })

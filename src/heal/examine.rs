@@ -10,7 +10,7 @@ use crate::page::recording::{Outcome, Recording, Step, route};
 use crate::page::{Page, trace};
 use crate::report::{TestResult, artifacts};
 use crate::text::{self, clip};
-use crate::{progress, triage};
+use crate::triage::{self, settle::is_vague, settle::settle};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -20,7 +20,7 @@ pub struct Miss {
     pub test_name: String,
     pub locator: Locator,
     pub error: String,
-    /// Empty when there is no trace.
+    /// Empty when neither the recording nor the baseline tells it.
     pub action: String,
     pub is_playwright: bool,
     /// It matched several elements rather than none.
@@ -45,18 +45,12 @@ pub struct Failure<'a> {
 impl<'a> Failure<'a> {
     /// `expected` is the locator that the build failed on, for a wrapped message that no rule knows.
     pub fn new(result: &'a TestResult, recording: Option<&'a Recording>, expected: Option<Locator>) -> Self {
-        let Symptom { mut kind, locator } = Symptom::read(&result.error);
-        let is_vague = locator.is_none()
-            && matches!(kind, Kind::Unknown | Kind::Timeout | Kind::NotFound | Kind::MissingOrHidden | Kind::CodeError);
-        let last_miss =
-            recording.and_then(|recording| recording.steps.last()).filter(|step| step.outcome != Outcome::Passed);
-        let named = recording.zip(locator.as_ref()).and_then(|(recording, locator)| recording.miss_of(locator));
-        let step = named.or(last_miss.filter(|_| is_vague || locator.is_some()));
-        let quoted = expected.filter(|expected| is_vague && result.error.contains(&expected.to_string()));
-        let locator = step.map(|step| step.locator.clone()).or(locator).or(quoted);
-        if is_vague && locator.is_some() {
-            kind = Kind::MissingOrHidden;
-        }
+        let (symptom, step) = settle(&result.error, recording);
+        let quoted = expected.filter(|expected| is_vague(&symptom) && result.error.contains(&expected.to_string()));
+        let (kind, locator) = match quoted {
+            Some(quoted) => (Kind::MissingOrHidden, Some(quoted)),
+            None => (symptom.kind, symptom.locator),
+        };
         Self { result, recording, kind, locator, step }
     }
 
@@ -69,6 +63,12 @@ impl<'a> Failure<'a> {
 
     pub fn page(&self) -> Option<&Page> {
         Some(&self.step?.sight()?.page)
+    }
+
+    /// The error with the stack of the miss, which a report may have trimmed.
+    pub fn with_stack(&self) -> String {
+        let frames = self.step.iter().flat_map(|step| &step.caller).filter(|frame| !self.result.error.contains(*frame));
+        frames.fold(self.result.error.clone(), |error, frame| format!("{error}\n\tat {frame}"))
     }
 
     pub fn excerpt(&self) -> String {
@@ -97,8 +97,7 @@ pub fn excerpt(error: &str) -> String {
 
 impl Batch<'_> {
     pub(super) fn recording_of(&self, result: &TestResult) -> Option<Recording> {
-        let recording =
-            trace::read(result.trace.as_ref()?).inspect_err(|error| progress::warn(&format!("{error:#}"))).ok()?;
+        let recording = Recording::read(result.trace.as_ref()?)?;
         self.redactor.borrow_mut().learn(&recording.secrets);
         Some(recording)
     }
@@ -136,14 +135,18 @@ impl Batch<'_> {
         if let Some(refusal) = veto {
             return Err(refusal);
         }
-        Ok(Miss {
+        let action = failure.step.map(|step| step.action.clone()).filter(|action| !action.is_empty());
+let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
+Ok(Miss {
             case,
             test_name: failure.result.id.short_name().to_owned(),
             locator: locator.clone(),
             error: failure.excerpt(),
-            action: failure.step.map(|step| step.action.clone()).unwrap_or_default(),
-            is_playwright: failure.recording.is_some()
+            action,
+            is_playwright: failure.recording.map_or_else(
                 || text::regex!("Call log:|Locator@|playwright").is_match(&failure.result.error),
+                |recording| recording.is_playwright,
+            ),
             is_ambiguous: is_ambiguous && is_own_miss,
             page,
             baseline,

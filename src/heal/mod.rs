@@ -32,7 +32,7 @@ use anyhow::{Result, bail};
 use baselines::Baselines;
 use outcome::{Outcome, Reason, Refusal};
 use state::{Case, CaseId, Fix, FixId, State, Waiting};
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::time::Instant;
@@ -126,7 +126,7 @@ impl<'a> Batch<'a> {
             baselines: Baselines::new(store, branches.for_baselines(), &taken.evidence),
             branch: branches.built,
             redactor: RefCell::new(Redactor::from_environment()),
-            runner: runner::Context { root: &checkout.root, settings, starts: Cell::new(0) },
+            runner: runner::Context::new(&checkout.root, settings),
             model,
             model_failure: None,
             model_usage: Usage::default(),

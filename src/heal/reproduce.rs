@@ -151,7 +151,7 @@ impl Batch<'_> {
 
     pub(super) fn plan(&self, case: CaseId, failure: &Failure) -> Result<Plan, Refusal> {
         let locator = failure.broken_locator().ok_or_else(|| failure.not_a_locator())?;
-        let plan = self.aim(&self.examine(case, failure, locator)?, &failure.result.error)?;
+        let plan = self.aim(&self.examine(case, failure, locator)?, &failure.with_stack())?;
         if plan.finding.is_final { Err(plan.finding.doubt) } else { Ok(plan) }
     }
 

@@ -136,7 +136,7 @@ impl Batch<'_> {
                 // The next try has to hold on this page too.
                 let miss = self.examine(case, &failure, &fix.undo(locator));
                 let plan = miss
-                    .and_then(|miss| self.aim(&miss, &result.error))
+                    .and_then(|miss| self.aim(&miss, &failure.with_stack()))
                     .ok()
                     .filter(|plan| plan.definition.range == fix.definition().range);
                 self.fixes[id].plans.extend(plan);

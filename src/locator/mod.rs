@@ -5,11 +5,13 @@ pub mod css;
 mod literal;
 pub mod selector;
 pub mod symptom;
+pub mod wdio;
 pub mod write;
 
 use std::fmt;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+/// Two are equal when a browser is sent the same: `By.id: pay` is `#pay`.
+#[derive(Debug, Clone, Eq)]
 pub struct Locator {
     pub links: Vec<Link>,
 }
@@ -204,7 +206,17 @@ impl Locator {
 
     /// Where these links stand in it, one after another.
     pub fn position(&self, links: &[Link]) -> Option<usize> {
-        self.links.windows(links.len().max(1)).position(|window| window == links)
+        let wanted = as_sent(links);
+        as_sent(&self.links).windows(links.len().max(1)).position(|window| window == wanted)
+    }
+
+    pub fn ends_with(&self, other: &Self) -> bool {
+        !other.links.is_empty() && as_sent(&self.links).ends_with(&as_sent(&other.links))
+    }
+
+    /// A text that equal locators share.
+    pub fn key(&self) -> String {
+        Self::new(as_sent(&self.links)).to_string()
     }
 
     /// The same locator with `new` in the place of `old`, if it has `old`.
@@ -222,6 +234,22 @@ impl Locator {
         code::parse_plain(text)
             .or_else(|| symptom::parse_by(text))
             .unwrap_or_else(|| selector::parse(text.strip_prefix("Locator@").unwrap_or(text)))
+    }
+}
+
+fn as_sent(links: &[Link]) -> Vec<Link> {
+    links.iter().map(|link| link.as_css().map_or_else(|| link.clone(), Link::css)).collect()
+}
+
+impl PartialEq for Locator {
+    fn eq(&self, other: &Self) -> bool {
+        as_sent(&self.links) == as_sent(&other.links)
+    }
+}
+
+impl std::hash::Hash for Locator {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        as_sent(&self.links).hash(state);
     }
 }
 

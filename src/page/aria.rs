@@ -1,4 +1,4 @@
-//! Roles, accessible names and visibility, as far as markup tells them. Style sheets are not applied.
+//! Roles, accessible names and visibility, as far as the markup and the probes tell them.
 
 use super::{MAX_DEPTH, Node, NodeId, Page};
 use crate::text::{regex, squash};
@@ -190,7 +190,8 @@ impl<'a> Node<'a> {
 
     fn hides(self) -> bool {
         let hiding_style = || regex!(r"(?i)(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)");
-        matches!(self.tag(), "head" | "script" | "style" | "template" | "noscript")
+        self.entry().is_hidden_by_style
+            || matches!(self.tag(), "head" | "script" | "style" | "template" | "noscript")
             || (self.tag() == "dialog" && self.attribute("open").is_none())
             || (self.tag() == "input" && self.attribute("type") == Some("hidden"))
             || self.attribute("hidden").is_some()

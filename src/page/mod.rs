@@ -6,6 +6,7 @@ mod html;
 mod query;
 pub mod recording;
 pub mod trace;
+mod webdriver;
 mod xpath;
 
 use crate::text::{clip, squash};
@@ -37,6 +38,9 @@ struct Entry {
     parent: Option<NodeId>,
     /// One past its last descendant.
     end: NodeId,
+    /// The browser said so. Only the probes ask it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_hidden_by_style: bool,
     #[serde(skip)]
     text: OnceCell<String>,
     #[serde(skip)]
@@ -63,7 +67,15 @@ pub struct Node<'a> {
 
 impl Entry {
     fn new(content: Content, parent: Option<NodeId>, end: NodeId) -> Self {
-        Self { content, parent, end, text: OnceCell::new(), name: OnceCell::new(), hidden: OnceCell::new() }
+        Self {
+            content,
+            parent,
+            end,
+            is_hidden_by_style: false,
+            text: OnceCell::new(),
+            name: OnceCell::new(),
+            hidden: OnceCell::new(),
+        }
     }
 }
 
@@ -134,7 +146,7 @@ impl Page {
                 ),
                 other => other.clone(),
             };
-            Entry::new(content, entry.parent, entry.end)
+            Entry { is_hidden_by_style: entry.is_hidden_by_style, ..Entry::new(content, entry.parent, entry.end) }
         });
         Self::new(change(&self.url), self.test_id_attribute.clone(), entries.collect())
     }
@@ -142,7 +154,9 @@ impl Page {
 
 impl PartialEq for Page {
     fn eq(&self, other: &Self) -> bool {
-        let same = |(a, b): (&Entry, &Entry)| a.end == b.end && a.content == b.content;
+        let same = |(a, b): (&Entry, &Entry)| {
+            (a.end, a.is_hidden_by_style, &a.content) == (b.end, b.is_hidden_by_style, &b.content)
+        };
         self.url == other.url
             && self.entries.len() == other.entries.len()
             && self.entries.iter().zip(&other.entries).all(same)

@@ -1,7 +1,7 @@
 //! Runs a chain of links on a saved page.
 
 use super::{Node, Page, css, xpath};
-use crate::locator::{Link, Property, Relation, Role, Strategy, Text};
+use crate::locator::{Link, Property, Relation, Role, Strategy, Text, wdio};
 use crate::text::squash;
 use regex::RegexBuilder;
 
@@ -99,8 +99,26 @@ impl Node<'_> {
                 };
                 below(&|node| node.role() == Some(&role.role) && name_fits(node.name()) && node.has_states(role))
             }
-            _ => css::select(self, &link.as_css()?),
+            _ => {
+                let selector = link.as_css()?;
+                css::select(self, &selector).or_else(|| self.search_by_text(&selector))
+            }
         }
+    }
+
+    fn search_by_text(self, selector: &str) -> Option<Vec<Self>> {
+        let by = wdio::by_text(selector)?;
+        let cased = |text: &str| if by.ignores_case { text.to_lowercase() } else { text.to_owned() };
+        let wanted = cased(&selector[by.text.clone()]);
+        let any = if by.is_accessible_name { "*" } else { "a" };
+        let mut found = css::select(self, if by.css.is_empty() { any } else { by.css })?;
+        found.retain(|node| match cased(node.text()) {
+            _ if by.is_accessible_name => node.name() == wanted || (node.own_text() == wanted && node.tag() != "label"),
+            text if by.is_partial => text.contains(&wanted),
+            text => text == wanted,
+        });
+        let innermost = |node: &&Self| !found.iter().any(|other| other != *node && node.contains(*other));
+        Some(found.iter().filter(innermost).copied().collect())
     }
 
     fn has_states(self, role: &Role) -> bool {
@@ -167,6 +185,10 @@ mod tests {
             ("locator('li').filter({ hasNotText: /tea/i }).or(getByPlaceholder('Name'))", "jam user"),
             ("locator('li').last()", "jam"),
             ("input[value]", ""),
+            ("By.cssSelector: li.row=Jam", "jam"),
+            ("By.cssSelector: li.*=tea", "tea"),
+            ("By.cssSelector: =Jam", ""),
+            ("By.cssSelector: aria/User", "user"),
         ] {
             let found = page.find(&Locator::parse(locator).links).unwrap();
             assert_eq!(

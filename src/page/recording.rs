@@ -1,10 +1,11 @@
 //! What one test did in the browser: its steps, the pages that they saw, and the traffic.
 
-use super::{Node, NodeId, Page};
+use super::{Node, NodeId, Page, trace, webdriver};
 use crate::locator::Locator;
 use crate::text::{clip, regex};
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub struct Recording {
     pub page_errors: Vec<(f64, String)>,
     /// What was typed into password fields, and cookie and token values: to be redacted, never stored.
     pub secrets: Vec<String>,
+    pub is_playwright: bool,
 }
 
 /// One call that took a locator.
@@ -25,6 +27,8 @@ pub struct Step {
     pub expects_absence: bool,
     pub outcome: Outcome,
     pub started: f64,
+    /// The suite's stack frames, innermost first, where a probe saw them.
+    pub caller: Vec<String>,
     /// Built on first use, since a trace holds hundreds of pages.
     pub sight: LazySight,
 }
@@ -35,6 +39,8 @@ pub type LazySight = LazyCell<Option<Sight>, Box<dyn FnOnce() -> Option<Sight>>>
 pub enum Outcome {
     Passed,
     Failed,
+    /// A WebDriver lookup gave no element, which fails the test only if it needed one.
+    Missed,
     /// The test ran out of time inside it, so its page is the one from before the wait.
     Unfinished,
 }
@@ -48,6 +54,7 @@ pub struct Sight {
 
 #[derive(Debug, Clone)]
 pub struct Request {
+    /// Empty when unknown.
     pub method: String,
     pub url: String,
     /// Negative when no answer came.
@@ -86,6 +93,17 @@ impl Step {
         self.sight.as_ref()
     }
 
+    /// Selenium's errors name only the last link of a chain.
+    pub fn is_of(&self, locator: &Locator) -> bool {
+        self.locator.ends_with(locator)
+    }
+
+    /// Whether what is typed here is a password or the like.
+    pub fn takes_secret(&self) -> bool {
+        crate::secrets::is_secret_name(&self.locator.to_string())
+            || self.hits().iter().any(|element| element.attribute("type") == Some("password"))
+    }
+
     /// The elements that it hit. Waits and probes leave no marker, so their locator is run on their page.
     pub fn hits(&self) -> Vec<Node<'_>> {
         match self.sight() {
@@ -104,9 +122,21 @@ pub fn only_looks(action: &str) -> bool {
 }
 
 impl Recording {
+    /// A `trace.zip`, or the folder that a probe filled. A recording only adds, so a bad one is a warning.
+    pub fn read(path: &Path) -> Option<Self> {
+        let commands = path.join(webdriver::FILE_NAME);
+        let read = if commands.is_file() { webdriver::read(&commands) } else { trace::read(path) };
+        read.inspect_err(|error| crate::progress::warn(&format!("{error:#}"))).ok()
+    }
+
+    /// A short value is a setting rather than a session.
+    pub(super) fn learn_cookies<'a>(&mut self, values: impl Iterator<Item = &'a str>) {
+        self.secrets.extend(values.filter(|value| value.len() >= 12).map(str::to_owned));
+    }
+
     /// The last time that this locator was tried in vain.
     pub fn miss_of(&self, locator: &Locator) -> Option<&Step> {
-        self.steps.iter().rfind(|step| step.outcome != Outcome::Passed && step.locator == *locator)
+        self.steps.iter().rfind(|step| step.outcome != Outcome::Passed && step.is_of(locator))
     }
 
     /// Failed requests for documents, data and scripts, and uncaught errors.
@@ -120,7 +150,7 @@ impl Recording {
                 _ => return None,
             };
             let key = format!("{} {} answered {}", request.method, route(&request.url), request.status);
-            Some(Fault { kind, key, time: request.started, url: request.url.clone() })
+            Some(Fault { kind, key: key.trim_start().to_owned(), time: request.started, url: request.url.clone() })
         });
         requests.chain(self.page_errors.iter().map(|(time, message)| {
             let steady = regex!(r"https?://\S+|\d{3,}").replace_all(message.lines().next().unwrap_or_default(), "…");

@@ -149,7 +149,9 @@ fn changes_checked_text(old: &[Link], new: &[Link], scene: Option<&Scene>) -> bo
         ),
         Link::GetBy(property, _) => *property == Property::Text,
         Link::Selector(Strategy::LinkText | Strategy::PartialLinkText, _) => false,
-        Link::Selector(_, selector) => !regex!(r"(?:^|[/ >])(?:a|button|input|label)[\[:.#]").is_match(selector),
+        Link::Selector(_, selector) => {
+            !regex!(r"^\*?=|(?:^|[/ >])(?:a|button|input|label)[\[:.#*=]").is_match(selector)
+        }
         _ => true,
     };
     // An action that is not known may be a check.

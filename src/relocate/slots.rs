@@ -73,7 +73,7 @@ impl Form {
 
 pub fn slots(strategy: Strategy, selector: &str) -> Vec<Slot> {
     let source = match strategy {
-        Strategy::Css | Strategy::TagName => return css_slots(selector),
+        Strategy::Css | Strategy::TagName => return by_text_slots(selector).unwrap_or_else(|| css_slots(selector)),
         Strategy::XPath => return xpath_slots(selector),
         Strategy::Id | Strategy::Name => Source::Attribute(strategy.by_method().to_owned()),
         Strategy::ClassName => Source::Class,
@@ -81,6 +81,16 @@ pub fn slots(strategy: Strategy, selector: &str) -> Vec<Slot> {
     };
     let kind = SlotKind::Value { source, value: selector.to_owned(), form: Form::Bare };
     vec![Slot { span: 0..selector.len(), kind, is_qualified: false, is_last: true, removal: None }]
+}
+
+/// WebdriverIO allows one step before the text, and takes none as a link.
+fn by_text_slots(selector: &str) -> Option<Vec<Slot>> {
+    let by = crate::locator::wdio::by_text(selector)?;
+    let slot = |span, kind| Slot { span, kind, is_qualified: true, is_last: true, removal: None };
+    let step = css_slots(by.css).into_iter().filter(|it| !matches!(it.kind, SlotKind::Before));
+    let link = (by.css.is_empty() && !by.is_accessible_name).then(|| slot(0..0, SlotKind::Tag("a".to_owned())));
+    let text = SlotKind::Value { source: Source::Text, value: selector[by.text.clone()].to_owned(), form: Form::Bare };
+    Some(step.map(|it| slot(it.span, it.kind)).chain(link).chain([slot(by.text, text)]).collect())
 }
 
 fn css_slots(selector: &str) -> Vec<Slot> {

@@ -34,6 +34,7 @@ pub struct TestResult {
     pub status: Status,
     /// Every error of the failing attempt, with its stack.
     pub error: String,
+    /// A Playwright trace, or the folder that a probe filled.
     pub trace: Option<PathBuf>,
     /// HTML that the suite saved when the test failed.
     pub saved_page: Option<PathBuf>,
@@ -52,7 +53,7 @@ pub enum Status {
 }
 
 impl TestResult {
-    fn new(id: TestId, status: Status, error: &str) -> Self {
+    pub fn new(id: TestId, status: Status, error: &str) -> Self {
         Self { id, status, error: text::strip_ansi(error).trim().replace("\r\n", "\n"), trace: None, saved_page: None }
     }
 }

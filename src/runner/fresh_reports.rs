@@ -22,7 +22,7 @@ pub fn run(context: &Context, program: Program, name: &str, tests: usize, scratc
     // File times come from a coarser clock than ours, so the start is read off a file too.
     let started = modified(saved.path()).unwrap_or_else(SystemTime::now);
     let finished = context.start(program, tests);
-    let mut run = TestRun::default();
+    let mut run = context.capture().map(|capture| capture.take_reports(context.root)).transpose()?.unwrap_or_default();
     for file in likely_reports(context.root).chain(likely_reports(scratch)) {
         let before = earlier.get(&file);
         if before.is_some_and(|(time, _)| *time == modified(&file)) {
@@ -41,6 +41,10 @@ pub fn run(context: &Context, program: Program, name: &str, tests: usize, scratc
     let mut run = run.merged();
     artifacts::attach(&mut run, context.root, started);
     Ok(explained(run, name, &finished?))
+}
+
+pub fn written_since(root: &Path, since: SystemTime) -> Vec<PathBuf> {
+    likely_reports(root).filter(|file| modified(file) >= Some(since)).collect()
 }
 
 fn likely_reports(root: &Path) -> impl Iterator<Item = PathBuf> {

@@ -4,23 +4,27 @@ mod application;
 mod custom;
 mod fresh_reports;
 mod maven;
+mod node;
 mod playwright;
+mod wdio;
 
 pub use application::Application;
+pub use fresh_reports::written_since;
 
+use crate::capture::Capture;
 use crate::process::{Finished, Program};
 use crate::report::TestRun;
 use crate::settings::Settings;
 use crate::test_id::TestId;
 use anyhow::{Result, bail};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 type Detect = fn(&Context, &Test) -> Option<Box<dyn Runner>>;
 
 /// The first that knows a test runs it.
-const DETECTORS: [Detect; 3] = [custom::detect, maven::detect, playwright::detect];
+const DETECTORS: [Detect; 4] = [custom::detect, maven::detect, wdio::detect, playwright::detect];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Test {
@@ -47,6 +51,7 @@ pub struct Context<'a> {
     pub root: &'a Path,
     pub settings: &'a Settings,
     pub starts: Cell<usize>,
+    capture: OnceCell<Option<Capture>>,
 }
 
 /// A run's results; its traces last as long as this does.
@@ -55,7 +60,15 @@ pub struct Rerun {
     _scratch: tempfile::TempDir,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(root: &'a Path, settings: &'a Settings) -> Self {
+        Self { root, settings, starts: Cell::new(0), capture: OnceCell::new() }
+    }
+
+    fn capture(&self) -> Option<&Capture> {
+        self.capture.get_or_init(|| Capture::start(self.root, self.settings)).as_ref()
+    }
+
     /// A runner that gave no report is told in the run's `errors`. A test that no runner knows has no result.
     pub fn run(&self, tests: &[Test], purpose: Purpose) -> Result<Rerun> {
         let mut groups: Vec<(Box<dyn Runner>, Vec<&Test>)> = Vec::new();
@@ -72,20 +85,26 @@ impl Context<'_> {
                 test.id
             );
         }
-        let (mut run, scratch) = (TestRun::default(), tempfile::Builder::new().prefix("locmend-").tempdir()?);
+        let (mut run, scratch) = (TestRun::default(), crate::files::private_folder()?);
         for (index, (runner, tests)) in groups.iter().enumerate() {
             let folder = scratch.path().join(index.to_string());
             std::fs::create_dir(&folder)?;
             run.absorb(runner.run(self, tests, purpose, &folder)?);
         }
-        Ok(Rerun { run: run.merged(), _scratch: scratch })
+        let mut run = run.merged();
+        if let Some(capture) = self.capture() {
+            capture.attach(&mut run, scratch.path());
+        }
+        Ok(Rerun { run, _scratch: scratch })
     }
 
     fn start(&self, program: Program, tests: usize) -> Result<Finished> {
         application::reset(self.root, self.settings)?;
         self.starts.set(self.starts.get() + 1);
         let seconds = self.settings.test_timeout_s.saturating_mul(tests as u64).min(self.settings.batch_timeout_s);
-        program
+        self.capture()
+            .into_iter()
+            .fold(program, |program, capture| capture.load_into(program))
             .env("LOCMEND_TRACE", "on")
             .without_credentials(&self.settings.pass_env)
             .run(Duration::from_secs(seconds))

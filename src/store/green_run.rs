@@ -21,7 +21,10 @@ pub struct GreenRun {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Hit {
+    /// Its key.
     pub locator: String,
+    #[serde(default)]
+    pub action: String,
     /// An index into the run's pages.
     pub page: usize,
     pub targets: Vec<NodeId>,
@@ -55,7 +58,8 @@ impl GreenRun {
                 run.pages.push(sight.page.map_strings(|text| redactor.redact(text)));
             }
             run.hits.push(Hit {
-                locator: redactor.redact(&step.locator.to_string()),
+                locator: redactor.redact(&step.locator.key()),
+                action: step.action.clone(),
                 page: run.pages.len() - 1,
                 targets,
                 endpoints_after: redact_all(recording.endpoints_after(step)),
@@ -72,7 +76,7 @@ impl GreenRun {
 
     /// The locator's hit after `earlier_uses` of it in the same test, or its last.
     pub fn hit(&self, locator: &Locator, earlier_uses: usize) -> Option<&Hit> {
-        let locator = locator.to_string();
+        let locator = locator.key();
         self.hits.iter().filter(|hit| hit.locator == locator).take(earlier_uses + 1).last()
     }
 

@@ -131,9 +131,7 @@ impl Store {
     pub fn green_run_using(&self, branches: &[String], locator: &Locator, route: &str) -> Result<Option<GreenRun>> {
         let query = "SELECT max(id) FROM green_runs JOIN run_locators ON run_locators.run = id WHERE branch = ? AND locator = ? AND route = ?";
         for branch in branches {
-            if let Some(id) =
-                self.connection.query_row(query, [branch, &locator.to_string(), route], |row| row.get(0))?
-            {
+            if let Some(id) = self.connection.query_row(query, [branch, &locator.key(), route], |row| row.get(0))? {
                 return self.load(id);
             }
         }

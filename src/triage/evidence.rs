@@ -2,8 +2,8 @@
 
 use super::Failure;
 use crate::checkout::Branches;
-use crate::page::{Page, trace};
-use crate::progress::warn;
+use crate::page::Page;
+use crate::page::recording::Recording;
 use crate::queue::{Evidence, Extract};
 use crate::report::{Status, TestRun};
 use crate::secrets::Redactor;
@@ -15,10 +15,6 @@ use std::path::Path;
 /// A locator that blocks hundreds of tests is reproduced with one of them.
 const EXTRACTS_A_LOCATOR: usize = 5;
 const MAX_EXTRACTS: usize = 200;
-
-fn read(path: &Path) -> Option<crate::page::recording::Recording> {
-    trace::read(path).inspect_err(|error| warn(&format!("{error:#}"))).ok()
-}
 
 /// Gives the number of tests whose baseline was kept.
 pub fn keep_baselines(
@@ -39,7 +35,7 @@ pub fn keep_baselines(
     }
     let (mut store, mut kept) = (Store::open(root)?, 0);
     for (test, path) in traced {
-        let green = read(path).map(|recording| GreenRun::from_recording(&recording, redactor));
+        let green = Recording::read(path).map(|recording| GreenRun::from_recording(&recording, redactor));
         if let Some(green) = green.filter(|green| !green.hits.is_empty()) {
             store.keep(branches.base(), test, green)?;
             kept += 1;
@@ -58,7 +54,7 @@ pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor
             && *seen.entry(failure.locator.clone()).and_modify(|times| *times += 1).or_insert(1) <= EXTRACTS_A_LOCATOR
     };
     for Failure { result, locator, .. } in failures.iter().filter(is_sampled).take(MAX_EXTRACTS) {
-        let recording = result.trace.as_deref().and_then(read);
+        let recording = result.trace.as_deref().and_then(Recording::read);
         redactor.learn(recording.iter().flat_map(|recording| &recording.secrets));
         let traced = recording
             .as_ref()

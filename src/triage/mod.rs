@@ -1,9 +1,12 @@
 //! Gives every failure a class and a reason, and decides which are worth healing.
 
 pub mod evidence;
+pub mod reproduce;
+pub mod settle;
 
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
+use crate::page::recording::Recording;
 use crate::report::{Status, TestResult};
 use serde::Serialize;
 
@@ -41,7 +44,12 @@ pub fn qualifies(classification: &str, confidence: &str, category: &str, heal_am
 pub fn classify(results: &[TestResult], heal_ambiguous: bool) -> Vec<Failure<'_>> {
     let failed = results.iter().filter(|result| matches!(result.status, Status::Failed | Status::Flaky));
     let failures = failed.map(|result| {
-        let symptom = Symptom::read(&result.error);
+        let told = Symptom::read(&result.error);
+        // A trace is large, and can only bear on a doubt; a probe's recording also shows a check on a missing element.
+        let may_tell =
+            |path: &&std::path::Path| settle::is_unsettled(&told) || (told.kind == Kind::WrongValue && path.is_dir());
+        let recording = result.trace.as_deref().filter(may_tell).and_then(Recording::read);
+        let (symptom, _) = settle::settle(&result.error, recording.as_ref());
         let verdict = if result.status == Status::Flaky { FLAKY } else { verdict_on(&symptom) };
         let queued = qualifies(verdict.classification, verdict.confidence, verdict.root_cause_category, heal_ambiguous);
         Failure { result, locator: symptom.locator, verdict, queued }
@@ -67,7 +75,7 @@ pub fn verdict_on(symptom: &Symptom) -> Verdict {
         Kind::NotFound =>
             (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "An element was missing, but the error does not name its locator."),
         Kind::MissingOrHidden =>
-            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "This wait reads the same for a missing and for a hidden element."),
+            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "This wait reads the same for a missing and for a hidden element; --reproduce can tell."),
         Kind::EmptyList =>
             (UNKNOWN, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "A list was empty, which missing data causes as well as a stale locator."),
         Kind::Ambiguous if symptom.locator.is_some() =>

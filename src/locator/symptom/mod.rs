@@ -64,7 +64,7 @@ impl Symptom {
 }
 
 /// A selector from a message that does not give its strategy, with a driver's escapes undone.
-fn sent_selector(selector: &str) -> Link {
+pub fn sent_selector(selector: &str) -> Link {
     let rewritten = selector.contains('\\') || selector.starts_with("*[");
     rewritten.then(|| super::css::as_selenium(selector)).flatten().unwrap_or_else(|| Link::guess(selector))
 }

@@ -20,38 +20,73 @@ const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 const MAX_LINE_BYTES: u64 = 128 << 20;
 const MAX_NESTING: usize = 1200;
 
+/// `path` is the archive, or a folder with its files.
 pub fn read(path: &Path) -> Result<Recording> {
-    read_zip(path).with_context(|| format!("cannot read the trace {}", path.display()))
+    let mut reader =
+        Reader { recording: Recording { is_playwright: true, ..Recording::default() }, ..Reader::default() };
+    let read = if path.is_dir() { reader.add_folder(path) } else { reader.add_zip(path) };
+    read.and_then(|()| reader.finish()).with_context(|| format!("cannot read the trace {}", path.display()))
 }
 
-fn read_zip(path: &Path) -> Result<Recording> {
-    let mut archive = zip::ZipArchive::new(BufReader::new(std::fs::File::open(path)?))?;
-    let (mut recording, mut budget, mut has_events) = (Recording::default(), MAX_UNPACKED_BYTES, false);
-    for index in 0..archive.len() {
-        let entry = archive.by_index(index)?;
-        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+#[derive(Default)]
+struct Reader {
+    recording: Recording,
+    unpacked_bytes: u64,
+    has_events: bool,
+}
+
+impl Reader {
+    fn add_zip(&mut self, path: &Path) -> Result<()> {
+        let mut archive = zip::ZipArchive::new(BufReader::new(std::fs::File::open(path)?))?;
+        for index in 0..archive.len() {
+            let entry = archive.by_index(index)?;
+            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            self.add_file(&name, entry)?;
+        }
+        Ok(())
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        for entry in std::fs::read_dir(folder)? {
+            let entry = entry?;
+            self.add_file(&entry.file_name().to_string_lossy(), std::fs::File::open(entry.path())?)?;
+        }
+        // A trace holds no stack of a Java caller, so the probe keeps those of the calls that failed.
+        let callers = std::fs::read_to_string(folder.join("callers.jsonl")).unwrap_or_default();
+        let callers = callers.lines().filter_map(|line| serde_json::from_str::<(String, Vec<String>)>(line).ok());
+        let callers: HashMap<_, _> = callers.map(|(sent, caller)| (selector::parse(&sent), caller)).collect();
+        for step in self.recording.steps.iter_mut().filter(|step| step.outcome != Outcome::Passed) {
+            step.caller = callers.get(&step.locator).cloned().unwrap_or_default();
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, name: &str, content: impl Read) -> Result<()> {
         // `test.trace` holds the runner's steps, which repeat the browser's calls.
         if name == "test.trace" || name.contains('/') || !matches!(name.rsplit('.').next(), Some("trace" | "network")) {
-            continue;
+            return Ok(());
         }
-        let mut events = Events::default();
-        let mut lines = BufReader::new(entry);
-        let mut line = Vec::new();
+        let (mut events, mut lines, mut line) = (Events::default(), BufReader::new(content), Vec::new());
         while lines.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
-            budget = budget.checked_sub(line.len() as u64).context("it unpacks to more than 2 GiB")?;
+            self.unpacked_bytes += line.len() as u64;
+            ensure!(self.unpacked_bytes <= MAX_UNPACKED_BYTES, "it unpacks to more than 2 GiB");
             // A killed run leaves its last line cut off.
             if let Some(event) = parse_line(&line) {
-                events.add(event, &mut recording)?;
-                has_events = true;
+                events.add(event, &mut self.recording)?;
+                self.has_events = true;
             }
             line.clear();
         }
-        events.finish(&mut recording);
+        events.finish(&mut self.recording);
+        Ok(())
     }
-    ensure!(has_events, "it holds no browser events");
-    recording.steps.sort_by(|a, b| a.started.total_cmp(&b.started));
-    recording.requests.sort_by(|a, b| a.started.total_cmp(&b.started));
-    Ok(recording)
+
+    fn finish(mut self) -> Result<Recording> {
+        ensure!(self.has_events, "it holds no browser events");
+        self.recording.steps.sort_by(|a, b| a.started.total_cmp(&b.started));
+        self.recording.requests.sort_by(|a, b| a.started.total_cmp(&b.started));
+        Ok(self.recording)
+    }
 }
 
 /// Real pages nest deeper than the JSON parser's own limit, so that is lifted and the depth checked here.
@@ -158,20 +193,16 @@ impl Events {
                     || before["params"]["expectedNumber"] == 0,
                 outcome,
                 started: before["startTime"].as_f64().unwrap_or_default(),
+                caller: Vec::new(),
                 sight,
             };
             let typed = ["/params/value", "/params/text"].map(|pointer| string(&before, pointer)).concat();
-            if !typed.is_empty() && (crate::secrets::is_secret_name(selector) || hits_password_field(&step)) {
+            if !typed.is_empty() && step.takes_secret() {
                 recording.secrets.push(typed);
             }
             recording.steps.push(step);
         }
     }
-}
-
-fn hits_password_field(step: &Step) -> bool {
-    step.sight()
-        .is_some_and(|sight| sight.targets.iter().any(|id| sight.page.node(*id).attribute("type") == Some("password")))
 }
 
 fn outcome(before: &Value, after: &Value) -> Outcome {
@@ -197,7 +228,8 @@ fn add_request(entry: &Value, recording: &mut Recording) {
     let cookies =
         pairs("/request/cookies").iter().chain(pairs("/response/cookies")).map(|cookie| string(cookie, "/value"));
     let tokens = header("authorization").and_then(|value| value.split_whitespace().last());
-    recording.secrets.extend(cookies.filter(|value| value.len() >= 12).chain(tokens).map(str::to_owned));
+    recording.learn_cookies(cookies);
+    recording.secrets.extend(tokens.map(str::to_owned));
     // Older formats lack the resource type; the browser's own header tells the same.
     let kind = match entry["_resourceType"].as_str().or_else(|| header("sec-fetch-dest")) {
         Some("document" | "iframe") => RequestKind::Document,

@@ -210,9 +210,7 @@ impl Definition {
         let spellings = self.small_changes(links).into_iter().chain(self.respelt(links));
         let mut readings = spellings.map(|code| (self.read(&code), code));
         let mut fault = unwritable;
-        let same = |read: &[Link]| {
-            read == links || matches!((read, links), ([a], [b]) if a.as_css().is_some() && a.as_css() == b.as_css())
-        };
+        let same = |read: &[Link]| Locator::new(read.to_vec()) == Locator::new(links.to_vec());
         let (_, code) = readings
             .find(|(read, _)| read.as_ref().inspect_err(|error| fault = error).is_ok_and(|read| same(read)))
             .ok_or(fault)?;

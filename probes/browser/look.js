@@ -1,0 +1,76 @@
+// An expression: a function that describes the current document and the elements that a lookup hits in it.
+// `search` is a WebDriver lookup ({using, value}) or the elements themselves. src/page/webdriver.rs reads the result.
+(watch, test, search, within) => {
+  const MAX_NODES = 200_000;
+  const MAX_VALUE = 2_000;
+  const SHADOW_ROOT = '#shadow-root';
+  const DOCUMENT = '#document';
+
+  const lookUp = ({ using, value }) => {
+    const scope = within ?? document;
+    if (using === 'xpath') {
+      const found = document.evaluate(value, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+      return Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+    }
+    if (!using.endsWith('link text')) return [...scope.querySelectorAll(value)];
+    const fits = (text) => (using === 'link text' ? text === value : text.includes(value));
+    return [...scope.querySelectorAll('a')].filter((link) => fits(link.innerText.trim()));
+  };
+
+  const attributesOf = (element) => {
+    const isToggle = element.localName === 'input' && typeof element.checked === 'boolean';
+    const written = [...element.attributes].filter(({ name }) => !(isToggle && name === 'checked'));
+    const pairs = written.map(({ name, value }) => [name, value.slice(0, MAX_VALUE)]);
+    return isToggle && element.checked ? [...pairs, ['checked', '']] : pairs;
+  };
+
+  const hits = new Set(Array.isArray(search) ? search : lookUp(search));
+  const targets = [];
+  // A flat list of [parent, text] and [parent, tag, attributes, hidden], since pages nest deeper than JSON may.
+  const nodes = [];
+  const pending = [[document.documentElement, 0, false]];
+  while (pending.length > 0 && nodes.length < MAX_NODES) {
+    const [node, parent, isInHidden] = pending.pop();
+    let isHidden = false;
+    if (node?.nodeType === Node.TEXT_NODE) {
+      nodes.push([parent, node.data]);
+      continue;
+    } else if (node?.nodeType === Node.ELEMENT_NODE) {
+      const style = isInHidden ? null : getComputedStyle(node);
+      isHidden = style?.display === 'none' || style?.visibility === 'hidden';
+      nodes.push([parent, node.localName, attributesOf(node), isHidden]);
+      if (hits.has(node)) targets.push(nodes.length);
+      if (['script', 'style'].includes(node.localName)) continue;
+    } else if (node?.nodeType === Node.DOCUMENT_NODE || node?.nodeType === Node.DOCUMENT_FRAGMENT_NODE) {
+      nodes.push([parent, node.nodeType === Node.DOCUMENT_NODE ? DOCUMENT : SHADOW_ROOT, [], false]);
+    } else {
+      continue;
+    }
+    const inner = node.shadowRoot ?? (['iframe', 'frame'].includes(node.localName) ? node.contentDocument : null);
+    const children = inner ? [inner, ...node.childNodes] : node.childNodes;
+    for (let index = children.length - 1; index >= 0; index--) {
+      pending.push([children[index], nodes.length, isInHidden || isHidden]);
+    }
+  }
+
+  // A page that this test has been given already is only named, which saves most of the time.
+  const text = JSON.stringify([location.href, nodes]);
+  const isFirstLook = watch.test !== test;
+  const isNew = isFirstLook || watch.text !== text;
+  Object.assign(watch, { test, text, pages: watch.pages + (isNew ? 1 : 0) });
+  watch.flush();
+  const loads = [...(isFirstLook ? performance.getEntriesByType('navigation') : []), ...watch.loads.splice(0)];
+  const description = JSON.stringify({
+    time: performance.timeOrigin + performance.now(),
+    url: location.href,
+    isTop: window === window.top,
+    page: `${watch.name}-${watch.pages}`,
+    nodes: isNew ? nodes : null,
+    targets,
+    loads: loads.map((it) => [performance.timeOrigin + it.startTime, it.initiatorType, it.name, it.responseStatus ?? 0]),
+    errors: watch.errors.splice(0),
+    cookies: isFirstLook && location.protocol.startsWith('http') && origin !== 'null' ? document.cookie : '',
+  });
+  // Half of a surrogate pair is not valid in other parsers' JSON.
+  return { hits: hits.size, description: description.replace(/(?<!\\)((?:\\\\)*)\\ud[89a-f]\w\w/g, '$1?') };
+}

@@ -1,0 +1,49 @@
+//! WebdriverIO. Its report is the probe's, so the suite needs no reporter.
+
+use super::{Context, Purpose, Runner, Test, fresh_reports, node};
+use crate::process::Program;
+use crate::report::TestRun;
+use crate::test_id::TestId;
+use anyhow::{Context as _, Result};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+struct Wdio {
+    config: PathBuf,
+}
+
+pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
+    let config = node::config(context, test, &context.settings.wdio_config, "wdio.conf")?;
+    Some(Box::new(Wdio { config }))
+}
+
+impl Runner for Wdio {
+    fn key(&self) -> PathBuf {
+        self.config.clone()
+    }
+
+    fn run(&self, context: &Context, tests: &[&Test], _: Purpose, scratch: &Path) -> Result<TestRun> {
+        let folder = self.config.ancestors().find(|above| above.join("package.json").is_file()).unwrap_or(context.root);
+        let binary = folder.ancestors().map(|above| above.join("node_modules/.bin/wdio")).find(|it| it.is_file());
+        let binary = binary
+            .with_context(|| format!("WebdriverIO is not installed in {}; run `npm ci` there", folder.display()))?;
+        let files: Option<BTreeSet<&String>> = tests.iter().map(|test| test.file.as_ref()).collect();
+        let titles = full_titles(tests);
+        let program = Program::new(binary, folder)
+            .args(["run".as_ref(), self.config.as_os_str()])
+            .args(files.into_iter().flatten().map(|file| format!("--spec={}", context.root.join(file).display())))
+            .args(["mochaOpts", "jasmineOpts"].map(|framework| format!("--{framework}.grep={titles}")))
+            .args(["--bail=0", "--specFileRetries=0", "--mochaOpts.retries=0"])
+            .args(&context.settings.runner_args);
+        fresh_reports::run(context, program, "WebdriverIO", tests.len(), scratch)
+    }
+}
+
+/// A pattern for the tests' titles, as Mocha and Jasmine join them.
+fn full_titles(tests: &[&Test]) -> String {
+    let pattern = |test: &&Test| match &test.id {
+        TestId::Titled { file, titles, .. } if !file.is_empty() => format!("^{}$", node::escape(&titles.join(" "))),
+        id => format!("(^| ){}$", node::escape(id.short_name())),
+    };
+    tests.iter().map(pattern).collect::<Vec<_>>().join("|")
+}

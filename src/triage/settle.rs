@@ -1,0 +1,71 @@
+//! What an error and the test's recording tell together, where the text alone may not.
+
+use crate::locator::Locator;
+use crate::locator::symptom::{Kind, Symptom};
+use crate::page::Node;
+use crate::page::recording::{Outcome, Recording, Step};
+use crate::text::regex;
+
+/// Whether it names no locator, though a miss may lie behind it.
+pub fn is_vague(symptom: &Symptom) -> bool {
+    symptom.locator.is_none()
+        && matches!(
+            symptom.kind,
+            Kind::Unknown | Kind::Timeout | Kind::NotFound | Kind::MissingOrHidden | Kind::CodeError
+        )
+}
+
+/// Whether a recording could change the verdict.
+pub fn is_unsettled(symptom: &Symptom) -> bool {
+    symptom.kind == Kind::MissingOrHidden || is_vague(symptom)
+}
+
+/// The failure's symptom, and the step that it failed at.
+pub fn settle<'r>(error: &str, recording: Option<&'r Recording>) -> (Symptom, Option<&'r Step>) {
+    let told = Symptom::read(error);
+    let Some(recording) = recording else { return (told, None) };
+    let last_use = told.locator.as_ref().and_then(|locator| recording.steps.iter().rfind(|step| step.is_of(locator)));
+    if let Some(found) = last_use.filter(|step| !recording.is_playwright && step.outcome == Outcome::Passed) {
+        let kind = if told.kind == Kind::MissingOrHidden { state_of(&found.hits()) } else { told.kind };
+        return (Symptom { kind, ..told }, Some(found));
+    }
+    let named = told.locator.as_ref().and_then(|locator| recording.miss_of(locator));
+    let unnamed = || fatal_miss(error, recording).filter(|_| is_vague(&told) || told.locator.is_some());
+    let Some(step) = named.or_else(unnamed) else { return (told, None) };
+
+    // The error spells its link as the source does, and the wire may not.
+    let own = told.locator.as_ref().filter(|_| named.is_some()).map_or(&[][..], |locator| &locator.links);
+    let length = step.locator.links.len();
+    let locator: Locator = step.locator.splice(length - own.len()..length, own);
+    let has_no_match = step.outcome == Outcome::Missed;
+    let kind = match told.kind {
+        Kind::WrongValue if has_no_match && step.action.is_empty() => Kind::NotFound,
+        kind if !is_unsettled(&told) => kind,
+        _ if has_no_match && !step.action.is_empty() => Kind::EmptyList,
+        _ if has_no_match => Kind::NotFound,
+        _ => match step.sight().and_then(|sight| sight.page.find(&locator.links)) {
+            Some(found) if found.is_empty() && !step.expects_absence => Kind::NotFound,
+            _ => Kind::MissingOrHidden,
+        },
+    };
+    (Symptom { kind, locator: Some(locator) }, Some(step))
+}
+
+fn state_of(found: &[Node]) -> Kind {
+    match found.first() {
+        Some(element) if element.is_disabled() => Kind::Disabled,
+        Some(element) if element.is_hidden() => Kind::Hidden,
+        _ => Kind::WrongValue,
+    }
+}
+
+/// Tests miss on purpose too, and hooks go on after a failure, so a miss counts only on the line that threw.
+fn fatal_miss<'r>(error: &str, recording: &'r Recording) -> Option<&'r Step> {
+    let has_stack = regex!(r"\bat [\w.$/]+\(\w+\.\w+:\d+\)").is_match(error);
+    let mut misses = recording.steps.iter().enumerate().filter(|(_, step)| step.outcome != Outcome::Passed);
+    let is_fatal = |(index, step): &(usize, &Step)| match step.caller.iter().find(|frame| !frame.contains("lambda$")) {
+        Some(frame) if has_stack => error.contains(frame),
+        _ => index + 1 == recording.steps.len(),
+    };
+    misses.rfind(is_fatal).map(|(_, step)| step)
+}
