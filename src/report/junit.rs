@@ -44,6 +44,7 @@ fn read_cases(reader: &mut Reader<&[u8]>) -> Result<Vec<TestResult>> {
                     ("testcase", _) => cases.push(Case {
                         name: attribute(&tag, "name")?,
                         class: attribute(&tag, "classname")?,
+                        status: stated_status(&attribute(&tag, "status")?),
                         ..Case::default()
                     }),
                     (_, Some(case)) if open.last().is_some_and(|parent| parent == "testcase") => {
@@ -80,6 +81,15 @@ fn read_cases(reader: &mut Reader<&[u8]>) -> Result<Vec<TestResult>> {
     }
     ensure!(open.is_empty(), "it ends inside <{}>, so the run that wrote it was cut short", open.join("> <"));
     Ok(results)
+}
+
+/// Some writers give the verdict in an attribute. A word that is not known is no pass.
+fn stated_status(word: &str) -> Option<Status> {
+    match word.to_lowercase().as_str() {
+        "" | "run" | "passed" => None,
+        "failed" | "error" => Some(Status::Failed),
+        _ => Some(Status::Skipped),
+    }
 }
 
 fn attribute(tag: &BytesStart, name: &str) -> Result<String> {
@@ -120,10 +130,10 @@ impl Case {
         let status = match name {
             "failure" | "error" => Status::Failed,
             "flakyFailure" | "flakyError" => Status::Flaky,
-            "skipped" => Status::Skipped,
+            "skipped" | "ignored" | "disabled" | "pending" => Status::Skipped,
             _ => return Ok(()),
         };
-        if self.status < Some(status) {
+        if self.status <= Some(status) && self.message.is_empty() || self.status < Some(status) {
             (self.status, self.kind, self.message) =
                 (Some(status), attribute(tag, "type")?, attribute(tag, "message")?);
         }

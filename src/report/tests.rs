@@ -123,3 +123,10 @@ fn traces_are_found_by_a_moved_path_or_by_the_methods_name() {
     super::artifacts::attach(&mut run, root, SystemTime::UNIX_EPOCH);
     assert_eq!(run.results[0].trace.as_ref().unwrap(), &root.join("out/traces/pays_031509.zip"));
 }
+
+#[test]
+fn a_test_that_did_not_run_has_not_passed() {
+    assert_eq!(read("testng/suite/test.xml").result_of(&TestId::parse("PayTest.off")).unwrap().status, Status::Skipped);
+    let not_run = br#"<testsuite><testcase name="a" classname="B" status="notrun"/></testsuite>"#;
+    assert_eq!(statuses(&read_bytes(not_run).unwrap()), "B.a Skipped");
+}
