@@ -21,7 +21,8 @@ const LONGEST_RUN: Duration = Duration::from_hours(6);
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  locmend triage test-results/report.json --build 88")]
 pub struct Args {
-    /// Playwright JSON, JUnit or Surefire XML, or Jarvis report.json: files, folders or globs
+    /// Files, folders or globs: Playwright's JSON, HTML or blob report, JUnit XML, testng-results.xml, Allure results,
+    /// or the JSON of Cucumber, CTRF, Mocha, mochawesome, WebdriverIO or Jarvis
     #[arg(required = true, value_name = "REPORT")]
     reports: Vec<PathBuf>,
     /// The build's name or number, which names the queue file

@@ -62,7 +62,7 @@ pub fn attach(run: &mut TestRun, repository: &Path, since: SystemTime) {
     let mut namesakes: HashMap<String, usize> = HashMap::new();
     run.results.iter().for_each(|result| *namesakes.entry(result.id.short_name().to_owned()).or_default() += 1);
     for result in &mut run.results {
-        result.saved_page = page_named_in(&result.error, repository);
+        result.saved_page = result.saved_page.take().or_else(|| page_named_in(&result.error, repository));
         let TestId::Method { class, method } = &result.id else { continue };
         let class = class.rsplit('.').next().unwrap_or_default();
         let newest = |extension: &str| {

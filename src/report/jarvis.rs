@@ -1,17 +1,21 @@
 //! The `report.json` of the Jarvis framework's TestNG listener.
 
+use super::reading::Reading;
+use super::retries::{self, Entry};
 use super::{Format, Status, TestResult, TestRun};
 use crate::locator::symptom::Symptom;
 use crate::test_id::TestId;
 use crate::text::{regex, strip_ansi};
 use anyhow::{Result, bail};
 use serde::Deserialize;
+use std::collections::HashMap;
 
-pub const FORMAT: Format = Format { recognises: |head| head.starts_with('[') && head.contains("\"testName\""), read };
+pub const FORMAT: Format =
+    Format { name: "Jarvis", recognises: |file| file.is_list && file.mentions("testName"), read };
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry {
+struct Line {
     test_name: String,
     class_name: Option<String>,
     status: String,
@@ -19,31 +23,29 @@ struct Entry {
     failure_location: Option<String>,
 }
 
-fn read(content: &str) -> Result<TestRun> {
+fn read(content: &str, _: &mut Reading) -> Result<TestRun> {
     // The listener leaves control characters unescaped, which JSON forbids.
     let without_colours = strip_ansi(content);
-    let entries: Vec<Entry> =
+    let entries: Vec<Line> =
         serde_json::from_str(&regex!(r"[\x00-\x08\x0b\x0c\x0e-\x1f]").replace_all(&without_colours, ""))?;
+    let last_lines: HashMap<_, _> =
+        entries.iter().enumerate().map(|(index, entry)| ((&entry.test_name, &entry.class_name), index)).collect();
     let mut results = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let message = entry.failure_message.as_deref().unwrap_or_default();
-        let is_retried = || {
-            entries[index + 1..]
-                .iter()
-                .any(|later| (&later.test_name, &later.class_name) == (&entry.test_name, &entry.class_name))
-        };
+        let is_retried = last_lines[&(&entry.test_name, &entry.class_name)] > index;
         let status = match entry.status.trim().to_uppercase().as_str() {
             "PASSED" => Status::Passed,
             "FAILED" => Status::Failed,
             // A set-up method that misses its element skips the test.
-            "SKIPPED" if Symptom::read(message).missed().is_some() && !is_retried() => Status::Failed,
+            "SKIPPED" if Symptom::read(message).missed().is_some() && !is_retried => Status::Failed,
             "SKIPPED" => Status::Skipped,
             other => bail!("{} has the status {other:?}; expected PASSED, FAILED or SKIPPED", entry.test_name),
         };
         let place = entry.failure_location.as_deref().filter(|place| !place.is_empty() && !message.is_empty());
         let error = place.map_or_else(|| message.to_owned(), |place| format!("{message}\n\tat {place}"));
         let id = TestId::method(entry.class_name.as_deref().unwrap_or_default(), &entry.test_name);
-        results.push(TestResult::new(id, status, &error));
+        results.push(Entry { result: TestResult::new(id, status, &error), row: String::new(), is_unique: false });
     }
-    Ok(TestRun { results, errors: Vec::new() })
+    Ok(TestRun::of(retries::fold(results)))
 }

@@ -1,31 +1,65 @@
 //! Test reports. Each format has one reader, and all of them give a `TestRun`.
 
+mod allure;
 pub mod artifacts;
+mod ctrf;
+mod cucumber;
+mod features;
+mod hooks;
 mod jarvis;
 mod junit;
+mod merge;
+mod mocha;
+mod outline;
 mod playwright;
+mod reading;
+mod retries;
+mod testng;
+mod wdio;
+mod xml;
 
 use crate::test_id::TestId;
-use crate::text;
+use crate::text::{self, regex};
 use anyhow::{Context, Result, bail, ensure};
-use std::collections::HashMap;
+use outline::Outline;
+use reading::Reading;
+use std::collections::HashSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const MAX_REPORT_BYTES: u64 = 1 << 30;
-const FORMAT_NAMES: &str = "Playwright JSON, JUnit or Surefire XML, and Jarvis report.json";
+const FORMAT_NAMES: &str = "Playwright's JSON, HTML and blob reports, JUnit XML, testng-results.xml, Allure results, \
+                            and the JSON of Cucumber, CTRF, Mocha, mochawesome, WebdriverIO and Jarvis";
 
 struct Format {
-    recognises: fn(&str) -> bool,
-    read: fn(&str) -> Result<TestRun>,
+    name: &'static str,
+    recognises: fn(&Outline) -> bool,
+    read: fn(&str, &mut Reading) -> Result<TestRun>,
 }
 
-const FORMATS: [Format; 3] = [playwright::FORMAT, junit::FORMAT, jarvis::FORMAT];
+const FORMATS: [Format; 12] = [
+    playwright::json::FORMAT,
+    playwright::html::FORMAT,
+    junit::FORMAT,
+    testng::FORMAT,
+    cucumber::FORMAT,
+    allure::RESULT,
+    allure::CONTAINER,
+    ctrf::FORMAT,
+    mocha::JSON,
+    mocha::MOCHAWESOME,
+    wdio::FORMAT,
+    jarvis::FORMAT,
+];
 
 #[derive(Debug, Default)]
 pub struct TestRun {
     pub results: Vec<TestResult>,
     /// What went wrong outside any test, such as a file that did not load.
     pub errors: Vec<String>,
+    /// Allure keeps hooks in files of their own, which wait here for the merge.
+    containers: Vec<allure::Container>,
 }
 
 #[derive(Debug, Clone)]
@@ -37,6 +71,29 @@ pub struct TestResult {
     pub trace: Option<PathBuf>,
     /// HTML that the suite saved when the test failed.
     pub saved_page: Option<PathBuf>,
+    clues: Clues,
+}
+
+/// What a reader knows that the merge needs.
+#[derive(Debug, Clone, Default)]
+struct Clues {
+    /// The kinds of report that hold the test.
+    sources: Vec<&'static str>,
+    /// What other kinds of report may call it.
+    aliases: Vec<String>,
+    /// For a row that its report does not name: the alias to look for.
+    unnamed_row: Option<String>,
+    /// The report gave a display name for the class, so the method may be in one that is nested in it.
+    may_be_nested: bool,
+    /// It both failed and passed, in a report that cannot tell rows from retries.
+    may_be_retried: bool,
+    /// A failed hook, reported as if it were a test.
+    is_hook: bool,
+    /// The hooks whose failure this test bears.
+    hooks: Vec<TestId>,
+    attempt: Option<allure::Attempt>,
+    /// Keeps `trace` and `saved_page` on disk, if they came out of the report itself.
+    unpacked: Vec<Arc<tempfile::TempDir>>,
 }
 
 /// In order of weight: of several results for one test, the last kind counts.
@@ -51,49 +108,75 @@ pub enum Status {
     Failed,
 }
 
+impl Status {
+    /// A word that is not known is no pass.
+    fn named(word: &str) -> Self {
+        match word.trim().to_lowercase().as_str() {
+            "passed" | "pass" | "success" => Self::Passed,
+            "failed" | "fail" | "failure" | "error" | "broken" | "timedout" => Self::Failed,
+            _ => Self::Skipped,
+        }
+    }
+}
+
 impl TestResult {
     fn new(id: TestId, status: Status, error: &str) -> Self {
-        Self { id, status, error: text::strip_ansi(error).trim().replace("\r\n", "\n"), trace: None, saved_page: None }
+        let error = text::strip_ansi(error).trim().replace("\r\n", "\n");
+        // TestNG's own reports strip the frames' indentation.
+        let error = regex!(r"(?m)^at \S+\(.*\)$").replace_all(&error, "\t$0").into_owned();
+        Self { id, status, error, trace: None, saved_page: None, clues: Clues::default() }
     }
 }
 
 impl TestRun {
+    fn of(results: Vec<TestResult>) -> Self {
+        Self { results, ..Self::default() }
+    }
+
     /// Reads files, folders and globs. A named file must be a report; a folder or a glob must hold one.
     pub fn read_all(sources: &[PathBuf], repository: &Path) -> Result<Self> {
-        let mut run = Self::default();
+        let (mut run, mut reading, mut reports) = (Self::default(), Reading::new(repository), HashSet::new());
         for source in sources {
             let files = if source.is_file() { vec![source.clone()] } else { expand(source)? };
-            let mut is_found = false;
+            let (mut is_found, mut empty) = (false, Vec::new());
             for file in files {
-                if let Some(report) = Self::read(&file, repository)? {
+                if reports.contains(&file) {
+                    is_found = true;
+                } else if let Some(report) = Self::read_with(&file, &mut reading)? {
                     is_found = true;
                     run.absorb(report);
+                    reports.insert(file);
+                } else if (file == *source || has_report_name(&file)) && file.metadata().is_ok_and(|it| it.len() == 0) {
+                    empty.push(format!("{} is empty; did the test run finish?", file.display()));
                 }
             }
+            ensure!(is_found || empty.is_empty(), "{}", empty.join("\n"));
             ensure!(
-                is_found || source.metadata().map_or(true, |it| it.len() > 0),
-                "{} is empty; did the test run finish?",
+                is_found,
+                "{} holds no test report, or only the first bytes of one; locmend reads {FORMAT_NAMES}",
                 source.display()
             );
-            ensure!(is_found, "{} holds no test report; locmend reads {FORMAT_NAMES}", source.display());
+            run.errors.extend(empty);
         }
         Ok(run.merged())
     }
 
     /// `None` for a file in no known format.
     pub fn read(file: &Path, repository: &Path) -> Result<Option<Self>> {
-        let read = || {
-            ensure!(file.metadata()?.len() <= MAX_REPORT_BYTES, "it is larger than 1 GiB; give its shards instead");
-            let bytes = std::fs::read(file)?;
-            let (content, _) = text::decode(&bytes);
-            let content = content.trim_start();
-            let head = &content[..content.floor_char_boundary(16_384)];
-            FORMATS.iter().find(|format| (format.recognises)(head)).map(|format| (format.read)(content)).transpose()
-        };
-        let run = read().with_context(|| format!("cannot read the report {}", file.display()))?;
-        Ok(run.map(|mut run| {
+        Self::read_with(file, &mut Reading::new(repository))
+    }
+
+    fn read_with(file: &Path, reading: &mut Reading) -> Result<Option<Self>> {
+        file.clone_into(&mut reading.file);
+        let run = read_any_format(reading).with_context(|| format!("cannot read the report {}", file.display()))?;
+        Ok(run.map(|(format, mut run)| {
             for result in &mut run.results {
-                result.trace = result.trace.take().and_then(|path| artifacts::find_moved(&path, file, repository));
+                for path in [&mut result.trace, &mut result.saved_page] {
+                    *path = path.take().and_then(|path| artifacts::find_moved(&path, file, &reading.repository));
+                }
+                if result.clues.sources.is_empty() {
+                    result.clues.sources.push(format);
+                }
             }
             run
         }))
@@ -102,32 +185,47 @@ impl TestRun {
     pub fn absorb(&mut self, other: Self) {
         self.results.extend(other.results);
         self.errors.extend(other.errors);
+        self.containers.extend(other.containers);
     }
 
     /// One result a test, however many rows, attempts or reports it has.
     pub fn merged(self) -> Self {
-        let mut places: HashMap<TestId, usize> = HashMap::new();
-        let mut results: Vec<TestResult> = Vec::new();
-        for result in self.results {
-            let Some(known) = places.get(&result.id).map(|place| &mut results[*place]) else {
-                places.insert(result.id.clone(), results.len());
-                results.push(result);
-                continue;
-            };
-            // TestNG reports an attempt that it retried as skipped, with the attempt's error.
-            if known.status == Status::Skipped && !known.error.is_empty() && result.status == Status::Passed {
-                known.status = Status::Flaky;
-            } else if (result.status, result.error.len()) > (known.status, known.error.len()) {
-                *known = TestResult { trace: result.trace.or(known.trace.take()), ..result };
-            }
-        }
-        Self { results, errors: self.errors }
+        let results = hooks::blame(allure::settle(self.results, &self.containers));
+        Self { errors: self.errors, ..Self::of(merge::merge(results)) }
     }
 
-    /// The weightiest result among the tests that `wanted` names.
+    /// The weightiest result among the tests that `wanted` names, or else what its outer class or its class's hook tells.
     pub fn result_of(&self, wanted: &TestId) -> Option<&TestResult> {
-        self.results.iter().filter(|result| wanted.names(&result.id)).max_by_key(|result| result.status)
+        let weightiest = |is_wanted: &dyn Fn(&TestResult) -> bool| {
+            self.results.iter().filter(|result| is_wanted(result)).max_by_key(|result| result.status)
+        };
+        weightiest(&|result| wanted.names(&result.id)).or_else(|| {
+            let TestId::Method { class, method } = wanted else { return None };
+            let (outer, hook) = (TestId::method(outer_class(class), method), TestId::method(class, hooks::OF_CLASS));
+            weightiest(&|result| result.clues.may_be_nested && outer.names(&result.id))
+                .or_else(|| weightiest(&|result| !class.is_empty() && hook.names(&result.id)))
+        })
     }
+}
+
+fn read_any_format(reading: &mut Reading) -> Result<Option<(&'static str, TestRun)>> {
+    let (mut file, mut bytes) = (std::fs::File::open(&reading.file)?, Vec::new());
+    file.by_ref().take(4).read_to_end(&mut bytes)?;
+    if bytes == b"PK\x03\x04" {
+        return Ok(playwright::blob::read(file, reading)?.map(|run| ("Playwright", run)));
+    }
+    ensure!(file.metadata()?.len() <= MAX_REPORT_BYTES, "it is larger than 1 GiB; give its shards instead");
+    file.read_to_end(&mut bytes)?;
+    let (content, _) = text::decode(&bytes);
+    let content = content.trim_start();
+    let outline = Outline::of(content);
+    let format = FORMATS.iter().find(|format| (format.recognises)(&outline));
+    format.map(|format| Ok((format.name, (format.read)(content, reading)?))).transpose()
+}
+
+fn has_report_name(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    regex!(r"(?i)^test-|report|result|junit|cucumber").is_match(&name)
 }
 
 fn expand(source: &Path) -> Result<Vec<PathBuf>> {
@@ -140,8 +238,35 @@ fn expand(source: &Path) -> Result<Vec<PathBuf>> {
     if roots.is_empty() {
         bail!("{pattern} does not exist; give the report that the test run wrote");
     }
-    let files = roots.iter().flat_map(|root| artifacts::files_under(root));
-    Ok(files.filter(|file| artifacts::has_extension(file, &["xml", "json"])).collect())
+    let may_be_report = |file: &PathBuf| {
+        artifacts::has_extension(file, &["xml", "json", "zip"])
+            || file.ends_with("index.html")
+            // WebdriverIO's default name for its JUnit XML.
+            || file.to_string_lossy().ends_with("-reporter.log")
+    };
+    let files_of = |root: &PathBuf| {
+        let is_matched = root.is_file();
+        artifacts::files_under(root).filter(move |file| is_matched || may_be_report(file))
+    };
+    Ok(roots.iter().flat_map(files_of).collect())
+}
+
+fn outer_class(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}
+
+fn is_script(path: &str) -> bool {
+    regex!(r"\.[cm]?[jt]sx?$").is_match(path)
+}
+
+fn first_line(text: &str) -> &str {
+    text.trim_start().lines().next().unwrap_or_default().trim_end()
+}
+
+/// A message and its stack, of which the second usually repeats the first.
+fn error_text(message: &str, stack: &str) -> String {
+    let (message, stack) = (text::strip_ansi(message), text::strip_ansi(stack));
+    if stack.contains(message.trim()) { stack.into_owned() } else { format!("{message}\n{stack}") }
 }
 
 #[cfg(test)]

@@ -1,3 +1,6 @@
+mod formats;
+mod merging;
+
 use super::{Status, TestRun};
 use crate::locator::symptom::{Kind, Symptom};
 use crate::test_id::TestId;
@@ -9,7 +12,32 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 fn read(name: &str) -> TestRun {
-    TestRun::read_all(&[fixture(name)], Path::new(".")).unwrap()
+    read_in(&[name], &[]).0
+}
+
+/// Reads fixtures for a repository that holds `sources`.
+fn read_in(names: &[&str], sources: &[(&str, &str)]) -> (TestRun, tempfile::TempDir) {
+    let repository = tempfile::tempdir().unwrap();
+    for (path, content) in sources {
+        crate::files::write_atomically(&repository.path().join(path), content.as_bytes()).unwrap();
+    }
+    let reports: Vec<PathBuf> = names.iter().map(|name| fixture(name)).collect();
+    (TestRun::read_all(&reports, repository.path()).unwrap(), repository)
+}
+
+/// "name Status" for every test, sorted, without `prefix`.
+fn sorted(run: &TestRun, prefix: &str) -> String {
+    let mut lines: Vec<String> = run.results.iter().map(|it| format!("{} {:?}", it.id, it.status)).collect();
+    lines.sort();
+    lines
+        .iter()
+        .map(|line| line.strip_prefix(prefix).map_or_else(|| format!("?{line}"), str::to_owned))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn result<'a>(run: &'a TestRun, name: &str) -> &'a super::TestResult {
+    run.results.iter().find(|result| result.id.short_name() == name).unwrap()
 }
 
 fn read_bytes(bytes: &[u8]) -> anyhow::Result<TestRun> {
