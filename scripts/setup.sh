@@ -5,6 +5,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 PINNED_NODE=22.20.0
 PINNED_GITEA=1.25.5
+PINNED_GRADLE=9.3.1
 
 # Gitea refuses root and so runs as `nobody`, who cannot read root's home.
 if ((EUID == 0)); then
@@ -163,4 +164,16 @@ need_gitea() {
   say "Gitea is missing: installing $PINNED_GITEA from conda-forge in $prefix"
   (umask 022 && micromamba create --yes --quiet --prefix "$prefix" --override-channels \
     --channel conda-forge "gitea=$PINNED_GITEA")
+}
+
+# Puts gradle on PATH, and leaves the JDK that need_maven chose first there.
+need_gradle() {
+  local prefix=$TOOLS/gradle-$PINNED_GRADLE
+  have gradle && return
+  PATH=$PATH:$prefix/bin
+  have gradle && return
+  have micromamba || die "Gradle is missing: install micromamba, or put gradle on PATH"
+  say "Gradle is missing: installing $PINNED_GRADLE from conda-forge in $prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    --no-deps "gradle=$PINNED_GRADLE"
 }

@@ -259,7 +259,9 @@ impl<'a> Batch<'a> {
 
     /// Runs tests with these fixes in place. "Could not run" is an error, and never a verdict on a fix.
     fn run(&self, tests: &[Test], fixes: &[FixId], purpose: Purpose) -> Result<Rerun> {
-        let rerun = self.checkout.with_edits(&self.file_edits(fixes), || self.runner.run(tests, purpose))?;
+        let edits = self.file_edits(fixes);
+        let _stale = runner::StaleOutput::of(&self.checkout.root, edits.iter().map(|edit| edit.file.as_str()));
+        let rerun = self.checkout.with_edits(&edits, || self.runner.run(tests, purpose))?;
         let redact = |text: &str| self.redactor.borrow().redact_log(text);
         if let Some(error) = rerun.run.errors.first() {
             bail!("the tests could not run: {}", redact(error));

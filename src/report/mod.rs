@@ -52,7 +52,7 @@ pub enum Status {
 }
 
 impl TestResult {
-    fn new(id: TestId, status: Status, error: &str) -> Self {
+    pub fn new(id: TestId, status: Status, error: &str) -> Self {
         Self { id, status, error: text::strip_ansi(error).trim().replace("\r\n", "\n"), trace: None, saved_page: None }
     }
 }

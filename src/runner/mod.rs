@@ -3,10 +3,11 @@
 mod application;
 mod custom;
 mod fresh_reports;
-mod maven;
+mod java;
 mod playwright;
 
 pub use application::Application;
+pub use java::stale::StaleOutput;
 
 use crate::process::{Finished, Program};
 use crate::report::TestRun;
@@ -20,7 +21,7 @@ use std::time::Duration;
 type Detect = fn(&Context, &Test) -> Option<Box<dyn Runner>>;
 
 /// The first that knows a test runs it.
-const DETECTORS: [Detect; 3] = [custom::detect, maven::detect, playwright::detect];
+const DETECTORS: [Detect; 3] = [custom::detect, java::detect, playwright::detect];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Test {
@@ -68,7 +69,7 @@ impl Context<'_> {
         }
         if let Some(test) = tests.first().filter(|_| groups.is_empty()) {
             bail!(
-                "found no Playwright config or pom.xml that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
+                "found no Playwright config, pom.xml or Gradle build that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
                 test.id
             );
         }

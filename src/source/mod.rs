@@ -19,6 +19,8 @@ mod stack;
 pub mod syntax;
 mod wanted;
 
+pub use cases::gherkin::{ScenarioLine, scenario_lines};
+
 use crate::locator::Locator;
 use crate::test_id::TestId;
 use anyhow::{Context, Result, ensure};

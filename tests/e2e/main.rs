@@ -8,6 +8,7 @@ mod model;
 mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;
+mod runners;
 mod shipping;
 mod stand_ins;
 mod support;

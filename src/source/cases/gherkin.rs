@@ -40,7 +40,8 @@ pub struct Filled {
 pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
     let (mut scenarios, mut background) = (Vec::<Scenario>::new(), Scenario::default());
     let (mut in_background, mut in_examples, mut in_doc_string) = (true, false, false);
-    let (mut feature_steps, mut tags) = (None, Vec::new());
+    let (mut feature_steps, mut tags, mut awaits_header) = (None, Vec::new(), false);
+    let mut header = Vec::new();
     for line in (Phrase { text, start: 0 }).split('\n') {
         let is_fence = line.text.starts_with("\"\"\"") || line.text.starts_with("```");
         in_doc_string ^= is_fence;
@@ -59,7 +60,7 @@ pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
                 scenario.tags.append(&mut tags);
                 scenarios.push(scenario);
             }
-            Some(("Examples" | "Scenarios", _)) => in_examples = true,
+            Some(("Examples" | "Scenarios", _)) => (in_examples, awaits_header) = (true, true),
             _ => {
                 let current = scenarios.last_mut().filter(|_| !in_background).unwrap_or(&mut background);
                 if let Some(keyword) = regex!(r"^(?:Given|When|Then|And|But|\*) +").find(line.text) {
@@ -67,7 +68,18 @@ pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
                 } else if !line.text.starts_with('|') {
                     continue;
                 } else if in_examples {
-                    current.examples.push(line.cells());
+                    let (mut cells, is_header) = (line.cells(), std::mem::take(&mut awaits_header));
+                    if is_header {
+                        header.clone_from(&cells);
+                    }
+                    // A later table may order its columns differently.
+                    if let Some(first) = current.examples.first() {
+                        let cell = |name: &Phrase| cells.get(header.iter().position(|own| own.text == name.text)?);
+                        cells = first.iter().map(|name| *cell(name).unwrap_or(&line.after(line.text.len()))).collect();
+                    }
+                    if !is_header || current.examples.is_empty() {
+                        current.examples.push(cells);
+                    }
                 } else if let Some(step) = current.steps.last_mut() {
                     step.table.extend(line.cells());
                 }
@@ -76,6 +88,33 @@ pub fn scenarios(text: &str) -> Vec<Scenario<'_>> {
         }
     }
     scenarios
+}
+
+/// A scenario, or one row of an outline, as Cucumber is told to run it.
+#[derive(Clone)]
+pub struct ScenarioLine {
+    pub feature: String,
+    pub title: String,
+    /// The title before the row is put in.
+    pub outline: String,
+    pub line: usize,
+}
+
+pub fn scenario_lines(text: &str) -> Vec<ScenarioLine> {
+    let mut lines = Vec::new();
+    for scenario in scenarios(text) {
+        let count = scenario.examples.len();
+        for row in (1..count).map(Some).chain((count == 0).then_some(None)) {
+            let start = row.and_then(|row| scenario.examples[row].first()).map_or(scenario.span.start, |it| it.start);
+            lines.push(ScenarioLine {
+                feature: scenario.feature.to_owned(),
+                title: scenario.fill(Phrase { text: scenario.title, start: 0 }, row).text,
+                outline: scenario.title.to_owned(),
+                line: text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1,
+            });
+        }
+    }
+    lines
 }
 
 impl<'t> Phrase<'t> {

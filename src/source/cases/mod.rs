@@ -1,7 +1,7 @@
 //! Finds a test in the source, and runs it on paper with its hooks.
 
 mod cucumber;
-mod gherkin;
+pub mod gherkin;
 mod java;
 mod script;
 

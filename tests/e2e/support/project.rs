@@ -44,10 +44,20 @@ pub struct Snapshot {
 impl Project {
     /// Waits until no other test holds a project, then commits a copy of the example on `main`.
     pub fn new(example: Example, base_url: &str) -> Self {
+        Self::copied(example, base_url, |root| copy_example(example, root))
+    }
+
+    /// The same for a browserless build of `tests/fixtures/builds`.
+    pub fn of_build(name: &str) -> Self {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/builds").join(name);
+        Self::copied(Example::Java, "", |root| copy_tree(&source, root))
+    }
+
+    fn copied(example: Example, base_url: &str, copy_to: impl FnOnce(&Path)) -> Self {
         let turn = wait_for_browser_turn();
         let scratch = TempDir::new().unwrap();
         let root = scratch.path().canonicalize().unwrap().join("suite");
-        copy_example(example, &root);
+        copy_to(&root);
 
         let project = Self { example, base_url: base_url.to_owned(), root, scratch, _turn: turn };
         project.git(&["init", "--initial-branch", "main"]);
@@ -140,7 +150,7 @@ impl Project {
         }
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &str) -> Command {
         let mut command = isolated(program);
         command.current_dir(&self.root).env("BASE_URL", &self.base_url).env("CHROMIUM", chromium());
         command
@@ -152,22 +162,25 @@ fn copy_example(example: Example, destination: &Path) {
         Example::Playwright => "examples/playwright",
         Example::Java => "examples/java",
     });
-    let entries = WalkDir::new(&source)
-        .into_iter()
-        .filter_entry(|entry| !GENERATED.iter().any(|name| entry.file_name() == *name));
+    copy_tree(&source, destination);
+    if example == Example::Playwright {
+        let packages = source.join("node_modules");
+        assert!(packages.exists(), "{} is missing: run scripts/test", packages.display());
+        symlink(packages, destination.join("node_modules")).unwrap();
+    }
+}
+
+fn copy_tree(source: &Path, destination: &Path) {
+    let entries =
+        WalkDir::new(source).into_iter().filter_entry(|entry| !GENERATED.iter().any(|name| entry.file_name() == *name));
     for entry in entries {
         let entry = entry.unwrap();
-        let copy = destination.join(entry.path().strip_prefix(&source).unwrap());
+        let copy = destination.join(entry.path().strip_prefix(source).unwrap());
         if entry.file_type().is_dir() {
             fs::create_dir_all(copy).unwrap();
         } else {
             fs::copy(entry.path(), copy).unwrap();
         }
-    }
-    if example == Example::Playwright {
-        let packages = source.join("node_modules");
-        assert!(packages.exists(), "{} is missing: run scripts/test", packages.display());
-        symlink(packages, destination.join("node_modules")).unwrap();
     }
 }
 

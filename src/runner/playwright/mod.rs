@@ -1,0 +1,113 @@
+//! Playwright Test, run through a temporary config that wraps the user's.
+
+mod selection;
+
+use super::{Context, Purpose, Runner, Test, explained};
+use crate::process::Program;
+use crate::report::TestRun;
+use crate::settings::Settings;
+use crate::text::regex;
+use anyhow::{Result, bail};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+const WRAPPER_PREFIX: &str = "locmend-temporary-";
+
+struct Playwright {
+    config: PathBuf,
+}
+
+pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
+    let arguments = &context.settings.runner_args;
+    let in_arguments = arguments.iter().enumerate().find_map(|(index, word)| match word.as_str() {
+        "-c" | "--config" => arguments.get(index + 1).map(String::as_str),
+        _ => word.strip_prefix("--config="),
+    });
+    let named = Some(context.settings.playwright_config.as_str()).filter(|name| !name.is_empty()).or(in_arguments);
+    let named = named.map(|name| context.root.join(name));
+    let in_folder = |folder: PathBuf| {
+        ["ts", "js", "mts", "mjs", "cts", "cjs"].map(|extension| folder.join(format!("playwright.config.{extension}")))
+    };
+    let config = named
+        .or_else(|| context.folders_above(test).into_iter().flat_map(in_folder).find(|config| config.is_file()))?;
+    Some(Box::new(Playwright { config }))
+}
+
+/// Release 1.40 knows only the second name.
+pub fn reporting_to(program: Program, report: &Path) -> Program {
+    program
+        .env("PLAYWRIGHT_JSON_OUTPUT_FILE", report)
+        .env("PLAYWRIGHT_JSON_OUTPUT_NAME", report)
+        .env("PLAYWRIGHT_HTML_OPEN", "never")
+}
+
+impl Runner for Playwright {
+    fn key(&self) -> PathBuf {
+        self.config.clone()
+    }
+
+    fn run(&self, context: &Context, tests: &[&Test], purpose: Purpose, scratch: &Path) -> Result<TestRun> {
+        let folder = self.config.parent().unwrap_or(context.root);
+        let (program, selection) = (installed(folder)?, selection::of(context.root, tests));
+        let wrapper = self.write_wrapper(folder, context.settings, purpose)?;
+        let report = scratch.join("report.json");
+        // Every run wipes its output folder, and the user's holds the build's own evidence.
+        // The files come first, or a `--project` would take them for names; of two values the last counts.
+        let program = reporting_to(program, &report)
+            .args(["test"])
+            .args(selection.files)
+            .args(&context.settings.runner_args)
+            .args(["--reporter=json", "--retries=0", &selection.grep])
+            .args([
+                format!("--config={}", wrapper.path().display()),
+                format!("--output={}", scratch.join("output").display()),
+            ]);
+        let finished = context.start(program, tests.len())?;
+        let run = if report.exists() {
+            TestRun::read(&report, context.root)?.unwrap_or_default()
+        } else {
+            TestRun::default()
+        };
+        Ok(explained(run, "Playwright", &finished))
+    }
+}
+
+impl Playwright {
+    /// It lies beside the user's config, so that relative paths hold.
+    fn write_wrapper(&self, folder: &Path, settings: &Settings, purpose: Purpose) -> Result<tempfile::NamedTempFile> {
+        for left_by_a_crash in std::fs::read_dir(folder)?
+            .flatten()
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(WRAPPER_PREFIX))
+        {
+            std::fs::remove_file(left_by_a_crash.path())?;
+        }
+        let name = self.config.file_name().unwrap_or_default().to_string_lossy();
+        let suffix = if regex!(r"\.m[jt]s$").is_match(&name) { ".config.mts" } else { ".config.ts" };
+        let timeout = if purpose == Purpose::Evidence { settings.action_timeout_s.saturating_mul(1000) } else { 0 };
+        let source = include_str!("wrapper.txt")
+            .replace("ACTION_TIMEOUT", &timeout.to_string())
+            .replace("USER_CONFIG", &serde_json::to_string(&format!("./{name}"))?)
+            .replace("NEVER_RERUN", &serde_json::to_string(&selection::exclusions(&settings.never_rerun))?);
+        let mut wrapper = tempfile::Builder::new().prefix(WRAPPER_PREFIX).suffix(suffix).tempfile_in(folder)?;
+        wrapper.write_all(source.as_bytes())?;
+        Ok(wrapper)
+    }
+}
+
+/// The installation nearest to the config. npm, pnpm and Yarn all link it, but for Yarn's Plug'n'Play.
+fn installed(folder: &Path) -> Result<Program> {
+    let suffix = if cfg!(windows) { ".cmd" } else { "" };
+    for above in folder.ancestors() {
+        let binary = above.join(format!("node_modules/.bin/playwright{suffix}"));
+        if binary.is_file() {
+            return Ok(Program::new(binary, folder));
+        }
+        if above.join(".pnp.cjs").is_file() {
+            let manifest = folder.ancestors().find_map(|it| std::fs::read_to_string(it.join("package.json")).ok());
+            let is_own = manifest.is_some_and(|it| regex!(r#""(?:@playwright/test|playwright)"\s*:"#).is_match(&it));
+            let yarn = Program::new(format!("yarn{suffix}"), folder).args(["run", "--binaries-only"]);
+            return Ok(yarn.args((!is_own).then_some("--top-level")).args(["playwright"]));
+        }
+    }
+    bail!("Playwright is not installed in {}; run `npm ci`, `pnpm install` or `yarn` there", folder.display())
+}
