@@ -4,7 +4,7 @@ mod selection;
 
 use super::{Context, Purpose, Runner, Test, explained};
 use crate::process::Program;
-use crate::report::TestRun;
+use crate::report::{TestRun, artifacts};
 use crate::settings::Settings;
 use crate::text::regex;
 use anyhow::{Result, bail};
@@ -63,11 +63,12 @@ impl Runner for Playwright {
                 format!("--output={}", scratch.join("output").display()),
             ]);
         let finished = context.start(program, tests.len())?;
-        let run = if report.exists() {
+        let mut run = if report.exists() {
             TestRun::read(&report, context.root)?.unwrap_or_default()
         } else {
             TestRun::default()
         };
+        artifacts::attach(&mut run, context.root, std::time::SystemTime::now());
         Ok(explained(run, "Playwright", &finished))
     }
 }
