@@ -83,7 +83,8 @@ mod tests {
             crate::files::write_atomically(&folder.join("test.json"), attempt.as_bytes()).unwrap();
             std::fs::write(folder.join("webdriver.jsonl"), "").unwrap();
         }
-        let mut run = TestRun { results: vec![TestResult::new(TestId::parse(test), status, "")], errors: Vec::new() };
+        let mut run = TestRun::default();
+ run.results.push(TestResult::new(TestId::parse(test), status, ""));
         attach(&mut run, folders.clone());
         folders.iter().position(|folder| Some(folder) == run.results[0].trace.as_ref())
     }

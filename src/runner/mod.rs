@@ -3,13 +3,14 @@
 mod application;
 mod custom;
 mod fresh_reports;
-mod maven;
+mod java;
 mod node;
 mod playwright;
 mod wdio;
 
 pub use application::Application;
 pub use fresh_reports::written_since;
+pub use java::stale::StaleOutput;
 
 use crate::capture::Capture;
 use crate::process::{Finished, Program};
@@ -24,7 +25,7 @@ use std::time::Duration;
 type Detect = fn(&Context, &Test) -> Option<Box<dyn Runner>>;
 
 /// The first that knows a test runs it.
-const DETECTORS: [Detect; 4] = [custom::detect, maven::detect, wdio::detect, playwright::detect];
+const DETECTORS: [Detect; 4] = [custom::detect, java::detect, wdio::detect, playwright::detect];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Test {
@@ -81,7 +82,7 @@ impl<'a> Context<'a> {
         }
         if let Some(test) = tests.first().filter(|_| groups.is_empty()) {
             bail!(
-                "found no Playwright config or pom.xml that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
+                "found no Playwright config, pom.xml or Gradle build that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
                 test.id
             );
         }
