@@ -84,7 +84,7 @@ mod tests {
             std::fs::write(folder.join("webdriver.jsonl"), "").unwrap();
         }
         let mut run = TestRun::default();
- run.results.push(TestResult::new(TestId::parse(test), status, ""));
+        run.results.push(TestResult::new(TestId::parse(test), status, ""));
         attach(&mut run, folders.clone());
         folders.iter().position(|folder| Some(folder) == run.results[0].trace.as_ref())
     }

@@ -136,8 +136,8 @@ impl Batch<'_> {
             return Err(refusal);
         }
         let action = failure.step.map(|step| step.action.clone()).filter(|action| !action.is_empty());
-let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
-Ok(Miss {
+        let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
+        Ok(Miss {
             case,
             test_name: failure.result.id.short_name().to_owned(),
             locator: locator.clone(),

@@ -79,13 +79,18 @@ impl<'a> Goal<'a> {
                 .map(|second| Replacement { cost: first.cost + second.cost + 0.3, links: vec![second.link] })
         });
         let mut fresh = conventions::fresh(scene, element);
-        // Where the author wrote CSS, CSS with the same words comes before any convention.
+        // Where the author wrote CSS, CSS with the same words comes before any convention; so does a link's text.
         let own_words = distinctive(old.value().unwrap_or_default());
         for Replacement { links, cost } in &mut fresh {
-            let kept_words = links[0]
-                .as_css()
-                .filter(|_| old.as_css().is_some())
-                .map_or(0.0, |css| coverage(&own_words, &distinctive(&css)));
+            let is_by_text = matches!(old, Link::Selector(Strategy::LinkText | Strategy::PartialLinkText, _));
+            let alike = match &links[0] {
+                Link::Selector(Strategy::XPath, path) if is_by_text => Some(path.clone()),
+                link => link.as_css().filter(|_| old.as_css().is_some()),
+            };
+            let kept_words = alike.map_or(0.0, |selector| {
+                let words = distinctive(&selector);
+                if is_by_text { coverage(&words, &own_words) } else { coverage(&own_words, &words) }
+            });
             *cost -= if kept_words > 0.5 { 0.8 } else { 0.0 };
         }
         let dearer =

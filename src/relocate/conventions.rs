@@ -11,7 +11,7 @@ const MAX_TEXT: usize = 60;
 
 /// Layout and utility classes say how it looks, not what it is.
 pub fn is_presentational(class: &str) -> bool {
-    regex!(r"^(?:[mp][trblxy]?|[wh]|col|row|flex|grid|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|[:/\[]|^(?:btn|clearfix|container|wrapper)$").is_match(class)
+    regex!(r"^(?:[mp][trblxy]?|[wh]|col|row|flex|grid|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|[:/\[]|^(?:btn|clearfix|container|wrapper|(?:btn-)?(?:primary|secondary|default))$").is_match(class)
 }
 
 /// One-step CSS selectors for the element, each with a cost below 1.

@@ -121,6 +121,10 @@ impl Status {
 }
 
 impl TestResult {
+    pub fn named(&self, id: &TestId) -> Self {
+        Self { id: id.clone(), ..self.clone() }
+    }
+
     pub fn new(id: TestId, status: Status, error: &str) -> Self {
         let error = text::strip_ansi(error).trim().replace("\r\n", "\n");
         // TestNG's own reports strip the frames' indentation.

@@ -1,8 +1,10 @@
 //! What the runners of Node.js share.
 
 use super::{Context, Test};
+use crate::process::Program;
 use crate::text::regex;
-use std::path::PathBuf;
+use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
 
 /// The config file that a setting names, or else the nearest one above the test.
 pub fn config(context: &Context, test: &Test, setting: &str, stem: &str) -> Option<PathBuf> {
@@ -15,4 +17,24 @@ pub fn config(context: &Context, test: &Test, setting: &str, stem: &str) -> Opti
 /// For a JavaScript pattern.
 pub fn escape(text: &str) -> String {
     regex!(r"[\\^$.*+?()\[\]{}|/]").replace_all(text, r"\$0").into_owned()
+}
+
+/// The installation nearest to `folder` of a program that one of `packages` brings. npm, pnpm and Yarn all link it,
+/// but for Yarn's Plug'n'Play.
+pub fn installed(folder: &Path, name: &str, packages: &[&str]) -> Result<Program> {
+    let suffix = if cfg!(windows) { ".cmd" } else { "" };
+    for above in folder.ancestors() {
+        let binary = above.join(format!("node_modules/.bin/{name}{suffix}"));
+        if binary.is_file() {
+            return Ok(Program::new(binary, folder));
+        }
+        if above.join(".pnp.cjs").is_file() {
+            let manifest = folder.ancestors().find_map(|it| std::fs::read_to_string(it.join("package.json")).ok());
+            let keys = regex!(r#""([^"]+)"\s*:"#);
+            let is_own = manifest.is_some_and(|it| keys.captures_iter(&it).any(|key| packages.contains(&&key[1])));
+            let yarn = Program::new(format!("yarn{suffix}"), folder).args(["run", "--binaries-only"]);
+            return Ok(yarn.args((!is_own).then_some("--top-level")).args([name]));
+        }
+    }
+    bail!("`{name}` is not installed in {}; run `npm ci`, `pnpm install` or `yarn` there", folder.display())
 }

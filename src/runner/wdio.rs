@@ -1,10 +1,10 @@
 //! WebdriverIO. Its report is the probe's, so the suite needs no reporter.
 
 use super::{Context, Purpose, Runner, Test, fresh_reports, node};
-use crate::process::Program;
 use crate::report::TestRun;
 use crate::test_id::TestId;
-use anyhow::{Context as _, Result};
+use crate::text::regex;
+use anyhow::Result;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,11 @@ struct Wdio {
 
 pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
     let config = node::config(context, test, &context.settings.wdio_config, "wdio.conf")?;
-    Some(Box::new(Wdio { config }))
+    // In a repository that is moving from one runner to the other, Mocha's `it` tells whose test it is.
+    let source = || std::fs::read_to_string(context.root.join(test.file.as_ref()?)).ok();
+    let is_ours = super::playwright::detect(context, test).is_none()
+        || source().is_some_and(|it| regex!(r"\bit\(").is_match(&it));
+    is_ours.then(|| Box::new(Wdio { config }) as _)
 }
 
 impl Runner for Wdio {
@@ -24,12 +28,9 @@ impl Runner for Wdio {
 
     fn run(&self, context: &Context, tests: &[&Test], _: Purpose, scratch: &Path) -> Result<TestRun> {
         let folder = self.config.ancestors().find(|above| above.join("package.json").is_file()).unwrap_or(context.root);
-        let binary = folder.ancestors().map(|above| above.join("node_modules/.bin/wdio")).find(|it| it.is_file());
-        let binary = binary
-            .with_context(|| format!("WebdriverIO is not installed in {}; run `npm ci` there", folder.display()))?;
         let files: Option<BTreeSet<&String>> = tests.iter().map(|test| test.file.as_ref()).collect();
         let titles = full_titles(tests);
-        let program = Program::new(binary, folder)
+        let program = node::installed(folder, "wdio", &["@wdio/cli"])?
             .args(["run".as_ref(), self.config.as_os_str()])
             .args(files.into_iter().flatten().map(|file| format!("--spec={}", context.root.join(file).display())))
             .args(["mochaOpts", "jasmineOpts"].map(|framework| format!("--{framework}.grep={titles}")))

@@ -45,7 +45,7 @@ pub fn reproduce(run: &mut TestRun, root: &Path, settings: &Settings) -> Result<
     for result in wanted {
         match rerun.run.result_of(&result.id) {
             Some(again) if again.status == Status::Failed && again.trace.is_some() => {
-                *result = TestResult { id: result.id.clone(), ..again.clone() };
+                *result = again.named(&result.id);
             }
             Some(again) if matches!(again.status, Status::Passed | Status::Flaky) => result.status = Status::Flaky,
             _ => {}

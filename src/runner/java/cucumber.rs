@@ -163,8 +163,7 @@ impl Job for Scenarios {
         let report = folder.join(REPORT);
         if run.results.is_empty() && report.exists() {
             let results = TestRun::read(&report, folder)?.unwrap_or_default().results.into_iter();
-            run.results =
-                results.filter_map(|it| Some(TestResult { id: self.named(&it.id)?.id.clone(), ..it })).collect();
+            run.results = results.filter_map(|it| Some(it.named(&self.named(&it.id)?.id))).collect();
         }
         Ok(run)
     }

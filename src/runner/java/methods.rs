@@ -110,7 +110,7 @@ impl Wanted {
         let stopped_by = run.results.iter().find(is_hook_failure).filter(|_| !has_run(run, &self.runs_as));
         let result = stopped_by.or_else(|| run.result_of(&self.runs_as))?;
         let id = if self.id.names(&result.id) { &result.id } else { &self.id };
-        Some(TestResult { id: id.clone(), ..result.clone() })
+        Some(result.named(id))
     }
 }
 

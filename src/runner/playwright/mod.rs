@@ -2,12 +2,12 @@
 
 mod selection;
 
-use super::{Context, Purpose, Runner, Test, explained};
+use super::{Context, Purpose, Runner, Test, explained, node};
 use crate::process::Program;
 use crate::report::{TestRun, artifacts};
 use crate::settings::Settings;
 use crate::text::regex;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -24,12 +24,7 @@ pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
         _ => word.strip_prefix("--config="),
     });
     let named = Some(context.settings.playwright_config.as_str()).filter(|name| !name.is_empty()).or(in_arguments);
-    let named = named.map(|name| context.root.join(name));
-    let in_folder = |folder: PathBuf| {
-        ["ts", "js", "mts", "mjs", "cts", "cjs"].map(|extension| folder.join(format!("playwright.config.{extension}")))
-    };
-    let config = named
-        .or_else(|| context.folders_above(test).into_iter().flat_map(in_folder).find(|config| config.is_file()))?;
+    let config = node::config(context, test, named.unwrap_or_default(), "playwright.config")?;
     Some(Box::new(Playwright { config }))
 }
 
@@ -48,7 +43,10 @@ impl Runner for Playwright {
 
     fn run(&self, context: &Context, tests: &[&Test], purpose: Purpose, scratch: &Path) -> Result<TestRun> {
         let folder = self.config.parent().unwrap_or(context.root);
-        let (program, selection) = (installed(folder)?, selection::of(context.root, tests));
+        let (program, selection) = (
+            node::installed(folder, "playwright", &["@playwright/test", "playwright"])?,
+            selection::of(context.root, tests),
+        );
         let wrapper = self.write_wrapper(folder, context.settings, purpose)?;
         let report = scratch.join("report.json");
         // Every run wipes its output folder, and the user's holds the build's own evidence.
@@ -93,22 +91,4 @@ impl Playwright {
         wrapper.write_all(source.as_bytes())?;
         Ok(wrapper)
     }
-}
-
-/// The installation nearest to the config. npm, pnpm and Yarn all link it, but for Yarn's Plug'n'Play.
-fn installed(folder: &Path) -> Result<Program> {
-    let suffix = if cfg!(windows) { ".cmd" } else { "" };
-    for above in folder.ancestors() {
-        let binary = above.join(format!("node_modules/.bin/playwright{suffix}"));
-        if binary.is_file() {
-            return Ok(Program::new(binary, folder));
-        }
-        if above.join(".pnp.cjs").is_file() {
-            let manifest = folder.ancestors().find_map(|it| std::fs::read_to_string(it.join("package.json")).ok());
-            let is_own = manifest.is_some_and(|it| regex!(r#""(?:@playwright/test|playwright)"\s*:"#).is_match(&it));
-            let yarn = Program::new(format!("yarn{suffix}"), folder).args(["run", "--binaries-only"]);
-            return Ok(yarn.args((!is_own).then_some("--top-level")).args(["playwright"]));
-        }
-    }
-    bail!("Playwright is not installed in {}; run `npm ci`, `pnpm install` or `yarn` there", folder.display())
 }

@@ -1,6 +1,7 @@
 //! Anchored files and an anchored `--grep`, which every release understands and which survive moved lines.
 
 use crate::runner::Test;
+use crate::runner::node::escape;
 use crate::source::syntax::Language;
 use crate::test_id::TestId;
 use crate::text::regex;
@@ -14,10 +15,6 @@ const SLASH: &str = r"[\\/]";
 pub struct Selection {
     pub files: BTreeSet<String>,
     pub grep: String,
-}
-
-fn escape(text: &str) -> String {
-    regex!(r"[\\^$.*+?()\[\]{}|/]").replace_all(text, r"\$0").into_owned()
 }
 
 /// The tests that must not be repeated, even in a set-up project or a serial group.
