@@ -2,7 +2,7 @@
 
 use super::sources::{self, Sources, module_of, shared_folders};
 use super::{Job, Pick, Selection, has_run, platform};
-use crate::report::{TestResult, TestRun};
+use crate::report::TestRun;
 use crate::runner::{Context, Test};
 use crate::source::{ScenarioLine, scenario_lines};
 use crate::test_id::TestId;
