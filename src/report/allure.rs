@@ -144,7 +144,7 @@ impl Container {
 
 impl Item {
     fn status(&self) -> Status {
-        Status::named(self.status.as_deref().unwrap_or_default())
+        Status::judged(self.status.as_deref().unwrap_or_default(), &self.error())
     }
 
     fn error(&self) -> String {

@@ -115,6 +115,6 @@ impl Test {
 
 impl Attempt {
     fn status(&self) -> Status {
-        Status::named(self.status.as_deref().unwrap_or_default())
+        Status::judged(self.status.as_deref().unwrap_or_default(), self.message.as_deref().unwrap_or_default())
     }
 }

@@ -139,8 +139,9 @@ impl Step {
     /// An undefined or pending step fails Cucumber's run too.
     fn error(&self) -> Option<String> {
         let status = self.status();
-        matches!(status.as_str(), "failed" | "undefined" | "pending" | "ambiguous").then(|| {
-            let message = self.result.as_ref().and_then(|result| result.error_message.clone());
+        let message = self.result.as_ref().and_then(|result| result.error_message.clone());
+        let has_failed = Status::judged(&status, message.as_deref().unwrap_or_default()) == Status::Failed;
+        (has_failed || matches!(status.as_str(), "undefined" | "pending" | "ambiguous")).then(|| {
             message.unwrap_or_else(|| format!("The step {:?} is {status}.", self.name.as_deref().unwrap_or_default()))
         })
     }

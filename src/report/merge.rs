@@ -109,6 +109,12 @@ fn fullness(test: &TestResult) -> (bool, bool, bool, usize, usize) {
 fn may_be(test: &TestResult, fuller: &TestResult) -> bool {
     let is_elsewhere = !test.clues.sources.iter().any(|source| fuller.clues.sources.contains(source));
     match (&test.id, &fuller.id) {
+        // Playwright's paths start at its test folder, so another runner's file may end like one.
+        _ if fuller.clues.sources.contains(&"Playwright")
+            && !test.clues.sources.iter().all(|source| matches!(*source, "CTRF" | "Allure")) =>
+        {
+            false
+        }
         _ if test.clues.unnamed_row.is_some() => {
             fuller.clues.sources.iter().any(|source| !test.clues.sources.contains(source))
         }

@@ -120,7 +120,10 @@ impl Suite {
         let file = own_file.map_or_else(|| file.to_owned(), |own| reading.spec_file(own));
         let groups = [groups, self.title.as_slice()].concat();
         let result = |test: &Test| {
-            test.result(id(&file, &groups, &test.title), Status::named(test.state.as_deref().unwrap_or_default()))
+            test.result(
+                id(&file, &groups, &test.title),
+                Status::judged(test.state.as_deref().unwrap_or_default(), &Error::text(test.err.as_ref())),
+            )
         };
         let failed = |hooks: &Option<Vec<Test>>| -> Vec<TestResult> {
             hooks.iter().flatten().map(result).filter(|hook| hook.status == Status::Failed).collect()

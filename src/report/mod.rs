@@ -117,6 +117,15 @@ impl Status {
             _ => Self::Skipped,
         }
     }
+
+    /// Nor may such a word hide an error.
+    fn judged(word: &str, error: &str) -> Self {
+        let is_skip = regex!(r"(?i)^\s*(?:$|skip|pending|disabled|ignored|todo|other|unknown)").is_match(word);
+        match Self::named(word) {
+            Self::Skipped if !is_skip && !error.trim().is_empty() => Self::Failed,
+            status => status,
+        }
+    }
 }
 
 impl TestResult {

@@ -4,7 +4,8 @@ use crate::text::regex;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 pub struct Outline<'a> {
-    pub head: &'a str,
+    pub content: &'a str,
+    head: &'a str,
     /// The name of the outermost XML or HTML element.
     pub root: &'a str,
     pub is_list: bool,
@@ -20,7 +21,7 @@ impl<'a> Outline<'a> {
         // The keys before a fault still tell the format, whose reader then says where the fault is.
         _ = Keys(&mut keys).deserialize(&mut serde_json::Deserializer::from_str(content));
         let root = root.and_then(|found| found.get(1)).map_or("", |name| name.as_str());
-        Self { head, root, is_list: head.starts_with('['), keys }
+        Self { content, head, root, is_list: head.starts_with('['), keys }
     }
 
     pub fn has(&self, key: &str) -> bool {

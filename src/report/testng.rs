@@ -49,7 +49,7 @@ fn result_of(class: &str, method: &Element, values: &[&str], reading: &mut Readi
     let exception = method.child("exception");
     let error =
         exception.map(|it| error_text(it.text_of("message"), it.text_of("full-stacktrace"))).unwrap_or_default();
-    let status = Status::named(method.attribute("status"));
+    let status = Status::judged(method.attribute("status"), &error);
     let id = match values {
         [scenario, feature] if method.attribute("signature").contains(".PickleWrapper") => {
             let [scenario, feature] = [*scenario, *feature]

@@ -83,7 +83,10 @@ impl Suite {
             result
         };
         let entries = self.tests.iter().flatten().map(|test| Entry {
-            result: result(test, Status::named(test.state.as_deref().unwrap_or_default())),
+            result: result(
+                test,
+                Status::judged(test.state.as_deref().unwrap_or_default(), &Error::text(test.error.as_ref())),
+            ),
             row: String::new(),
             is_unique: true,
         });

@@ -11,10 +11,12 @@ use serde::Deserialize;
 
 pub const FORMAT: Format = Format {
     name: "Playwright",
-    recognises: |file| file.root == "html" && file.head.contains("<title>Playwright Test Report</title>"),
+    recognises: |file| file.root == "html" && MARKS.iter().any(|mark| file.content.contains(mark)),
     read,
 };
 
+/// The title can be changed, and the data is at the end, which a cut-off file lacks.
+const MARKS: [&str; 2] = ["<title>Playwright Test Report</title>", "playwrightReportBase64"];
 const DATA_START: &str = "data:application/zip;base64,";
 const CUT_SHORT: &str = "its data is missing or cut short; give the whole folder that Playwright wrote";
 

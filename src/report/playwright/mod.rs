@@ -92,3 +92,16 @@ fn unzip(archive: &mut ZipArchive<impl Read + Seek>, name: &str, budget: &mut u6
     *budget -= size;
     Ok(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_entry_may_not_unpack_past_the_budget() {
+        let blob = include_bytes!("../../../tests/fixtures/reports/playwright/blob.zip");
+        let mut archive = zip::ZipArchive::new(std::io::Cursor::new(blob)).unwrap();
+        let size = super::unzip(&mut archive, "report.jsonl", &mut 1_000_000).unwrap().len() as u64;
+        assert!(
+            super::unzip(&mut archive, "report.jsonl", &mut (size - 1)).unwrap_err().to_string().contains("unpacks")
+        );
+    }
+}

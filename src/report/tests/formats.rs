@@ -146,6 +146,11 @@ fn every_report_of_mocha_and_webdriverio_agrees() {
 }
 
 #[test]
+fn two_runners_namesakes_stay_apart() {
+    assert_eq!(read_in(&["playwright/report.json", "mocha/mocha.json"], &SPEC).0.results.len(), 5 + 7);
+}
+
+#[test]
 fn cypress_gives_its_file_on_the_root_suite() {
     let report = br#"<testsuites name="Mocha Tests"><testsuite name="Root Suite" file="cypress/e2e/cart.cy.ts"/>
         <testsuite name="cart"><testcase name="cart pays" classname="pays"><failure message="x"/></testcase></testsuite></testsuites>"#;
@@ -174,6 +179,8 @@ fn an_unknown_or_missing_status_is_no_pass() {
         assert!(!run.results.is_empty() && run.results.iter().all(|result| result.status != Status::Passed), "{name}");
     }
     assert_eq!(statuses(&read_bytes(br#"{"uuid":"1","fullName":"shop.A.b"}"#).unwrap()), "shop.A.b Skipped");
+    let with_error = br#"{"uuid":"1","fullName":"shop.A.b","status":"crashed","statusDetails":{"message":"x"}}"#;
+    assert_eq!(statuses(&read_bytes(with_error).unwrap()), "shop.A.b Failed");
 }
 
 #[test]
