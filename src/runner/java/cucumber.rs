@@ -1,8 +1,8 @@
 //! Cucumber-JVM scenarios, chosen by file and line and run through one of the suite's runner classes.
 
 use super::sources::{self, Sources, module_of, shared_folders};
-use super::{Job, Pick, Selection, has_run, platform};
-use crate::report::{TestResult, TestRun};
+use super::{Job, Pick, Selection, has_run, platform, renamed};
+use crate::report::TestRun;
 use crate::runner::{Context, Test};
 use crate::source::{ScenarioLine, scenario_lines};
 use crate::test_id::TestId;
@@ -164,7 +164,7 @@ impl Job for Scenarios {
         if run.results.is_empty() && report.exists() {
             let results = TestRun::read(&report, folder)?.unwrap_or_default().results.into_iter();
             run.results =
-                results.filter_map(|it| Some(TestResult { id: self.named(&it.id)?.id.clone(), ..it })).collect();
+                results.filter_map(|it| self.named(&it.id).map(|own| renamed(it, &own.id))).collect();
         }
         Ok(run)
     }

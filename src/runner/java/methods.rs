@@ -1,7 +1,7 @@
 //! Test methods: which ones a wanted test needs, and which result is its own.
 
 use super::sources::{Class, Sources, module_of};
-use super::{Job, Pick, Selection, has_run, platform};
+use super::{Job, Pick, Selection, has_run, platform, renamed};
 use crate::progress;
 use crate::report::{Status, TestResult, TestRun};
 use crate::runner::{Context, Test};
@@ -110,7 +110,7 @@ impl Wanted {
         let stopped_by = run.results.iter().find(is_hook_failure).filter(|_| !has_run(run, &self.runs_as));
         let result = stopped_by.or_else(|| run.result_of(&self.runs_as))?;
         let id = if self.id.names(&result.id) { &result.id } else { &self.id };
-        Some(TestResult { id: id.clone(), ..result.clone() })
+        Some(renamed(result.clone(), id))
     }
 }
 
