@@ -163,8 +163,7 @@ impl Job for Scenarios {
         let report = folder.join(REPORT);
         if run.results.is_empty() && report.exists() {
             let results = TestRun::read(&report, folder)?.unwrap_or_default().results.into_iter();
-            run.results =
-                results.filter_map(|it| self.named(&it.id).map(|own| renamed(it, &own.id))).collect();
+            run.results = results.filter_map(|it| self.named(&it.id).map(|own| renamed(it, &own.id))).collect();
         }
         Ok(run)
     }
