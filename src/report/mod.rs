@@ -135,6 +135,11 @@ impl TestResult {
         let error = regex!(r"(?m)^at \S+\(.*\)$").replace_all(&error, "\t$0").into_owned();
         Self { id, status, error, trace: None, saved_page: None, clues: Clues::default() }
     }
+
+    /// The result under the id that a runner was asked for, which no later merge will take for another test's.
+    pub fn known_as(self, id: &TestId) -> Self {
+        Self { id: id.clone(), clues: Clues { unpacked: self.clues.unpacked, ..Clues::default() }, ..self }
+    }
 }
 
 impl TestRun {

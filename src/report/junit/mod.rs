@@ -128,6 +128,8 @@ fn error_of(verdict: &Element, standard_error: &str) -> String {
         && standard_error.contains(first_line(message));
     let body = if body.is_empty() && is_stack { standard_error } else { &body };
     match verdict.attribute("type") {
+        // TestNG leaves line breaks in `message`, which XML reads as spaces.
+        kind if kind.contains('.') && body.starts_with(&format!("{kind}: ")) => body.to_owned(),
         _ if !body.is_empty() && body.contains(first_line(message)) => {
             regex!(r"(?ms)^\s*attachment #\d+: .*?^\s*─{20,}\s*$").replace_all(body, "").into_owned()
         }

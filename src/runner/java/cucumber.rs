@@ -1,7 +1,7 @@
 //! Cucumber-JVM scenarios, chosen by file and line and run through one of the suite's runner classes.
 
 use super::sources::{self, Sources, module_of, shared_folders};
-use super::{Job, Pick, Selection, has_run, platform, renamed};
+use super::{Job, Pick, Selection, has_run, platform};
 use crate::report::TestRun;
 use crate::runner::{Context, Test};
 use crate::source::{ScenarioLine, scenario_lines};
@@ -163,7 +163,7 @@ impl Job for Scenarios {
         let report = folder.join(REPORT);
         if run.results.is_empty() && report.exists() {
             let results = TestRun::read(&report, folder)?.unwrap_or_default().results.into_iter();
-            run.results = results.filter_map(|it| self.named(&it.id).map(|own| renamed(it, &own.id))).collect();
+            run.results = results.filter_map(|it| self.named(&it.id).map(|own| it.known_as(&own.id))).collect();
         }
         Ok(run)
     }

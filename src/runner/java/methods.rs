@@ -1,7 +1,7 @@
 //! Test methods: which ones a wanted test needs, and which result is its own.
 
 use super::sources::{Class, Sources, module_of};
-use super::{Job, Pick, Selection, has_run, platform, renamed};
+use super::{Job, Pick, Selection, has_run, platform};
 use crate::progress;
 use crate::report::{Status, TestResult, TestRun};
 use crate::runner::{Context, Test};
@@ -110,7 +110,7 @@ impl Wanted {
         let stopped_by = run.results.iter().find(is_hook_failure).filter(|_| !has_run(run, &self.runs_as));
         let result = stopped_by.or_else(|| run.result_of(&self.runs_as))?;
         let id = if self.id.names(&result.id) { &result.id } else { &self.id };
-        Some(renamed(result.clone(), id))
+        Some(result.clone().known_as(id))
     }
 }
 
@@ -138,7 +138,9 @@ impl Job for Methods {
             run.absorb(exact);
         }
         let own: Vec<TestResult> = self.wanted.iter().filter_map(|wanted| wanted.result_in(&run)).collect();
-        run.results.retain(|result| own.iter().all(|it| it.id != result.id));
+        let is_answered =
+            |id: &TestId| own.iter().any(|it| it.id == *id) || self.wanted.iter().any(|it| it.runs_as == *id);
+        run.results.retain(|result| !is_answered(&result.id));
         run.results.extend(own);
         Ok(run)
     }

@@ -10,7 +10,7 @@ pub mod stale;
 
 use super::{Context, Purpose, Runner, Test, explained, fresh_reports};
 use crate::process::Program;
-use crate::report::{Status, TestResult, TestRun, artifacts};
+use crate::report::{Status, TestRun, artifacts};
 use crate::test_id::TestId;
 use crate::text::regex;
 use anyhow::Result;
@@ -176,9 +176,4 @@ fn compiler_errors(output: &str) -> String {
 
 fn has_run(run: &TestRun, id: &TestId) -> bool {
     run.result_of(id).is_some_and(|result| result.status != Status::Skipped)
-}
-
-fn renamed(mut result: TestResult, id: &TestId) -> TestResult {
-    result.id.clone_from(id);
-    result
 }

@@ -2,6 +2,7 @@ package locmend.runner;
 
 import java.io.*;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.*;
 import org.testng.*;
 import org.testng.annotations.Test;
@@ -10,14 +11,26 @@ import org.testng.xml.*;
 /** Surefire drops the TestNG suite files when tests are named. This puts them back, narrowed to those tests. */
 public class SuiteFiles implements IAlterSuiteListener {
   private static final List<IMethodSelector> SUREFIRE_SELECTORS = new ArrayList<>();
+  private static final Set<String> WANTED_CLASSES = new HashSet<>();
 
   /** Rules out what Surefire would, and leaves the rest to the suite file. */
   public static class Named implements IMethodSelector {
     @Override
     public boolean includeMethod(IMethodSelectorContext context, ITestNGMethod method, boolean isTest) {
-      boolean isNamed = !isTest || SUREFIRE_SELECTORS.stream().allMatch(it -> it.includeMethod(context, method, true));
+      boolean isNamed = !isTest || isNamed(context, method);
       context.setStopped(!isNamed);
       return isNamed;
+    }
+
+    /** Surefire goes by the class that declares a method, and so would miss an inherited one. */
+    private static boolean isNamed(IMethodSelectorContext context, ITestNGMethod method) {
+      Class<?> runsIn = method.getInstance() == null ? method.getRealClass() : method.getInstance().getClass();
+      ITestNGMethod asRun = (ITestNGMethod) Proxy.newProxyInstance(
+          Named.class.getClassLoader(),
+          new Class<?>[] {ITestNGMethod.class},
+          (proxy, called, arguments) -> called.getName().equals("getRealClass") ? runsIn : called.invoke(method, arguments));
+      return WANTED_CLASSES.contains(runsIn.getName())
+          && SUREFIRE_SELECTORS.stream().allMatch(it -> it.includeMethod(context, asRun, true));
     }
 
     @Override
@@ -27,35 +40,51 @@ public class SuiteFiles implements IAlterSuiteListener {
   @Override
   public void alter(List<XmlSuite> suites) {
     try {
+      if (!takeOverSelectors(suites)) {
+        return;
+      }
       List<XmlSuite> written = new ArrayList<>();
       for (String file : configuredFiles()) {
         written.addAll(parse(file));
       }
-      if (!written.isEmpty()) {
-        replace(suites, written);
-      }
+      replace(suites, written);
     } catch (IOException | ReflectiveOperationException | LinkageError cause) {
       System.err.println("locmend runs these tests without their suite file: " + cause);
     }
   }
 
-  private static void replace(List<XmlSuite> suites, List<XmlSuite> written) throws ReflectiveOperationException {
-    Set<String> wanted = new HashSet<>();
+  /** Whether Surefire made these suites for named methods. */
+  private static boolean takeOverSelectors(List<XmlSuite> suites) throws ReflectiveOperationException {
     SUREFIRE_SELECTORS.clear();
+    WANTED_CLASSES.clear();
     for (XmlSuite suite : suites) {
       for (XmlTest test : suite.getTests()) {
-        classesOf(test).forEach(it -> wanted.add(it.getName()));
-        for (XmlMethodSelector selector : test.getMethodSelectors()) {
-          SUREFIRE_SELECTORS.add((IMethodSelector) create(selector.getClassName()));
+        for (XmlMethodSelector selector : new ArrayList<>(test.getMethodSelectors())) {
+          if (String.valueOf(selector.getClassName()).startsWith("org.apache.maven.surefire.")) {
+            SUREFIRE_SELECTORS.add((IMethodSelector) create(selector.getClassName()));
+            classesOf(test).forEach(it -> WANTED_CLASSES.add(it.getName()));
+            test.getMethodSelectors().remove(selector);
+            selectNamed(test);
+          }
         }
       }
     }
-    if (SUREFIRE_SELECTORS.isEmpty()) {
-      return;
-    }
+    return !SUREFIRE_SELECTORS.isEmpty();
+  }
+
+  private static void selectNamed(XmlTest test) {
+    XmlMethodSelector named = new XmlMethodSelector();
+    named.setName(Named.class.getName());
+    // Ahead of TestNG's own, which has 10.
+    named.setPriority(1);
+    test.getMethodSelectors().add(named);
+  }
+
+  @SuppressWarnings("deprecation")
+  private static void replace(List<XmlSuite> suites, List<XmlSuite> written) throws ReflectiveOperationException {
     Set<String> placed = new HashSet<>();
     Set<String> listeners = new LinkedHashSet<>();
-    written.removeIf(suite -> !narrow(suite, wanted, placed, listeners));
+    written.removeIf(suite -> !narrow(suite, placed, listeners));
     for (String listener : listeners) {
       // TestNG has read the suites' listeners by now.
       TestNG.getDefault().addListener((ITestNGListener) create(listener));
@@ -70,13 +99,13 @@ public class SuiteFiles implements IAlterSuiteListener {
   }
 
   /** Whether the suite holds a wanted class. */
-  private static boolean narrow(XmlSuite suite, Set<String> wanted, Set<String> placed, Set<String> listeners) {
-    suite.getChildSuites().removeIf(child -> !narrow(child, wanted, placed, listeners));
+  private static boolean narrow(XmlSuite suite, Set<String> placed, Set<String> listeners) {
+    suite.getChildSuites().removeIf(child -> !narrow(child, placed, listeners));
     boolean isNeeded = !suite.getChildSuites().isEmpty();
     for (XmlTest test : new ArrayList<>(suite.getTests())) {
       boolean holdsWanted = false;
       for (XmlClass held : classesOf(test)) {
-        if (wanted.contains(held.getName())) {
+        if (WANTED_CLASSES.contains(held.getName())) {
           placed.add(held.getName());
           holdsWanted = true;
         }
@@ -86,11 +115,7 @@ public class SuiteFiles implements IAlterSuiteListener {
       if (!holdsWanted && classesOf(test).stream().anyMatch(SuiteFiles::hasTests)) {
         suite.getTests().removeIf(it -> it == test);
       }
-      XmlMethodSelector named = new XmlMethodSelector();
-      named.setName(Named.class.getName());
-      // Ahead of TestNG's own, which has 10.
-      named.setPriority(1);
-      test.getMethodSelectors().add(named);
+      selectNamed(test);
     }
     if (isNeeded) {
       listeners.addAll(suite.getListeners());
