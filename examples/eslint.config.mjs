@@ -7,7 +7,11 @@ export default defineConfig(
   globalIgnores(['java/', 'selenide/', 'selenium/', 'playwright/test-results/']),
   js.configs.recommended,
   {
-    files: ['shop/*.js'],
+    files: ['probes/browser/*.js'],
+    languageOptions: { sourceType: 'script', globals: globals.browser },
+  },
+  {
+    files: ['shop/*.js', 'probes/node/*.cjs'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
   {

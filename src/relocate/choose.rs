@@ -55,6 +55,9 @@ impl<'a> Goal<'a> {
         for candidate in candidates.iter_mut().filter(|candidate| states(&candidate.links) > old_states) {
             candidate.cost += 1.5;
         }
+        if self.scene.old_link().value().is_some_and(|old| old.contains('\'') && !old.contains('"')) {
+            candidates.iter_mut().flat_map(|candidate| &mut candidate.links).for_each(use_single_quotes);
+        }
         candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         let (mut seen, old) = (HashSet::new(), std::slice::from_ref(self.scene.old_link()));
         let distinct = candidates.into_iter().filter(|candidate| seen.insert(candidate.links.clone())).take(MAX_TRIED);
@@ -122,6 +125,14 @@ impl<'a> Goal<'a> {
                 .map(move |(name, cost)| with(format!(":not({name}{inside})"), 4.5 + cost))
         });
         own.chain(excluded).collect()
+    }
+}
+
+fn use_single_quotes(link: &mut Link) {
+    if let Link::Selector(Strategy::Css, selector) = link
+        && !selector.contains(['\'', '\\'])
+    {
+        *selector = selector.replace('"', "'");
     }
 }
 

@@ -130,15 +130,16 @@ impl Status {
 }
 
 impl TestResult {
-    pub fn named(&self, id: &TestId) -> Self {
-        Self { id: id.clone(), ..self.clone() }
-    }
-
     pub fn new(id: TestId, status: Status, error: &str) -> Self {
         let error = text::strip_ansi(error).trim().replace("\r\n", "\n");
         // TestNG's own reports strip the frames' indentation.
         let error = regex!(r"(?m)^at \S+\(.*\)$").replace_all(&error, "\t$0").into_owned();
         Self { id, status, error, trace: None, saved_page: None, clues: Clues::default() }
+    }
+
+    /// The result under the id that a runner was asked for, which no later merge will take for another test's.
+    pub fn known_as(self, id: &TestId) -> Self {
+        Self { id: id.clone(), clues: Clues { unpacked: self.clues.unpacked, ..Clues::default() }, ..self }
     }
 }
 

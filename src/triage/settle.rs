@@ -2,7 +2,6 @@
 
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
-use crate::page::Node;
 use crate::page::recording::{Outcome, Recording, Step};
 use crate::text::regex;
 
@@ -24,14 +23,21 @@ pub fn is_unsettled(symptom: &Symptom) -> bool {
 pub fn settle<'r>(error: &str, recording: Option<&'r Recording>) -> (Symptom, Option<&'r Step>) {
     let told = Symptom::read(error);
     let Some(recording) = recording else { return (told, None) };
-    let last_use = told.locator.as_ref().and_then(|locator| recording.steps.iter().rfind(|step| step.is_of(locator)));
-    if let Some(found) = last_use.filter(|step| !recording.is_playwright && step.outcome == Outcome::Passed) {
-        let kind = if told.kind == Kind::MissingOrHidden { state_of(&found.hits()) } else { told.kind };
-        return (Symptom { kind, ..told }, Some(found));
-    }
-    let named = told.locator.as_ref().and_then(|locator| recording.miss_of(locator));
-    let unnamed = || fatal_miss(error, recording).filter(|_| is_vague(&told) || told.locator.is_some());
+    let named = told.locator.as_ref().and_then(|locator| {
+        let last_use = recording.steps.iter().rfind(|step| step.is_of(locator));
+        if recording.is_playwright { recording.miss_of(locator) } else { last_use }
+    });
+    let unnamed = || fatal_step(error, recording).filter(|_| is_vague(&told) || told.locator.is_some());
     let Some(step) = named.or_else(unnamed) else { return (told, None) };
+    if step.outcome == Outcome::Passed {
+        let kind = match step.hits().first().filter(|_| is_unsettled(&told)) {
+            Some(element) if element.is_disabled() => Kind::Disabled,
+            Some(element) if element.is_hidden() => Kind::Hidden,
+            _ if named.is_some() && told.kind == Kind::MissingOrHidden => Kind::WrongValue,
+            _ => told.kind,
+        };
+        return (Symptom { kind, ..told }, named);
+    }
 
     // The error spells its link as the source does, and the wire may not.
     let own = told.locator.as_ref().filter(|_| named.is_some()).map_or(&[][..], |locator| &locator.links);
@@ -51,21 +57,12 @@ pub fn settle<'r>(error: &str, recording: Option<&'r Recording>) -> (Symptom, Op
     (Symptom { kind, locator: Some(locator) }, Some(step))
 }
 
-fn state_of(found: &[Node]) -> Kind {
-    match found.first() {
-        Some(element) if element.is_disabled() => Kind::Disabled,
-        Some(element) if element.is_hidden() => Kind::Hidden,
-        _ => Kind::WrongValue,
-    }
-}
-
-/// Tests miss on purpose too, and hooks go on after a failure, so a miss counts only on the line that threw.
-fn fatal_miss<'r>(error: &str, recording: &'r Recording) -> Option<&'r Step> {
+/// Tests miss on purpose too, and hooks go on after a failure, so a step counts only on the line that threw.
+fn fatal_step<'r>(error: &str, recording: &'r Recording) -> Option<&'r Step> {
     let has_stack = regex!(r"\bat [\w.$/]+\(\w+\.\w+:\d+\)").is_match(error);
-    let mut misses = recording.steps.iter().enumerate().filter(|(_, step)| step.outcome != Outcome::Passed);
     let is_fatal = |(index, step): &(usize, &Step)| match step.caller.iter().find(|frame| !frame.contains("lambda$")) {
         Some(frame) if has_stack => error.contains(frame),
-        _ => index + 1 == recording.steps.len(),
+        _ => index + 1 == recording.steps.len() && step.outcome != Outcome::Passed,
     };
-    misses.rfind(is_fatal).map(|(_, step)| step)
+    recording.steps.iter().enumerate().rfind(is_fatal).map(|(_, step)| step)
 }

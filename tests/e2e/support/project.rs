@@ -44,20 +44,22 @@ pub struct Snapshot {
 impl Project {
     /// Waits until no other test holds a project, then commits a copy of the example on `main`.
     pub fn new(example: Example, base_url: &str) -> Self {
-        Self::copied(example, base_url, |root| copy_example(example, root))
+        let folder = if example == Example::Java { "examples/java" } else { "examples/playwright" };
+        Self { example, ..Self::of_suite(folder, base_url) }
     }
 
     /// The same for a browserless build of `tests/fixtures/builds`.
     pub fn of_build(name: &str) -> Self {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/builds").join(name);
-        Self::copied(Example::Java, "", |root| copy_tree(&source, root))
+        Self::of_suite(&format!("tests/fixtures/builds/{name}"), "")
     }
 
-    fn copied(example: Example, base_url: &str, copy_to: impl FnOnce(&Path)) -> Self {
+    /// The same for any folder of this repository.
+    pub fn of_suite(folder: &str, base_url: &str) -> Self {
+        let example = Example::Java;
         let turn = wait_for_browser_turn();
         let scratch = TempDir::new().unwrap();
         let root = scratch.path().canonicalize().unwrap().join("suite");
-        copy_to(&root);
+        copy_suite(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), &root);
 
         let project = Self { example, base_url: base_url.to_owned(), root, scratch, _turn: turn };
         project.git(&["init", "--initial-branch", "main"]);
@@ -152,18 +154,20 @@ impl Project {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = isolated(program);
-        command.current_dir(&self.root).env("BASE_URL", &self.base_url).env("CHROMIUM", chromium());
+        command
+            .current_dir(&self.root)
+            .env("BASE_URL", &self.base_url)
+            .env("CHROMIUM", installed("chromium"))
+            .env("CHROMEDRIVER", installed("chromedriver"));
+        // Every JVM here is short-lived, and starts in half the time without the optimising compiler.
+        command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         command
     }
 }
 
-fn copy_example(example: Example, destination: &Path) {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(match example {
-        Example::Playwright => "examples/playwright",
-        Example::Java => "examples/java",
-    });
-    copy_tree(&source, destination);
-    if example == Example::Playwright {
+fn copy_suite(source: &Path, destination: &Path) {
+    copy_tree(source, destination);
+    if source.join("package-lock.json").exists() {
         let packages = source.join("node_modules");
         assert!(packages.exists(), "{} is missing: run scripts/test", packages.display());
         symlink(packages, destination.join("node_modules")).unwrap();
@@ -184,16 +188,13 @@ fn copy_tree(source: &Path, destination: &Path) {
     }
 }
 
-fn chromium() -> PathBuf {
+/// The path in the variable of the program's name, or else on `PATH`.
+fn installed(program: &str) -> PathBuf {
     let on_path = || {
-        std::env::split_paths(&std::env::var_os("PATH")?)
-            .map(|folder| folder.join("chromium"))
-            .find(|path| path.is_file())
+        std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
     };
-    std::env::var_os("CHROMIUM")
-        .map(PathBuf::from)
-        .or_else(on_path)
-        .expect("Chromium is missing: run scripts/test, or set CHROMIUM")
+    let named = std::env::var_os(program.to_uppercase()).map(PathBuf::from);
+    named.or_else(on_path).unwrap_or_else(|| panic!("{program} is missing: run scripts/test"))
 }
 
 type BrowserTurn = MutexGuard<'static, ()>;

@@ -1,13 +1,15 @@
 //! The application under test.
 
-use std::io::{BufRead, BufReader};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::Duration;
 
 use super::process::{Daemon, isolated};
 
 pub struct Shop {
     script: PathBuf,
+    address: SocketAddr,
     server: Daemon,
     url: String,
 }
@@ -15,15 +17,18 @@ pub struct Shop {
 impl Shop {
     /// Serves release `v1`, `v2` or `v3` of the example shop.
     pub fn start(release: &str) -> Self {
-        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/shop/server.js");
-        Self::start_script(&script, &[release])
+        Self::start_script("examples/shop/server.js", release)
     }
 
-    /// Runs `node SCRIPT ARGUMENTS... PORT`. Given port 0 the script must pick one, and it must
-    /// print its URL once it listens.
-    pub fn start_script(script: &Path, arguments: &[&str]) -> Self {
-        let (server, url) = serve(script, arguments, "0");
-        Self { script: script.to_owned(), server, url }
+    /// Serves release `old` or `new` of the benchmark's shop.
+    pub fn of_benchmark(release: &str) -> Self {
+        Self::start_script("bench/drift/shop/app", release)
+    }
+
+    fn start_script(script: &str, release: &str) -> Self {
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join(script);
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        Self { server: serve(&script, release, address), script, address, url: format!("http://{address}") }
     }
 
     pub fn url(&self) -> &str {
@@ -33,18 +38,17 @@ impl Shop {
     /// Deploys another release at the same address.
     pub fn switch_to(&mut self, release: &str) {
         self.server.stop();
-        let (_, port) = self.url.rsplit_once(':').expect("the URL has a port");
-        self.server = serve(&self.script, &[release], port).0;
+        self.server = serve(&self.script, release, self.address);
     }
 }
 
-fn serve(script: &Path, arguments: &[&str], port: &str) -> (Daemon, String) {
+fn serve(script: &Path, release: &str, address: SocketAddr) -> Daemon {
     let mut node = isolated("node");
-    node.arg(script).args(arguments).arg(port).stdout(Stdio::piped());
+    node.arg(script).args([release, &address.port().to_string(), "no-cache"]).stdout(Stdio::null());
     let mut server = Daemon(node.spawn().expect("node is installed"));
-    let mut url = String::new();
-    let stdout = server.0.stdout.as_mut().expect("stdout is piped");
-    BufReader::new(stdout).read_line(&mut url).unwrap();
-    assert!(url.starts_with("http://127.0.0.1:"), "{node:?} printed {url:?} instead of its URL");
-    (server, url.trim_end().to_owned())
+    while TcpStream::connect(address).is_err() {
+        assert!(server.0.try_wait().unwrap().is_none(), "{node:?} ended instead of listening");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    server
 }
