@@ -94,6 +94,7 @@ fn with_no_baseline_a_look_alike_is_refused() {
         ("#plan-a", "", "click", "<button id=plan-b>Choose</button>"),
         ("getByRole('button', { name: 'Add Shirt' })", "", "click", "<button>Add Skirt</button>"),
         ("getByRole('button', { name: 'Block user' })", "", "click", "<button>Lock user</button>"),
+        ("#plan-b", "plan", "click", "<button id=plan-a>Choose</button>"),
         ("#star", "star", "click", "<button id=start>Go</button>"),
         ("getByText('Total: $10.50')", "", "to.be.visible", "<p>Total: $50.10</p>"),
         ("getByText('Total: $10.00')", "", "to.be.visible", "<p>Total: -€10.00</p>"),

@@ -219,11 +219,12 @@ fn has_word(words: &[String], word: &str) -> bool {
 }
 
 fn missing_from<'a>(known: &[String], wanted: &'a [String]) -> Vec<&'a String> {
+    // With a lone letter, a pair is one slip away from its other half: `plan-a` and `plan`.
+    let is_known = |pair: &[String]| {
+        known.contains(&pair.concat()) || (pair.iter().all(|word| word.len() > 1) && has_word(known, &pair.concat()))
+    };
     let in_pair = |index: usize| {
-        wanted
-            .windows(2)
-            .enumerate()
-            .any(|(at, pair)| (at == index || at + 1 == index) && has_word(known, &pair.concat()))
+        wanted.windows(2).enumerate().any(|(at, pair)| (at == index || at + 1 == index) && is_known(pair))
     };
     wanted
         .iter()
@@ -279,7 +280,9 @@ pub fn is_rename(old: &str, new: &str, element: Node, variable: &str) -> bool {
     let (wanted, offered, named) = (distinctive(old), distinctive(new), distinctive(variable));
     let known = [words(new), element_words(element)].concat();
     let lost = missing_from(&known, &wanted);
-    let is_filler = |word: &&String| FILLER.contains(&word.as_str()) || !word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    let is_filler = |word: &&String| {
+        FILLER.contains(&word.as_str()) || (word.len() > 1 && !word.contains(['a', 'e', 'i', 'o', 'u', 'y']))
+    };
     let name_vouches = !named.is_empty()
         && missing_from(&known, &named).is_empty()
         && !offered.iter().any(|word| word.contains(char::is_numeric));
