@@ -49,6 +49,10 @@ pub fn keep_baselines(
 pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor: &mut Redactor) -> Evidence {
     let (store, mut tests) = (Store::open_if_present(root).ok().flatten(), BTreeMap::new());
     let mut seen = std::collections::HashMap::new();
+    // The errors of the failures that are left travel in the handoff too.
+    for failure in failures.iter().filter(|failure| !failure.queued).take(MAX_EXTRACTS) {
+        redactor.learn(failure.result.trace.as_deref().and_then(Recording::read).iter().flat_map(|it| &it.secrets));
+    }
     let is_sampled = |failure: &&Failure| {
         failure.queued
             && *seen.entry(failure.locator.clone()).and_modify(|times| *times += 1).or_insert(1) <= EXTRACTS_A_LOCATOR
