@@ -57,8 +57,10 @@
   const text = JSON.stringify([location.href, nodes]);
   const isFirstLook = watch.test !== test;
   const isNew = isFirstLook || watch.text !== text;
-  Object.assign(watch, { test, text, pages: watch.pages + (isNew ? 1 : 0) });
   watch.flush();
+  // On a page that tests share, what an earlier one left is not this one's.
+  if (isFirstLook && watch.test) Object.assign(watch, { loads: [], errors: [] });
+  Object.assign(watch, { test, text, pages: watch.pages + (isNew ? 1 : 0) });
   const loads = [...(isFirstLook ? performance.getEntriesByType('navigation') : []), ...watch.loads.splice(0)];
   const description = JSON.stringify({
     time: performance.timeOrigin + performance.now(),

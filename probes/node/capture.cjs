@@ -21,4 +21,4 @@ const append = (file, value) => save(file, (place) => fs.appendFileSync(place, `
 /** Tells the user why something was not captured. @param {string} reason */
 const note = (reason) => save('notes.txt', (place) => fs.appendFileSync(place, `${reason}\n`));
 
-module.exports = { append, folder, note, save };
+module.exports = { append, note, save };

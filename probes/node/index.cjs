@@ -1,17 +1,16 @@
-// NODE_OPTIONS loads this into every Node.js process of a test run. Most are none of its business.
-const fs = require('node:fs');
-const { folder, note } = require('./capture.cjs');
-
+// NODE_OPTIONS loads this into every Node.js process of a test run. Most are none of its business,
+// and a build may bring a very old Node.js of its own, so this file keeps to what every release reads.
 function probeOfThisProcess() {
-  const script = (process.argv[1] ?? '').replaceAll('\\', '/');
+  var script = (process.argv[1] || '').replace(/\\/g, '/');
   if (process.argv[2] === 'run-driver') return './playwright-driver.cjs';
   if (process.argv[2] === 'test' && /playwright(?:\/test)?(?:\/cli\.js)?$/.test(script)) return './playwright-test.cjs';
   return process.env.WDIO_WORKER_ID && process.send ? './wdio.cjs' : undefined;
 }
 
-const probe = folder && fs.existsSync(folder) && require('node:worker_threads').isMainThread && probeOfThisProcess();
+var folder = process.env.LOCMEND_CAPTURE_DIR;
+var probe = folder && require('fs').existsSync(folder) && probeOfThisProcess();
 try {
-  if (probe) require(probe).install();
+  if (probe && require('worker_threads').isMainThread) require(probe).install();
 } catch (cause) {
-  note(`the probe ${probe} did not load: ${cause}`);
+  require('fs').appendFile(folder + '/notes.txt', 'the probe ' + probe + ' did not load: ' + cause + '\n', function () {});
 }

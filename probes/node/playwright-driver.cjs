@@ -92,6 +92,7 @@ class Shim {
     const { id, guid, method, params } = message;
     const traced = [...this.contexts.values()].find((context) => context.tracing === guid);
     if (traced && method.startsWith('tracingSt')) return this.yieldToSuite(traced, message, attempt);
+    if (method === 'connect') note('Playwright is not traced over BrowserType.connect()');
     if (method === 'close') return this.stopAll((own, context) => own === guid || context.parent === guid);
     if (method !== 'newPage' && !/^(?:frame|page)@/.test(guid)) return;
     await this.stopAll((_, context) => context.owner === 'probe' && context.attempt && context.attempt !== attempt);

@@ -1,6 +1,6 @@
 // Turns on Playwright Test's tracing, and adds a reporter beside the suite's own, however the runner was started.
 const path = require('node:path');
-const { append } = require('./capture.cjs');
+const { append, note } = require('./capture.cjs');
 
 /** Writes the part of Playwright's JSON report that locmend reads. The built-in one would take over the suite's file. */
 class Reporter {
@@ -38,7 +38,8 @@ function install() {
   const has = (pattern) => process.argv.some((word) => pattern.test(word));
   // locmend's own re-runs bring a config that does all this.
   if (has(/^--(?:list|ui|help)|locmend-temporary-/)) return;
-  if (!has(/^--trace\b/)) process.argv.splice(3, 0, '--trace=on');
+  if (process.env.LOCMEND_SUITE_TRACES) note('the suite calls tracing.start(), which would fail if tracing were turned on');
+  else if (!has(/^--trace\b/)) process.argv.splice(3, 0, '--trace=on');
   process.env.PW_TEST_REPORTER ??= path.join(__dirname, 'playwright-test.cjs');
 }
 

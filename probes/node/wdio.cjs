@@ -31,6 +31,7 @@ class Recorder {
   attempt = new Attempt();
   /** The commands in progress, outermost first. */
   commands = [];
+  written = Promise.resolve();
   watch = script('watch.js');
   look = `return (\n${script('look.js')}\n)(\n${this.watch}\n, arguments[0], [...arguments].slice(1))`;
 
@@ -41,40 +42,46 @@ class Recorder {
     await browser.sendCommand?.('Page.addScriptToEvaluateOnNewDocument', source).catch(() => undefined);
   }
 
-  async after(name, parameters, result) {
+  /** An action waits for the look at its element. Nothing else may, since a busy hook makes other commands skip theirs. */
+  before(name) {
+    this.commands.push(name);
+    return Object.hasOwn(ACTIONS, name) ? this.written : undefined;
+  }
+
+  after(name, parameters, result) {
     // The framework looks things up for itself too, as when it checks that an element exists.
-    const outer = this.commands.slice(0, this.commands.lastIndexOf(name));
-    this.commands = outer;
+    const at = this.commands.lastIndexOf(name);
+    if (at >= 0) this.commands.splice(at, 1);
+    const outer = this.commands.filter((it) => it !== 'executeScript' && !Object.hasOwn(LOOKUPS, it));
     if (!this.browser) return;
     if (Object.hasOwn(LOOKUPS, name) && typeof parameters[0] === 'string' && result) {
-      await this.lookup(LOOKUPS[name], parameters[0], result, outer.length > 0);
+      this.lookup(outer.length > 0 ? 'element' : LOOKUPS[name], parameters[0], result);
     } else if (Object.hasOwn(ACTIONS, name) && !outer.some((it) => Object.hasOwn(ACTIONS, it))) {
       this.attempt.seen.clear();
       this.write(ACTIONS[name], this.lastElement, { url: String(parameters[0]), text: String(parameters[0]) });
+      this.lastElement = undefined;
     } else if (/^element(?:Click|SendKeys|Clear)$/.test(name)) {
       this.lastElement = parameters[0];
     }
   }
 
-  async lookup(command, selector, result, isInner) {
-    const ids = (command === 'elements' ? Array.from({ length: result.length }, (_, at) => result[at]) : [result])
-      .map((element) => element.elementId)
-      .filter(Boolean);
+  lookup(command, selector, result) {
+    const found = Array.isArray(result) ? Array.from({ length: result.length }, (_, at) => result[at]) : [result];
+    const elements = found.filter((it) => it.elementId).map((it) => ({ [ELEMENT]: it.elementId }));
     const [on, { seen, name }] = [result.parent?.elementId, this.attempt];
     const key = `${on} ${selector}`;
-    const elements = ids.map((id) => ({ [ELEMENT]: id }));
-    const value = seen.has(key) && ids.length > 0 ? undefined : await this.browser.executeScript(this.look, [name, ...elements]).catch(() => undefined);
-    seen[ids.length > 0 ? 'add' : 'delete'](key);
-    this.write(isInner ? 'element' : command, on, { using: 'wdio', value: selector }, elements, value);
+    const isRepeated = seen.has(key) && elements.length > 0;
+    seen[elements.length > 0 ? 'add' : 'delete'](key);
+    const look = isRepeated ? undefined : this.browser.executeScript(this.look, [name, ...elements]);
+    this.write(command, on, { using: 'wdio', value: selector }, elements, look?.catch(() => undefined));
   }
 
-  write(command, on, request, elements, look) {
-    append(`${this.attempt.name}/webdriver.jsonl`, {
-      command,
-      on: on ?? '',
-      request: JSON.stringify(request),
-      response: JSON.stringify({ value: elements }),
-      looks: look ? [JSON.stringify({ value: look })] : [],
+  write(command, on, request, elements, pendingLook) {
+    const file = `${this.attempt.name}/webdriver.jsonl`;
+    const line = { command, on: on ?? '', request: JSON.stringify(request), response: JSON.stringify({ value: elements }) };
+    this.written = this.written.then(async () => {
+      const value = await pendingLook;
+      append(file, { ...line, looks: value ? [JSON.stringify({ value })] : [] });
     });
   }
 
@@ -82,6 +89,7 @@ class Recorder {
   end(file, titles, failed) {
     append(`${this.attempt.name}/test.json`, { file, titles, failed });
     this.attempt = new Attempt();
+    this.commands = [];
   }
 }
 
@@ -139,7 +147,8 @@ function install() {
     if (!config.reporters?.length) add('reporters', 'dot');
     add('reporters', [reporterFor(recorder), {}]);
     add('before', (_capabilities, _specs, browser) => recorder.start(browser));
-    add('beforeCommand', (name) => void recorder.commands.push(name));
+    add('beforeCommand', (name) => recorder.before(name));
+    add('after', () => recorder.written);
     add('afterCommand', (name, parameters, result) => recorder.after(name, parameters, result));
   };
   // The worker merges the arguments of this message into the suite's config. A listener would keep the worker alive.

@@ -3,6 +3,7 @@
 use crate::report::{Status, TestResult, TestRun};
 use crate::test_id::TestId;
 use serde::Deserialize;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -45,11 +46,18 @@ pub fn attach(run: &mut TestRun, folders: Vec<PathBuf>) {
 fn best<'a>(result: &TestResult, attempts: impl Iterator<Item = &'a Attempt>) -> Option<&'a Attempt> {
     let has_failed = result.status != Status::Passed;
     let fitting = attempts.filter_map(|attempt| Some((attempt.fit(&result.id, has_failed)?, attempt)));
-    let ranked = fitting.min_by_key(|(fit, attempt)| (std::cmp::Reverse(*fit), attempt.failed != has_failed));
+    // JUnit 4 does not tell how an attempt ended, but the row that failed is likeliest to have missed most.
+    let misses = |attempt: &Attempt| if has_failed && !attempt.failed { attempt.misses() } else { 0 };
+    let ranked = fitting.min_by_key(|(fit, attempt)| Reverse((*fit, attempt.failed == has_failed, misses(attempt))));
     ranked.map(|(_, attempt)| attempt)
 }
 
 impl Attempt {
+    fn misses(&self) -> usize {
+        let read = |name: &str| std::fs::read_to_string(self.folder.join(name)).unwrap_or_default();
+        read("webdriver.jsonl").matches("no such element").count() + read("callers.jsonl").lines().count()
+    }
+
     /// Higher for a closer fit; `None` for another test.
     fn fit(&self, test: &TestId, has_failed: bool) -> Option<usize> {
         match test {

@@ -18,6 +18,7 @@ use tempfile::TempDir;
 pub struct Capture {
     folder: TempDir,
     probes: PathBuf,
+    suite_traces: bool,
     /// What the probes have said, so that each thing is told once.
     notes: RefCell<BTreeSet<String>>,
 }
@@ -27,7 +28,12 @@ impl Capture {
     pub fn start(root: &Path, settings: &Settings) -> Option<Self> {
         let start = || -> Result<Self> {
             let folder = crate::files::private_folder().context("cannot make a temporary folder")?;
-            Ok(Self { folder, probes: probes::install(root)?, notes: RefCell::default() })
+            Ok(Self {
+                folder,
+                probes: probes::install(root)?,
+                suite_traces: starts_own_traces(root),
+                notes: RefCell::default(),
+            })
         };
         settings.capture.then(start)?.inspect_err(|error| warn(&format!("pages are not captured: {error:#}"))).ok()
     }
@@ -40,6 +46,7 @@ impl Capture {
             None => option,
         };
         program
+            .env("LOCMEND_SUITE_TRACES", if self.suite_traces { "1" } else { "" })
             .env("LOCMEND_CAPTURE_DIR", self.folder.path())
             .env("JAVA_TOOL_OPTIONS", with("JAVA_TOOL_OPTIONS", format!("\"-javaagent:{}\"", path("probe.jar"))))
             .env("NODE_OPTIONS", with("NODE_OPTIONS", format!("--require \"{}\"", path("node/index.cjs"))))
@@ -75,4 +82,11 @@ impl Capture {
         let entries = std::fs::read_dir(self.folder.path()).into_iter().flatten().flatten();
         entries.map(|entry| entry.path()).collect::<BTreeSet<_>>().into_iter()
     }
+}
+
+/// In Playwright Test, a script that starts a trace fails if the runner has started one.
+fn starts_own_traces(root: &Path) -> bool {
+    let walk = ignore::WalkBuilder::new(root).filter_entry(|entry| entry.file_name() != "node_modules").build();
+    let mut scripts = walk.flatten().filter(|entry| has_extension(entry.path(), &["ts", "js", "mts", "mjs", "cjs"]));
+    scripts.any(|script| std::fs::read_to_string(script.path()).is_ok_and(|text| text.contains(".tracing.start(")))
 }

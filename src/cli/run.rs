@@ -50,7 +50,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             capture.attach(&mut run, recordings.path());
         }
         if capture.is_some() && run.results.iter().all(|result| result.trace.is_none()) {
-            warn("no page was captured: no test used a framework that a probe knows, or the tests did not inherit the environment");
+            warn(
+                "no page was captured: no test used a framework that a probe knows, or the tests did not inherit the environment",
+            );
         }
         super::triage::triage(run, &args.build.clone().unwrap_or_else(build_tag), &args.options, opened)
     };

@@ -128,10 +128,12 @@ impl Batch<'_> {
         let green = self.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
         let names = format!("{} {}", failure.result.id, failure.result.error);
         let recorded = failure.recording.zip(failure.step);
-        let veto = (failure.recording.and_then(|recording| veto::fault(recording, page.as_deref(), green.as_deref())))
-            .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref(), &names))
-            .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
-            .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
+        let veto = (failure
+            .recording
+            .and_then(|recording| veto::fault(recording, failure.step, page.as_deref(), green.as_deref())))
+        .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref(), &names))
+        .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
+        .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
         if let Some(refusal) = veto {
             return Err(refusal);
         }

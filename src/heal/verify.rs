@@ -3,9 +3,9 @@
 use super::Batch;
 use super::examine::Failure;
 use super::outcome::{Reason, Refusal, Suggestion, Try};
-use super::state::{CaseId, FixId, Setback, State};
+use super::state::{Case, CaseId, FixId, Setback, State};
 use crate::page::recording::Recording;
-use crate::report::{Status, TestResult};
+use crate::report::{Status, TestResult, TestRun};
 use crate::runner::{Purpose, Test};
 use crate::settings::Grade;
 use crate::text::{count, regex};
@@ -27,11 +27,32 @@ impl Batch<'_> {
                 None => self.stop(*case, Reason::NotRun.because("With the edit, the test did not run."), true),
             }
         }
+        self.credit_shared_set_up(pending, &rerun.run);
         // Last, so that no later pass revives a fix that one trace has shown to be wrong.
         for (id, refusal) in faults {
             self.discredit(id, &refusal);
         }
         Ok(())
+    }
+
+    /// A class's set-up runs once, and is recorded with its first test. That test's use stands for the others.
+    fn credit_shared_set_up(&mut self, pending: &[CaseId], run: &TestRun) {
+        for case in pending.iter().copied() {
+            let Case { test, path, state, .. } = &self.cases[case];
+            let has_passed = run.result_of(&test.id).is_some_and(|result| result.status == Status::Passed);
+            let is_witness = |other: &Case| {
+                other.state.is_passed()
+                    && other.test.file.is_some()
+                    && other.test.file == test.file
+                    && other.path == *path
+            };
+            if has_passed
+                && matches!(state, State::Stopped(_))
+                && pending.iter().any(|other| is_witness(&self.cases[*other]))
+            {
+                self.cases[case].state = State::Passed;
+            }
+        }
     }
 
     /// The untouched code was built, so a compiler error in an edited file is the edit's. Anything else spends no try.
@@ -173,7 +194,7 @@ impl Batch<'_> {
         {
             let cases = self.cases_of(id);
             let setbacks = cases.iter().filter_map(|case| match &self.cases[*case] {
-                super::state::Case { state: State::Stopped(setback), path, .. } => {
+                Case { state: State::Stopped(setback), path, .. } => {
                     Some((setback.refusal.clone(), setback.is_at_locator && path.last() == Some(&id)))
                 }
                 _ => None,

@@ -9,14 +9,20 @@ use crate::store::GreenRun;
 use crate::text::{regex, words};
 
 /// A fault that the green run did not have. With no green run: one of the application's own, since the page loaded.
-pub fn fault(recording: &Recording, page: Option<&Page>, green: Option<&GreenRun>) -> Option<Refusal> {
+pub fn fault(
+    recording: &Recording,
+    miss: Option<&Step>,
+    page: Option<&Page>,
+    green: Option<&GreenRun>,
+) -> Option<Refusal> {
+    // A WebDriver miss is dated by its last poll, and what follows it is the tear-down.
+    let until = miss.filter(|step| step.outcome == Outcome::Missed).map_or(f64::INFINITY, |step| step.started);
     let url = page.map_or("", |page| &page.url);
-    let loaded = recording
-        .requests
-        .iter()
-        .rfind(|request| request.kind == RequestKind::Document && same_document(&request.url, url));
+    let loaded = recording.requests.iter().rfind(|request| {
+        request.kind == RequestKind::Document && request.started <= until && same_document(&request.url, url)
+    });
     let is_document = |address: &str| loaded.is_some_and(|loaded| loaded.url == address);
-    recording.faults().find_map(|fault| {
+    recording.faults().filter(|fault| fault.time <= until).find_map(|fault| {
         let is_new = match green {
             Some(green) => !green.faults.contains(&fault.key),
             None => loaded.is_none_or(|loaded| fault.time >= loaded.started),

@@ -152,7 +152,10 @@ impl Recording {
             let key = format!("{} {} answered {}", request.method, route(&request.url), request.status);
             Some(Fault { kind, key: key.trim_start().to_owned(), time: request.started, url: request.url.clone() })
         });
-        requests.chain(self.page_errors.iter().map(|(time, message)| {
+        // The first is another site's script, of which the browser tells no more; the second is no error at all.
+        let is_noise =
+            |message: &str| regex!(r"^(?:Uncaught )?(?:Script error\.?$|ResizeObserver loop)").is_match(message);
+        requests.chain(self.page_errors.iter().filter(move |(_, message)| !is_noise(message)).map(|(time, message)| {
             let steady = regex!(r"https?://\S+|\d{3,}").replace_all(message.lines().next().unwrap_or_default(), "…");
             Fault {
                 kind: FaultKind::PageError,

@@ -59,10 +59,47 @@ pub fn settle<'r>(error: &str, recording: Option<&'r Recording>) -> (Symptom, Op
 
 /// Tests miss on purpose too, and hooks go on after a failure, so a step counts only on the line that threw.
 fn fatal_step<'r>(error: &str, recording: &'r Recording) -> Option<&'r Step> {
+    let last = recording.steps.last().filter(|step| step.outcome != Outcome::Passed);
     let has_stack = regex!(r"\bat [\w.$/]+\(\w+\.\w+:\d+\)").is_match(error);
-    let is_fatal = |(index, step): &(usize, &Step)| match step.caller.iter().find(|frame| !frame.contains("lambda$")) {
-        Some(frame) if has_stack => error.contains(frame),
-        _ => index + 1 == recording.steps.len() && step.outcome != Outcome::Passed,
+    if !has_stack || last.is_some_and(|step| step.caller.is_empty()) {
+        return last;
+    }
+    // For each frame of the step's, innermost first, whether the error has it. A wait's lambda has returned by then.
+    let shared = |step: &Step| -> Vec<bool> {
+        step.caller.iter().filter(|frame| !frame.contains("lambda$")).map(|frame| error.contains(frame)).collect()
     };
-    recording.steps.iter().enumerate().rfind(is_fatal).map(|(_, step)| step)
+    let on_the_line: Vec<&Step> = recording.steps.iter().filter(|step| shared(step).first() == Some(&true)).collect();
+    // Every lookup may go through one helper's line, so a trimmed stack settles only a lone locator.
+    let is_alone = |step: &&Step| on_the_line.iter().all(|other| other.locator == step.locator);
+    let mut latest_first = on_the_line.iter().rev().copied();
+    latest_first.clone().find(|step| !shared(step).contains(&false)).or_else(|| latest_first.find(is_alone))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::recording::LazySight;
+
+    fn miss(locator: &str, line: usize) -> Step {
+        Step {
+            locator: Locator::parse(locator),
+            action: String::new(),
+            expects_absence: false,
+            outcome: Outcome::Missed,
+            started: 0.0,
+            caller: vec!["a.Page.find(Page.java:20)".to_owned(), format!("a.LoginTest.run(LoginTest.java:{line})")],
+            sight: LazySight::new(Box::new(|| None)),
+        }
+    }
+
+    #[test]
+    fn a_helper_that_every_lookup_goes_through_does_not_blame_the_tear_down() {
+        let recording = Recording { steps: vec![miss("#log-in", 5), miss("#log-out", 9)], ..Recording::default() };
+        let blamed = |stack: &str| {
+            let error = format!("java.lang.RuntimeException: oops\n\tat a.Page.find(Page.java:20){stack}");
+            settle(&error, Some(&recording)).0.locator.map(|locator| locator.to_string())
+        };
+        assert_eq!(blamed("\n\tat a.LoginTest.run(LoginTest.java:5)").as_deref(), Some("#log-in"));
+        assert_eq!(blamed(""), None);
+    }
 }

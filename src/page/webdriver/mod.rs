@@ -100,9 +100,9 @@ impl Reader {
         let looks = command.looks.iter().filter_map(|answer| Look::parse(answer));
         let mut sight = looks.fold(None, |earlier, look| self.add_look(look).or(earlier));
         let matches = sight.as_ref().map_or(0, |sight| sight.targets.len()).max(elements.len());
-        sight
-            .iter_mut()
-            .for_each(|sight| sight.targets.truncate(if is_list { elements.len() } else { 1.min(elements.len()) }));
+        if let Some(sight) = &mut sight {
+            sight.targets.truncate(elements.len().min(if is_list { usize::MAX } else { 1 }));
+        }
 
         let steps = &mut self.recording.steps;
         let index = *self.repeated.entry(locator.clone()).or_insert(steps.len());

@@ -2,7 +2,9 @@ package locmend.probe;
 
 import java.io.File;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 
@@ -12,6 +14,8 @@ final class Attempt {
     private static final AtomicInteger COUNT = new AtomicInteger();
     // Inherited, since a test with a time limit runs on a thread that its worker starts.
     private static final InheritableThreadLocal<Attempt> CURRENT = new InheritableThreadLocal<>();
+    private static final Set<Attempt> RUNNING = ConcurrentHashMap.newKeySet();
+    private static final Attempt NOBODY = new Attempt();
     private static volatile boolean hasListener;
 
     final String name = System.currentTimeMillis() + "-" + String.format("%06d-", COUNT.incrementAndGet()) + PROCESS;
@@ -28,7 +32,12 @@ final class Attempt {
         if (!hasListener) {
             followJUnit4(caller);
         }
-        Attempt attempt = CURRENT.get() == null ? open() : CURRENT.get();
+        Attempt attempt = CURRENT.get();
+        // A pool's thread inherited the test that started it, and may since work for any.
+        if (attempt == null || (attempt.isOver && !attempt.isOwnThread())) {
+            Attempt[] running = RUNNING.toArray(new Attempt[0]);
+            attempt = running.length == 1 ? running[0] : NOBODY;
+        }
         if (!attempt.isUsed) {
             attempt.isUsed = attempt.folder.mkdir() || attempt.folder.isDirectory();
             attempt.save();
@@ -38,15 +47,16 @@ final class Attempt {
 
     /** JUnit 4 loads no listener by itself, so its tests are read off the stack. */
     private static void followJUnit4(Caller caller) {
-        StackTraceElement entry = caller.entry();
-        Attempt attempt = CURRENT.get();
-        if (entry != null && caller.isCalledBy("statements.RunBefores") && !caller.isCalledBy("statements.InvokeMethod")) {
-            open();
-        } else if (entry != null && caller.isCalledBy("statements.InvokeMethod")) {
-            String description = describe(entry.getClassName(), entry.getMethodName(), "", false);
-            if (attempt == null || !description.equals(attempt.description)) {
+        StackTraceElement test = caller.calledBy("statements.InvokeMethod");
+        if (test != null) {
+            String description = describe(test.getClassName(), test.getMethodName(), "", false);
+            if (CURRENT.get() == null || !description.equals(CURRENT.get().description)) {
                 open().finish(description);
             }
+        } else if (caller.isInSetUp()) {
+            open();
+        } else if (caller.calledBy("io.cucumber.junit.Cucumber") != null) {
+            Capture.note("Cucumber's scenarios are not captured under JUnit 4; they are on the JUnit Platform and TestNG");
         }
     }
 
@@ -58,8 +68,9 @@ final class Attempt {
 
     private static Attempt open() {
         Attempt attempt = CURRENT.get();
-        if (attempt == null || attempt.isOver || attempt.owner != Thread.currentThread().getId()) {
+        if (attempt == null || attempt.isOver || !attempt.isOwnThread()) {
             attempt = new Attempt();
+            RUNNING.add(attempt);
             CURRENT.set(attempt);
         }
         return attempt;
@@ -79,9 +90,14 @@ final class Attempt {
                 + titles + "],\"failed\":" + hasFailed + "}";
     }
 
+    private boolean isOwnThread() {
+        return owner == Thread.currentThread().getId();
+    }
+
     private void finish(String text) {
         description = text;
         isOver = true;
+        RUNNING.remove(this);
         save();
     }
 

@@ -14,23 +14,34 @@ final class Caller {
 
     private final StackTraceElement[] frames = new Throwable().getStackTrace();
 
-    private Stream<StackTraceElement> ownFrames() {
-        return Arrays.stream(frames)
+    private Stream<StackTraceElement> ownFrames(int depth) {
+        return Arrays.stream(frames, 0, depth)
                 .filter(frame -> frame.getLineNumber() > 0 && !FRAMEWORK.matcher(frame.getClassName()).lookingAt());
     }
 
-    /** The suite's outermost frame, or null. */
-    StackTraceElement entry() {
-        return ownFrames().reduce((inner, outer) -> outer).orElse(null);
+    /** The suite's method that this class of a framework has called, or null. Rules and runners lie further out. */
+    StackTraceElement calledBy(String endOfClassName) {
+        for (int depth = 0; depth < frames.length; depth++) {
+            if (frames[depth].getClassName().endsWith(endOfClassName)) {
+                return ownFrames(depth).reduce((inner, outer) -> outer).orElse(null);
+            }
+        }
+        return null;
     }
 
-    boolean isCalledBy(String endOfClassName) {
-        return Arrays.stream(frames).anyMatch(frame -> frame.getClassName().endsWith(endOfClassName));
+    /** Whether the nearest of JUnit 4's hook runners is the one for set-up. */
+    boolean isInSetUp() {
+        return Arrays.stream(frames)
+                .map(StackTraceElement::getClassName)
+                .filter(name -> name.endsWith("statements.RunBefores") || name.endsWith("statements.RunAfters"))
+                .findFirst()
+                .filter(name -> name.endsWith("Befores"))
+                .isPresent();
     }
 
     /** The suite's own frames, innermost first, as a JSON array. */
     String toJson() {
-        return ownFrames()
+        return ownFrames(frames.length)
                 .limit(MAX_FRAMES)
                 .map(frame -> Capture.quote(frame.getClassName() + "." + frame.getMethodName() + "("
                         + frame.getFileName() + ":" + frame.getLineNumber() + ")"))

@@ -3,6 +3,7 @@ package locmend.probe;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import org.openqa.selenium.remote.http.ClientConfig;
+import org.openqa.selenium.remote.http.Filter;
 import org.openqa.selenium.remote.http.HttpClient;
 import org.openqa.selenium.remote.http.HttpClientName;
 import org.openqa.selenium.remote.http.HttpRequest;
@@ -21,6 +22,9 @@ public final class SeleniumFactory implements HttpClient.Factory {
                 HttpClient.class.getClassLoader(), new Class<?>[] {HttpClient.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("execute")) {
                         return recorder.execute((HttpRequest) arguments[0]);
+                    }
+                    if (method.getName().equals("with")) {
+                        return ((Filter) arguments[0]).andFinally((HttpClient) proxy);
                     }
                     try {
                         return method.invoke(client, arguments);

@@ -3,9 +3,9 @@ package locmend.probe;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.HashSet;
+import java.util.Map;
 import java.util.Scanner;
-import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,12 +29,22 @@ final class SeleniumRecorder {
     /** The browser tells each of these only once, so one that the probe meets is the test's answer. */
     private static final Pattern TOLD_ONCE = Pattern.compile("\"error\": ?\"(?:unexpected alert open|timeout)\"");
     private static final long IMPLICIT_WAIT_NANOS = 250_000_000;
+    private static final long POLL_NANOS = 1_000_000_000;
     private static final int MAX_FAILED_LOOKS = 10;
 
     private final HttpClient client;
-    /** The lookups that hit since the last action. Waits and proxies repeat them, and one page is enough. */
-    private final Set<String> seen = new HashSet<>();
+    /** The lookups since the last action. Waits and proxies repeat them: a hit is read once, a miss once a second. */
+    private final Map<String, Sighting> sightings = new ConcurrentHashMap<>();
     private int failedLooks;
+
+    private static final class Sighting {
+        final long time = System.nanoTime();
+        final boolean hasHit;
+
+        Sighting(boolean hasHit) {
+            this.hasHit = hasHit;
+        }
+    }
 
     SeleniumRecorder(HttpClient client) {
         this.client = client;
@@ -61,7 +71,7 @@ final class SeleniumRecorder {
             quietly(() -> record(command, request, response, null));
         }
         if (isAction) {
-            forget();
+            sightings.clear();
         }
         return response;
     }
@@ -70,7 +80,10 @@ final class SeleniumRecorder {
     private HttpResponse find(HttpRequest request, Matcher command) {
         Attempt attempt = Attempt.of(new Caller());
         String key = quietly(() -> attempt.name + request.getUri() + Contents.string(request));
-        HttpResponse before = key == null || hasSeen(key) ? null : look(attempt, request, command);
+        Sighting last = key == null ? null : sightings.get(key);
+        boolean isKnown = last != null && (last.hasHit || System.nanoTime() - last.time < POLL_NANOS);
+        boolean mayLook = key != null && failedLooks < MAX_FAILED_LOOKS;
+        HttpResponse before = mayLook && !isKnown ? look(attempt, request, command) : null;
         if (isToldOnce(before)) {
             return before;
         }
@@ -78,29 +91,43 @@ final class SeleniumRecorder {
         HttpResponse response = client.execute(request);
         boolean hasWaited = System.nanoTime() - started > IMPLICIT_WAIT_NANOS;
         quietly(() -> {
-            boolean hasHit = response.isSuccessful() && HIT.matcher(Contents.string(response)).find();
-            boolean hadHit = before == null || !NO_HITS.matcher(Contents.string(before)).find();
-            HttpResponse after = hasHit != hadHit || (hasWaited && !hasHit) ? look(attempt, request, command) : null;
-            remember(key, hasHit);
-            return record(command, request, response, "[" + textOf(before) + "," + textOf(after) + "]");
+            String answer = Contents.string(response);
+            if (!mayLook || !(response.isSuccessful() || answer.contains("no such element"))) {
+                return record(command, request, response, null);
+            }
+            boolean hasHit = HIT.matcher(answer).find();
+            boolean hadHit = isKnown ? last.hasHit : !NO_HITS.matcher(textOf(before)).find();
+            boolean hasChanged = hasHit != hadHit || (hasWaited && !hasHit);
+            HttpResponse after = hasChanged && !hasAlert(command) ? look(attempt, request, command) : null;
+            if (!isKnown || hasChanged) {
+                sightings.put(key, new Sighting(hasHit));
+                count(textOf(before).isEmpty() && textOf(after).isEmpty());
+            }
+            String looks = Capture.quote(textOf(before)) + "," + Capture.quote(textOf(after));
+            return record(command, request, response, "[" + looks + "]");
         });
         return response;
     }
 
     private HttpResponse look(Attempt attempt, HttpRequest lookup, Matcher command) {
-        if (failedLooks >= MAX_FAILED_LOOKS) {
-            return null;
-        }
         String kind = "shadow".equals(command.group(2)) ? "shadow-6066-11e4-a52e-4f735466cecf"
                 : "element-6066-11e4-a52e-4f735466cecf";
         String within = command.group(3) == null ? "null" : "{\"" + kind + "\":" + Capture.quote(command.group(3)) + "}";
-        HttpResponse response = quietly(() -> post(command.group(1) + "/execute/sync", "{\"script\":" + LOOK
+        return quietly(() -> post(command.group(1) + "/execute/sync", "{\"script\":" + LOOK
                 + ",\"args\":[" + Capture.quote(attempt.name) + "," + Contents.string(lookup) + "," + within + "]}"));
-        failedLooks = response != null && response.isSuccessful() ? 0 : failedLooks + 1;
+    }
+
+    /** A native application, for one, finds elements but runs no script. */
+    private void count(boolean hasFailed) {
+        failedLooks = hasFailed ? failedLooks + 1 : 0;
         if (failedLooks == MAX_FAILED_LOOKS) {
             Capture.note("a browser would not run the probe's script, so its pages are not captured");
         }
-        return response;
+    }
+
+    /** Asking for its text leaves an alert open, and a script would dismiss it. */
+    private boolean hasAlert(Matcher command) {
+        return client.execute(new HttpRequest(HttpMethod.GET, command.group(1) + "/alert/text")).isSuccessful();
     }
 
     private static boolean isToldOnce(HttpResponse look) {
@@ -145,23 +172,7 @@ final class SeleniumRecorder {
     }
 
     private static String textOf(HttpResponse look) {
-        return Capture.quote(look != null && look.isSuccessful() ? Contents.string(look) : "");
-    }
-
-    private synchronized boolean hasSeen(String key) {
-        return seen.contains(key);
-    }
-
-    private synchronized void remember(String key, boolean hasHit) {
-        if (hasHit) {
-            seen.add(key);
-        } else {
-            seen.remove(key);
-        }
-    }
-
-    private synchronized void forget() {
-        seen.clear();
+        return look != null && look.isSuccessful() ? Contents.string(look) : "";
     }
 
     /** The probe's own trouble is never the test's. */
