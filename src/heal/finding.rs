@@ -258,7 +258,7 @@ impl<'a> Search<'a> {
     /// A candidate for a prompt: the element, what holds it, and a locator that hits it alone.
     pub fn describe(&self, id: NodeId) -> String {
         let element = self.scene.page.node(id);
-        let locator = Goal::exactly(self.scene, vec![element]).replacements().into_iter().next();
+        let locator = Goal::exactly(self.scene, vec![element]).best(1).pop();
         let locator = locator
             .map(|it| format!("\n   matched alone by: {}", self.scene.locator_with(&it.links)))
             .unwrap_or_default();
@@ -277,7 +277,9 @@ pub fn in_context(element: Node) -> String {
         .role()
         .map(|role| format!(" (role {role}, name {:?})", crate::text::clip(element.name(), 70)))
         .unwrap_or_default();
-    let named = element.ancestors().filter(|above| above.tag() != "html" && !above.attributes().is_empty()).take(2);
+    let is_named =
+        |above: &Node| above.tag() != "html" && (!above.attributes().is_empty() || above.tag().contains('-'));
+    let named = element.ancestors().filter(is_named).take(2);
     let around: Vec<String> =
         named.map(|above| format!("\n   in {}", crate::text::clip(&above.summary(), 160))).collect();
     format!("{}{role}{}", element.summary(), around.concat())

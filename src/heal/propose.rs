@@ -6,6 +6,7 @@ use super::outcome::{Reason, Refusal, Try};
 use super::state::{Fix, FixId, Proposal};
 use crate::model::prompt::{Broken, Prompt, default_conventions};
 use crate::model::{self, Reply};
+use crate::page::recording::route;
 use crate::progress;
 use crate::relocate::review;
 use crate::settings::Grade;
@@ -219,6 +220,11 @@ impl Batch<'_> {
             test_name: redactor.redact(&case.issue.test_name),
             test_source: redactor.redact_source(&case.source),
             error: redactor.redact_log(&plan.miss.error),
+            page: plan
+                .miss
+                .page
+                .as_ref()
+                .map(|page| redactor.redact(&format!("{} {:?}", route(&page.url), page.headline()))),
             element_before: plan
                 .miss
                 .baseline

@@ -62,7 +62,7 @@ pub fn wrong_page(
         let expected = route(&baseline.page().url);
         // A page may move to a new address and still be the same page.
         let is_same = expected == here
-            || (headline(baseline.page()) == headline(page) && asks_password(baseline.page()) == asks_password(page));
+            || (baseline.page().headline() == page.headline() && asks_password(baseline.page()) == asks_password(page));
         return (!is_same).then(|| {
             Reason::WrongPage.because(format!("The test is on {here}, but was on {expected} in the last green run."))
         });
@@ -79,12 +79,6 @@ pub fn wrong_page(
             "{asked} redirected to {here}, so the test is on the wrong page or its login has expired."
         ))
     })
-}
-
-fn headline(page: &Page) -> Vec<String> {
-    let first =
-        |tag: &str| page.elements().find(|element| element.tag() == tag).map(|element| element.text().to_owned());
-    ["title", "h1"].into_iter().filter_map(first).collect()
 }
 
 fn asks_password(page: &Page) -> bool {

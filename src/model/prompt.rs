@@ -22,6 +22,8 @@ pub struct Broken {
     pub test_name: String,
     pub test_source: String,
     pub error: String,
+    /// The failing page's route and headings.
+    pub page: Option<String>,
     pub element_before: Option<String>,
     pub application_change: Option<String>,
     /// `None` when no page could be had.
@@ -72,6 +74,7 @@ impl Broken {
             format!("Failing test: {}\n{}", self.test_name, data("test", &self.test_source, 2500)),
             data("error", &self.error, 1200),
         ];
+        parts.extend(self.page.iter().map(|page| data("failing page", page, 300)));
         parts.push(match &self.element_before {
             Some(element) => format!("When the test last passed, it hit:\n{}", data("element", element, 800)),
             None => {

@@ -126,6 +126,12 @@ impl Page {
         (0..self.entries.len()).map(|id| self.node(id)).filter(|node| node.is_element())
     }
 
+    /// Its title and its first main heading.
+    pub fn headline(&self) -> Vec<&str> {
+        let first = |tag: &str| self.elements().find(|element| element.tag() == tag).map(Node::text);
+        ["title", "h1"].into_iter().filter_map(first).collect()
+    }
+
     /// Whether a page read from storage is a tree that holds these nodes.
     pub fn is_sound_with(&self, nodes: &[NodeId]) -> bool {
         let size = self.entries.len();

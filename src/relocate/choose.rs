@@ -46,6 +46,10 @@ impl<'a> Goal<'a> {
 
     /// Best first. Each has passed the review and hits the goal.
     pub fn replacements(&self) -> Vec<Replacement> {
+        self.best(MAX_KEPT)
+    }
+
+    pub fn best(&self, count: usize) -> Vec<Replacement> {
         let Some(element) = self.anchor.or(self.wanted.first().copied()) else { return Vec::new() };
         let mut candidates = self.candidates(element);
         // A name that tells the element's state would stop matching in the other state.
@@ -62,7 +66,7 @@ impl<'a> Goal<'a> {
         let (mut seen, old) = (HashSet::new(), std::slice::from_ref(self.scene.old_link()));
         let distinct = candidates.into_iter().filter(|candidate| seen.insert(candidate.links.clone())).take(MAX_TRIED);
         let sound = distinct.filter(|candidate| review::objection(old, &candidate.links, Some(&self.scene)).is_none());
-        sound.filter(|candidate| self.is_met_by(&candidate.links)).take(MAX_KEPT).collect()
+        sound.filter(|candidate| self.is_met_by(&candidate.links)).take(count).collect()
     }
 
     fn candidates(&self, element: Node<'a>) -> Vec<Replacement> {

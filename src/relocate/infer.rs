@@ -196,27 +196,34 @@ fn look_alikes<'a>(scene: &Scene<'a>, hints: &Hints) -> Vec<(Node<'a>, f64, &'st
     let own_words = distinctive(scene.locator.links.iter().rev().find_map(Link::value).unwrap_or_default());
     let (link_words, named) = (distinctive(scene.old_link().value().unwrap_or_default()), distinctive(hints.variable));
     let kind = if let Link::Role(role) = scene.old_link() { Some(role.role.as_str()) } else { None };
-    let scored = scene.page.elements().filter(|element| scene.suits(*element)).filter_map(|element| {
-        let known = [element_words(element), element.classes().flat_map(words).collect()].concat();
-        let around: Vec<String> = element
-            .ancestors()
-            .take(4)
-            .flat_map(|above| above.attributes().iter().flat_map(|(_, value)| words(value)).chain(words(above.tag())))
-            .collect();
-        let is_control = super::is_field(element)
-            || matches!(element.role(), Some("button" | "link" | "checkbox" | "tab" | "menuitem"));
-        let is_likely = (kind.is_some() && element.role() == kind) || (is_control && !scene.only_looks());
-        let is_own_text = !element.own_text().is_empty() || shown_words(element).is_empty() || is_control;
-        let score = 0.2 * coverage(&known, &own_words)
-            + 0.1 * coverage(&known, &named)
-            + 0.1 * coverage(&around, &link_words)
-            + if is_likely { 0.08 } else { 0.0 };
-        (score > 0.0).then_some((
-            element,
-            if is_own_text { score } else { score * 0.8 },
-            "it may suit the action, or shares some words",
-        ))
-    });
+    let is_stroke = |element: &Node| element.ancestors().any(|above| above.tag() == "svg");
+    let scored =
+        scene.page.elements().filter(|element| scene.suits(*element) && !is_stroke(element)).filter_map(|element| {
+            // A drawing is known by the ids of its strokes.
+            let drawn = element.descendants().take(if element.tag() == "svg" { 50 } else { 0 }).flat_map(element_words);
+            let known = [element_words(element), element.classes().flat_map(words).chain(drawn).collect()].concat();
+            let around: Vec<String> = element
+                .ancestors()
+                .take(4)
+                .flat_map(|above| {
+                    above.attributes().iter().flat_map(|(_, value)| words(value)).chain(words(above.tag()))
+                })
+                .collect();
+            let is_control = super::is_field(element)
+                || element.tag() == "summary"
+                || matches!(element.role(), Some("button" | "link" | "checkbox" | "tab" | "menuitem"));
+            let is_likely = (kind.is_some() && element.role() == kind) || (is_control && !scene.only_looks());
+            let is_own_text = !element.own_text().is_empty() || shown_words(element).is_empty() || is_control;
+            let score = 0.2 * coverage(&known, &own_words)
+                + 0.1 * coverage(&known, &named)
+                + 0.1 * coverage(&around, &link_words)
+                + if is_likely { 0.08 } else { 0.0 };
+            (score > 0.0).then_some((
+                element,
+                if is_own_text { score } else { score * 0.8 },
+                "it may suit the action, or shares some words",
+            ))
+        });
     let mut scored: Vec<_> = scored.collect();
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     scored
