@@ -217,3 +217,88 @@ fn a_declaration_alone_is_shown_redacted_and_reduced() {
     assert_eq!(excerpt.text, "void logIn() { page.fill(\"#user\", \"[redacted]\"); }");
     assert_eq!(excerpt.replacements(&excerpt.text.replace("#user", "#name")).unwrap(), ["\"#name\""]);
 }
+
+#[test]
+fn replies_that_a_model_wrote_are_reduced_to_their_locators() {
+    let change = ("'Change'", "getByRole('link', { name: 'Change', exact: true })");
+    let help = ("'.selector-available .help-icon'", ".selector-available .help-icon");
+    let featured = ("'section.featured'", "section.featured");
+    let brand = ("'.topbar a.link span'", ".topbar a.link span");
+    let required = ("`label.required[for=\"id_${field}\"]`", "label.required[for=\"id_password1\"]");
+    // Each literal, the locator that it gave, and the edit; none where the model left it.
+    let files = [
+        (
+            "shop",
+            "cart",
+            vec![(
+                ("'Checkout'", "getByRole('button', { name: 'Checkout' })"),
+                Some("getByRole('button', { name: 'Proceed to payment' })"),
+            )],
+        ),
+        (
+            "shop",
+            "catalog",
+            vec![
+                (featured, None),
+                (("'star-rating .star'", "star-rating .star"), Some("locator('star-rating .rate-btn')")),
+            ],
+        ),
+        (
+            "django-admin",
+            "book-form",
+            vec![
+                (change, Some("getByRole('link', { name: 'Change selected author', exact: true })")),
+                (help, None),
+                (("'#fieldsetcollapser0'", "#fieldsetcollapser0"), Some("locator('summary:has-text(\"Internal\")')")),
+            ],
+        ),
+        (
+            "django-admin",
+            "book-list",
+            vec![(
+                ("'.paginator a[href=\"?p=1\"]'", ".paginator a[href=\"?p=1\"]"),
+                Some("locator('.paginator a[href=\"?p=2\"]')"),
+            )],
+        ),
+        (
+            "django-admin",
+            "user-form",
+            vec![
+                (
+                    ("'this form'", "getByRole('link', { name: 'this form' })"),
+                    Some("getByRole('link', { name: 'Reset password' })"),
+                ),
+                (required, None),
+            ],
+        ),
+        (
+            "swagger-ui",
+            "docs",
+            vec![
+                (("'Swagger UI'", "getByAltText('Swagger UI')"), Some("locator('.topbar a.link svg')")),
+                (brand, None),
+                (
+                    ("'Failed to load spec.'", "getByText('Failed to load spec.')"),
+                    Some("getByText('Failed to load API definition.')"),
+                ),
+            ],
+        ),
+    ];
+    let read = |path: String| std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    for (suite, name, cases) in files {
+        let source = read(format!("bench/drift/{suite}/suite/pages/{name}.page.ts"));
+        let marked =
+            cases.iter().fold(source, |text, ((literal, _), _)| text.replacen(literal, &format!("«{literal}»"), 1));
+        let broken =
+            definitions("a.ts", &marked, 0, &cases.iter().map(|((_, locator), _)| *locator).collect::<Vec<_>>());
+        let reply: serde_json::Value = read(format!("tests/fixtures/replies/{name}.json")).parse().unwrap();
+        let excerpt = Excerpt::new(&broken.iter().collect::<Vec<_>>(), true, str::to_owned);
+        let codes = excerpt.replacements(reply["fixed_content"].as_str().unwrap()).unwrap();
+        let edit = |(definition, code): (&Definition, String)| {
+            let links = definition.read(&code).unwrap();
+            (links != definition.old_links()).then(|| definition.rewrite(&links).unwrap().code().to_owned())
+        };
+        let edits: Vec<Option<String>> = broken.iter().zip(codes).map(edit).collect();
+        assert_eq!(edits, cases.iter().map(|(_, edit)| edit.map(str::to_owned)).collect::<Vec<_>>(), "{name}");
+    }
+}
