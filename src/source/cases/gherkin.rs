@@ -215,3 +215,16 @@ pub fn may_match(pattern: &str, step: &str) -> bool {
     }
     !lacks_a_word || pattern.starts_with("(?i)")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_row_of_each_table_has_its_own_line_and_title() {
+        let feature = "Feature: F\n@tag\nScenario: plain\nScenario Outline: buys <a>\n\
+                       Examples:\n|a|b|\n|1|2|\nExamples:\n|b|a|\n|3|4|\n";
+        let lines: Vec<_> = scenario_lines(feature).into_iter().map(|it| format!("{}:{}", it.title, it.line)).collect();
+        assert_eq!(lines, ["plain:3", "buys 1:7", "buys 4:10"]);
+    }
+}
