@@ -175,6 +175,8 @@ fn completed(given: TestId, found: TestId) -> TestId {
         (TestId::Titled { file, .. }, _) if !file.is_empty() => given,
         (TestId::Method { class, .. }, _) if class.contains('.') => given,
         (TestId::Method { .. }, TestId::Method { .. }) if given.names(&found) => found,
+        // A display name, which no runner can select by.
+        (TestId::Titled { .. }, TestId::Method { .. }) => found,
         (_, TestId::Titled { file, titles, .. }) if given.short_name() == found.short_name() => {
             let project = if let TestId::Titled { project, .. } = given { project } else { String::new() };
             TestId::Titled { project, file: file.clone(), titles: titles.clone() }

@@ -9,7 +9,7 @@ use crate::support::project::Project;
 
 const METHODS: [(&str, &str); 8] = [
     ("shop.jupiter.CartTest.addsEach", "#add-to-cart"),
-    ("shop.jupiter.CartTest$Guest.buys", "#add-to-cart"),
+    ("[shop.jupiter.CartTest] › can be bought", "#add-to-cart"),
     ("SizesTest.adds", "#add-to-cart"),
     ("shop.jupiter.CartTest.isOff", "#gone"),
     ("shop.jupiter.PayIT.getsReceipt", "#pay-now"),
@@ -90,8 +90,10 @@ fn maven_heals_across_modules_plugins_and_frameworks_and_then_runs_the_original(
 #[test]
 fn cucumber_runs_only_the_wanted_rows_under_each_of_its_runners() {
     let project = Project::of_build("java");
-    let healed = heal(&project, &[PARCEL, LETTER, CRATES], "");
-    assert_eq!((healed.fixes(), healed.refusals()), (vec!["\"track-order-button\" inferred".to_owned()], vec![]));
+    let every_scenario = ("shop.testng.CucumberTest.runScenario", "#other");
+    let healed = heal(&project, &[PARCEL, LETTER, CRATES, every_scenario], "");
+    assert_eq!(healed.fixes(), ["\"track-order-button\" inferred"]);
+    assert_eq!(healed.refusals(), ["runScenario: not-run"]);
     assert_ran(
         &project,
         &[

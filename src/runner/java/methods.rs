@@ -55,6 +55,10 @@ impl Methods {
 impl Wanted {
     fn new(context: &Context, sources: &Sources, test: &Test) -> Option<Self> {
         let TestId::Method { class, method } = &test.id else { return None };
+        // Under TestNG this one method is every Cucumber scenario.
+        if method == "runScenario" {
+            return None;
+        }
         let near = context.root.join(test.file.as_deref().unwrap_or_default());
         let Some((class, method)) = member(sources, &test.id, &near) else {
             // With no package, the name might fit a test that must not be repeated.
