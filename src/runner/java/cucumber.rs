@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 /// Named so that it is not taken for one of the build's reports.
 const REPORT: &str = "scenarios";
+/// The one method that runs every scenario under TestNG.
+pub const TESTNG_METHOD: &str = "runScenario";
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct RunnerClass {
@@ -91,7 +93,9 @@ pub fn jobs(context: &Context, sources: &Sources, tests: &[&Test]) -> Vec<Scenar
     let mut jobs: Vec<(usize, Scenarios)> = Vec::new();
     for scenario in tests.iter().filter_map(|test| Scenario::new(context, test)) {
         for (rank, runner) in runners(sources, &scenario.feature).into_iter().enumerate() {
-            match jobs.iter_mut().find(|(known, job)| *known == rank && job.runner == runner) {
+            // TestNG reports every scenario as one method, so each gets a start of its own.
+            let may_share = runner.kind != Kind::TestNg;
+            match jobs.iter_mut().find(|(known, job)| may_share && *known == rank && job.runner == runner) {
                 Some((_, job)) => job.scenarios.push(scenario.clone()),
                 None => jobs.push((rank, Scenarios { runner, scenarios: vec![scenario.clone()] })),
             }
@@ -141,20 +145,27 @@ impl Job for Scenarios {
         let RunnerClass { name, file, kind } = self.runner.clone();
         let mut properties = vec![
             ("cucumber.features", features.collect::<Vec<_>>().join(",")),
-            ("cucumber.plugin", format!("json:{}", folder.join(REPORT).display())),
             ("cucumber.publish.enabled", "false".to_owned()),
         ];
+        // The others do without it, since in Cucumber 8 it fails a build that has no JSON library.
+        if kind == Kind::JUnit {
+            properties.push(("cucumber.plugin", format!("json:{}", folder.join(REPORT).display())));
+        }
         if kind == Kind::PlatformSuite {
             // For a Surefire that cannot leave an engine out.
             properties.push(("cucumber.junit-platform.discovery.as-root-engine", "false".to_owned()));
         }
-        // Only a method pattern lets the listener narrow a TestNG suite file.
-        let pick = Pick { class: name, method: (kind == Kind::TestNg).then(|| "*".to_owned()), file: Some(file) };
+        let pick =
+            Pick { class: name, method: (kind == Kind::TestNg).then(|| TESTNG_METHOD.to_owned()), file: Some(file) };
         Selection { picks: vec![pick], properties, skips_cucumber_engine: kind == Kind::PlatformSuite }
     }
 
-    /// The build's own reports are no use: they name a row `Example #1.1` or `runScenario`.
-    fn read(&self, _: TestRun, folder: &Path) -> Result<TestRun> {
+    /// The build's own reports cannot tell rows apart: they name them `Example #1.1` or `runScenario`.
+    fn read(&self, mut reported: TestRun, folder: &Path) -> Result<TestRun> {
+        if let (Kind::TestNg, [only]) = (self.runner.kind, &self.scenarios[..]) {
+            reported.results = reported.results.into_iter().map(|result| result.known_as(&only.id)).collect();
+            return Ok(reported);
+        }
         let mut run = platform::read(folder, |place| {
             let platform::Place::Scenario { feature, line } = place else { return None };
             let is_there = |it: &&Scenario| it.feature == *feature && it.lines.iter().any(|own| own.line == *line);

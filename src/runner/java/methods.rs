@@ -55,8 +55,7 @@ impl Methods {
 impl Wanted {
     fn new(context: &Context, sources: &Sources, test: &Test) -> Option<Self> {
         let TestId::Method { class, method } = &test.id else { return None };
-        // Under TestNG this one method is every Cucumber scenario.
-        if method == "runScenario" {
+        if method == super::cucumber::TESTNG_METHOD {
             return None;
         }
         let near = context.root.join(test.file.as_deref().unwrap_or_default());
