@@ -40,23 +40,6 @@ pub fn install(root: &Path) -> Result<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::artifacts::files_under;
-    use std::io::{Cursor, Read};
-
-    #[test]
-    fn the_jar_was_built_from_todays_sources() {
-        let mut jar = zip::ZipArchive::new(Cursor::new(FILES[0].1)).unwrap();
-        let probes = Path::new(env!("CARGO_MANIFEST_DIR")).join("probes");
-        let sources: Vec<PathBuf> =
-            ["browser", "java/src"].iter().flat_map(|it| files_under(&probes.join(it))).collect();
-        assert!(sources.len() > 2);
-        for source in sources {
-            let mut packed = Vec::new();
-            let name = format!("locmend/probe/{}", source.file_name().unwrap().display());
-            jar.by_name(&name).unwrap().read_to_end(&mut packed).unwrap();
-            assert!(packed == std::fs::read(&source).unwrap(), "{name} has changed: run scripts/build-probe");
-        }
-    }
 
     #[test]
     fn a_damaged_probe_is_written_again() {

@@ -152,3 +152,28 @@ impl Embedding {
         self.data.as_deref().filter(|_| self.mime_type.as_ref().is_some_and(|kind| kind.starts_with("text/html")))
     }
 }
+
+/// Some of TestNG's reports give every scenario under the one method that runs them, beside reports that name them.
+pub fn without_runner_methods(mut results: Vec<TestResult>) -> Vec<TestResult> {
+    let scenarios = results.iter().filter(|result| matches!(result.id, TestId::Titled { .. }));
+    let told = scenarios.map(|scenario| scenario.status).max();
+    let is_runner = |id: &TestId| matches!(id, TestId::Method { method, .. } if method == "runScenario");
+    results.retain(|result| !(is_runner(&result.id) && Some(result.status) <= told));
+    results
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_method_that_runs_scenarios_is_kept_only_while_it_tells_more_than_they_do() {
+        let kept = |scenario: Status| {
+            let result = |name, status| TestResult::new(TestId::parse(name), status, "");
+            let results =
+                vec![result("a.feature › Cart › Adds", scenario), result("a.Run.runScenario", Status::Failed)];
+            without_runner_methods(results).len()
+        };
+        assert_eq!((kept(Status::Failed), kept(Status::Passed)), (1, 2));
+    }
+}

@@ -206,7 +206,7 @@ impl TestRun {
     /// One result a test, however many rows, attempts or reports it has.
     pub fn merged(self) -> Self {
         let results = hooks::blame(allure::settle(self.results, &self.containers));
-        Self { errors: self.errors, ..Self::of(merge::merge(results)) }
+        Self { errors: self.errors, ..Self::of(cucumber::without_runner_methods(merge::merge(results))) }
     }
 
     /// The weightiest result among the tests that `wanted` names, or else what its outer class or its class's hook tells.

@@ -22,7 +22,7 @@ struct Record {
     error: String,
 }
 
-/// `scripts/build-listeners` makes the jar. It writes into the folder that it lies in.
+/// `scripts/build-jars` makes the jar. It writes into the folder that it lies in.
 pub fn install(folder: &Path) -> Result<PathBuf> {
     let jar = folder.join("listeners.jar");
     std::fs::write(&jar, include_bytes!("listeners.jar"))?;
