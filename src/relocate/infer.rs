@@ -129,8 +129,14 @@ fn guesses<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Vec<Guess<'a>> {
     tried.filter(|guess| guess.found.iter().any(|node| scene.suits(*node) && !hints.owned.contains(node))).collect()
 }
 
-/// The one value that the link goes by, if that is all that it says.
-fn only_value(link: &Link) -> Option<(String, Option<String>)> {
+/// The one value that a link goes by, if that is all that it says.
+struct OnlyValue {
+    attribute: String,
+    value: String,
+    tag: Option<String>,
+}
+
+fn only_value(link: &Link) -> Option<OnlyValue> {
     match link {
         Link::Selector(strategy, selector) => {
             let (mut values, mut tags) = (Vec::new(), Vec::new());
@@ -139,23 +145,43 @@ fn only_value(link: &Link) -> Option<(String, Option<String>)> {
                     SlotKind::Value { source: Source::Attribute(name), value, .. }
                         if slot.is_last && name != "type" && name != "role" =>
                     {
-                        values.push(value);
+                        values.push((name, value));
                     }
                     SlotKind::Tag(tag) if slot.is_last => tags.push(tag),
                     SlotKind::Before if slot.is_last => {}
                     _ => return None,
                 }
             }
-            Some((values.pop().filter(|_| values.is_empty())?, tags.pop().filter(|tag| tag != "*")))
+            let (attribute, value) = values.pop().filter(|_| values.is_empty())?;
+            Some(OnlyValue { attribute, value, tag: tags.pop().filter(|tag| tag != "*") })
         }
-        Link::GetBy(property, text) if *property != Property::Text => Some((text.value().to_owned(), None)),
+        Link::GetBy(property, text) => {
+            let attribute = match property {
+                Property::Text => return None,
+                Property::TestId => "data-testid",
+                Property::Label => "aria-label",
+                Property::Placeholder => "placeholder",
+                Property::AltText => "alt",
+                Property::Title => "title",
+            };
+            Some(OnlyValue { attribute: attribute.to_owned(), value: text.value().to_owned(), tag: None })
+        }
         _ => None,
     }
 }
 
 /// An id that became a test id, a title that became the text, a placeholder that became a label.
 fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
-    let Some((value, tag)) = only_value(scene.old_link()) else { return Vec::new() };
+    let Some(OnlyValue { attribute, value, tag }) = only_value(scene.old_link()) else { return Vec::new() };
+    // Words for people tell the kind of element too: the alt text "Shop" was never on `<div id="shop">`.
+    let is_of_its_kind = |element: &Node| match attribute.as_str() {
+        "alt" => element.role() == Some("img"),
+        "placeholder" => super::is_field(*element),
+        "title" | "aria-label" | "value" => element.role().is_some(),
+        _ => true,
+    };
+    // A check that only looks would pass on any element, so there `#search` is not a button that reads "Search".
+    let may_go_by_label = !is_naming_attribute(&attribute) || tag.is_some() || !scene.only_looks();
     let is_named_so = |element: &Node| {
         let identifiers =
             element.attributes().iter().filter(|(name, _)| is_naming_attribute(name)).map(|(_, own)| own.as_str());
@@ -163,7 +189,7 @@ fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
             |own: &str| coverage(&words(own), &distinctive(&value)) > 0.0 && !is_rename(&value, own, *element, "");
         let is_control =
             element.role().is_some_and(|role| !matches!(role, "heading" | "cell" | "row" | "columnheader"));
-        let mut names = identifiers.clone().chain(is_control.then(|| element.name()));
+        let mut names = identifiers.clone().chain((is_control && may_go_by_label).then(|| element.name()));
         names.any(|own| !own.is_empty() && words(own) == words(&value)) && !identifiers.into_iter().any(is_another)
     };
     let scopes = if scene.link == 0 { vec![scene.page.root()] } else { scene.reached_with(&[]) };
@@ -171,7 +197,7 @@ fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
         .into_iter()
         .flat_map(Node::descendants)
         .filter(|element| tag.as_ref().is_none_or(|tag| tag == element.tag()));
-    let fresh = elements.filter(is_named_so).take(5).flat_map(|element| {
+    let fresh = elements.filter(is_of_its_kind).filter(is_named_so).take(5).flat_map(|element| {
         let own =
             conventions::fresh(scene, element).into_iter().filter(move |it| scene.reached_with(&it.links) == [element]);
         own.map(|it| Replacement { cost: 1.9 + it.cost / 100.0, ..it })
