@@ -7,7 +7,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::rc::{Rc, Weak};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex};
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
@@ -42,7 +42,7 @@ pub struct Snapshot {
 }
 
 impl Project {
-    /// Waits until no other test holds a project, then commits a copy of the example on `main`.
+    /// Waits for its turn, then commits a copy of the example on `main`.
     pub fn new(example: Example, base_url: &str) -> Self {
         let folder = if example == Example::Java { "examples/java" } else { "examples/playwright" };
         Self { example, ..Self::of_suite(folder, base_url) }
@@ -197,18 +197,27 @@ fn installed(program: &str) -> PathBuf {
     named.or_else(on_path).unwrap_or_else(|| panic!("{program} is missing: run scripts/test"))
 }
 
-type BrowserTurn = MutexGuard<'static, ()>;
+static TURNS_TAKEN: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
 
-/// Browsers that share a few cores miss the suites' short timeouts, so tests take turns.
-/// Projects of one test share its turn, or a second one would wait for ever.
+struct BrowserTurn;
+
+impl Drop for BrowserTurn {
+    fn drop(&mut self) {
+        *TURNS_TAKEN.0.lock().unwrap() -= 1;
+        TURNS_TAKEN.1.notify_one();
+    }
+}
+
+/// Many browsers at once miss the suites' short timeouts, so tests take turns, two at a time.
+/// Projects of one test share its turn, or two such tests would wait for each other for ever.
 fn wait_for_browser_turn() -> Rc<BrowserTurn> {
-    static BROWSER: Mutex<()> = Mutex::new(());
     thread_local! {
         static HELD: RefCell<Weak<BrowserTurn>> = const { RefCell::new(Weak::new()) };
     }
     HELD.with_borrow_mut(|held| {
         held.upgrade().unwrap_or_else(|| {
-            let turn = Rc::new(BROWSER.lock().unwrap_or_else(PoisonError::into_inner));
+            *TURNS_TAKEN.1.wait_while(TURNS_TAKEN.0.lock().unwrap(), |taken| *taken >= 2).unwrap() += 1;
+            let turn = Rc::new(BrowserTurn);
             *held = Rc::downgrade(&turn);
             turn
         })
