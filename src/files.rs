@@ -1,7 +1,7 @@
 //! Writing files so that a crash or a reader never sees half of one.
 
-use anyhow::{Context, Result};
-use std::io::Write;
+use anyhow::{Context, Result, ensure};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 /// Creates the folder if needed. An existing file keeps its permissions and gets a new modification time.
@@ -19,6 +19,14 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         file.persist(path).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A pipe or a device tells no size, so the bytes are counted too.
+pub fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+    let fits = file.metadata()?.len() <= limit && file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit;
+    ensure!(fits, "it is larger than {} MiB", limit >> 20);
+    Ok(bytes)
 }
 
 /// `.locmend/`, which ignores itself.

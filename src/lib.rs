@@ -2,6 +2,8 @@
 
 mod capture;
 mod checkout;
+#[cfg(any(test, feature = "fuzzing"))]
+mod checks;
 mod cli;
 mod files;
 mod heal;
@@ -24,4 +26,6 @@ mod test_id;
 mod text;
 mod triage;
 
+#[cfg(feature = "fuzzing")]
+pub use checks::fuzz;
 pub use cli::main;

@@ -1,6 +1,6 @@
 //! Text as people have it: encodings, terminal colours and words.
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
 
 /// A pattern that is compiled once, on first use.
@@ -24,6 +24,8 @@ pub enum Encoding {
     },
     /// Any other bytes, one character each, so that they are written back unchanged.
     Latin1,
+    /// Latin-1 with the euro sign and curly quotes in the place of its control codes.
+    Windows1252,
 }
 
 /// The text of a file, without its byte order mark, and how to write it back.
@@ -43,6 +45,9 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Encoding) {
                 let body = text.strip_prefix('\u{feff}');
                 (Cow::Borrowed(body.unwrap_or(text)), Encoding::Utf8 { bom: body.is_some() })
             }
+            Err(_) if bytes.iter().any(|byte| (0x80..0xA0).contains(byte)) => {
+                (WINDOWS_1252.decode_without_bom_handling(bytes).0, Encoding::Windows1252)
+            }
             Err(_) => (bytes.iter().copied().map(char::from).collect(), Encoding::Latin1),
         },
     }
@@ -59,12 +64,16 @@ impl Encoding {
                 Some(marked(bom).encode_utf16().flat_map(to_bytes).collect())
             }
             Self::Latin1 => text.chars().map(|c| u8::try_from(c).ok()).collect(),
+            Self::Windows1252 => {
+                let (bytes, _, lacks_some) = WINDOWS_1252.encode(text);
+                (!lacks_some).then(|| bytes.into_owned())
+            }
         }
     }
 }
 
 pub fn strip_ansi(text: &str) -> Cow<'_, str> {
-    regex!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(text, "")
+    if text.contains('\x1b') { regex!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(text, "") } else { Cow::Borrowed(text) }
 }
 
 /// Control characters in outside text could drive the terminal.
@@ -145,6 +154,8 @@ mod tests {
             assert_eq!(text.trim_end(), "café");
             assert_eq!(encoding.encode(&text).unwrap(), bytes);
         }
+        let (text, encoding) = decode(b"\x80 it\x92s");
+        assert_eq!((&*text, encoding.encode(&text).unwrap()), ("€ it’s", b"\x80 it\x92s".to_vec()));
     }
 
     #[test]

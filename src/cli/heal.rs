@@ -177,7 +177,12 @@ fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finis
         } else {
             format!("The pull request would read: {}", text::title(outcome, tag))
         };
-        lines.extend([text::diff(outcome), heading, String::new(), text::body(outcome, tag)]);
+        lines.extend([
+            outcome.redactor.redact_source(&text::diff(outcome)),
+            heading,
+            String::new(),
+            text::body(outcome, tag),
+        ]);
     }
     lines.extend(
         outcome

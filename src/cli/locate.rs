@@ -1,16 +1,18 @@
 //! `locmend locate`: where a failing locator is defined.
 
+use crate::files::read_up_to;
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
 use crate::source::{Located, Part, Query, Site, Suite};
 use crate::test_id::TestId;
 use crate::text::{clip, count, decode};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use std::fmt::Write;
 use std::path::PathBuf;
 
 const MAX_LINE: usize = 200;
+const MAX_ERROR_BYTES: u64 = 16 << 20;
 
 /// Shows where a failing test's locator is defined
 #[derive(clap::Args)]
@@ -37,9 +39,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let bytes =
-        std::fs::read(&args.error_file).with_context(|| format!("could not read {}", args.error_file.display()))?;
+    let file = args.error_file.display();
+    let bytes = read_up_to(&args.error_file, MAX_ERROR_BYTES).with_context(|| format!("could not read {file}"))?;
     let error = decode(&bytes).0;
+    ensure!(!error.trim().is_empty(), "{file} is empty; put the failure's message and stack trace in it");
+    ensure!(!error.chars().take(512).any(|c| c == '\0'), "{file} is not text; give the failure's message");
     let (suite, symptom, test) = (Suite::open(&args.repo)?, Symptom::read(&error), TestId::parse(&args.test));
     let locate =
         |locator| suite.locate(&Query { test: &test, test_file: args.test_file.as_deref(), error: &error, locator });

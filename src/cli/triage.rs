@@ -8,7 +8,7 @@ use crate::queue::{Handoff, Queue};
 use crate::report::{TestRun, artifacts};
 use crate::secrets::Redactor;
 use crate::settings::Settings;
-use crate::text::{clip, count};
+use crate::text::{bare_error, clip, count};
 use crate::triage::{self, Verdict, evidence};
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -75,7 +75,12 @@ pub fn run(args: &Args) -> Result<()> {
 pub fn triage(mut run: TestRun, build: &str, options: &Options, opened: &(PathBuf, Settings, Queue)) -> Result<()> {
     let (root, settings, queue) = opened;
     let mut redactor = Redactor::from_environment();
-    let errors = clip(&redactor.redact_log(&run.errors.join("\n")), 1500);
+    evidence::learn_secrets(&run, &mut redactor)?;
+    let errors = if run.errors.is_empty() {
+        String::new()
+    } else {
+        clip(&redactor.redact_log(&bare_error(&run.errors.join("\n"))), 1500)
+    };
     ensure!(
         !run.results.is_empty(),
         "the report holds no test, so the run did not start or selected nothing. {errors}"
@@ -89,7 +94,7 @@ pub fn triage(mut run: TestRun, build: &str, options: &Options, opened: &(PathBu
         let _checkout = Checkout::open(root)?;
         triage::reproduce::reproduce(&mut run, root, settings)
     };
-    let _recordings = options.reproduce.then(|| {
+    let recordings = options.reproduce.then(|| {
         reproduce().inspect_err(|error| {
             warn(&format!(
                 "nothing was reproduced, so the report alone is judged: {}",
@@ -98,18 +103,22 @@ pub fn triage(mut run: TestRun, build: &str, options: &Options, opened: &(PathBu
         })
     });
 
+    if let Some(Ok(Some(rerun))) = &recordings {
+        evidence::learn_secrets(&rerun.run, &mut redactor)?;
+    }
+
     let git = Git::discover(root);
     let branches = Branches::of(git.as_ref(), settings, None);
     let failures = triage::classify(&run.results, settings.heal_ambiguous);
     let mut handoff_path = None;
     if failures.iter().any(|failure| failure.queued) {
-        let extracts = evidence::extracts(&failures, root, &branches, &mut redactor);
+        let extracts = evidence::extracts(&failures, root, &branches, &redactor);
         let mut handoff = Handoff::new(build, &failures, &redactor);
         (handoff.commit, handoff.branch) = (git.as_ref().and_then(Git::head), branches.built.clone());
         let path = queue.write(&handoff, &extracts)?;
         handoff_path = Some(path.strip_prefix(root).unwrap_or(&path).to_string_lossy().replace('\\', "/"));
     }
-    let baselines_kept = evidence::keep_baselines(&run, root, &branches, settings.baseline_limit_mb, &redactor)
+    let baselines_kept = evidence::keep_baselines(&run, root, &branches, settings.baseline_limit_mb, &mut redactor)
         .unwrap_or_else(|error| {
             warn(&format!("no baseline was kept: {error:#}"));
             0

@@ -41,6 +41,7 @@ impl Batch<'_> {
             healed,
             runner_starts: self.runner.starts.get(),
             model_usage: self.model_usage,
+            redactor: self.redactor.borrow().clone(),
         }
     }
 
@@ -80,7 +81,10 @@ impl Batch<'_> {
                 .zip(proposal.element)
                 .map(|(page, element)| self.redacted(&page.node(element).summary())),
             evidence: self.redacted(&proposal.evidence),
-            rename: plan.rename.clone().filter(|rename| proposal.edit.code().contains(&rename.new)),
+            rename: plan.rename.clone().filter(|it| {
+                proposal.edit.code().contains(&it.new)
+                    && self.redactor.borrow().count(&format!("{} {} {}", it.subject, it.old, it.new)) == 0
+            }),
             commit: None,
             owner: definition.owner.clone(),
             content: self.file_edits(so_far).into_iter().find(|edit| edit.file == definition.site.file)?.edited,

@@ -181,6 +181,7 @@ impl Batch<'_> {
         let issue = Some(&self.cases[case].issue).filter(|_| self.cases[case].path.is_empty());
         let traced = |path: &str| {
             let recording = trace::read(&allowed(Path::new(path), &["zip"])?).ok()?;
+            self.redactor.borrow_mut().learn(&recording.secrets);
             Some(Page::clone(&recording.miss_of(locator)?.sight()?.page))
         };
         (result.saved_page.as_deref().and_then(html))

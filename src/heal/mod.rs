@@ -262,6 +262,7 @@ impl<'a> Batch<'a> {
         let edits = self.file_edits(fixes);
         let _stale = runner::StaleOutput::of(&self.checkout.root, edits.iter().map(|edit| edit.file.as_str()));
         let rerun = self.checkout.with_edits(&edits, || self.runner.run(tests, purpose))?;
+        crate::triage::evidence::learn_secrets(&rerun.run, &mut self.redactor.borrow_mut())?;
         let redact = |text: &str| self.redactor.borrow().redact_log(text);
         if let Some(error) = rerun.run.errors.first() {
             bail!("the tests could not run: {}", redact(error));

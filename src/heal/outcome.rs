@@ -17,6 +17,8 @@ pub struct Outcome {
     pub healed: usize,
     pub runner_starts: usize,
     pub model_usage: Usage,
+    /// For whoever shows `edits`, which are the source as it is.
+    pub redactor: crate::secrets::Redactor,
 }
 
 #[derive(Serialize)]

@@ -9,6 +9,7 @@ use crate::model::{self, Reply};
 use crate::page::recording::route;
 use crate::progress;
 use crate::relocate::review;
+use crate::secrets::Redactor;
 use crate::settings::Grade;
 use crate::source::edit::reply::Excerpt;
 use crate::text::{self, clip, count};
@@ -26,7 +27,7 @@ struct Request {
 
 impl Fix {
     /// The proposal that `code` makes, written anew from its links, so that no outside byte reaches the file.
-    fn guard(&self, code: &str, evidence: &str) -> Result<Proposal, String> {
+    fn guard(&self, code: &str, evidence: &str, redactor: &Redactor) -> Result<Proposal, String> {
         let plan = &self.plans[0];
         let links = plan.definition.read(code)?;
         let (grade, element) = match plan.search() {
@@ -38,6 +39,9 @@ impl Fix {
             }
         };
         let edit = plan.definition.rewrite(&links)?;
+        if redactor.count(edit.code()) > redactor.count(plan.definition.code()) {
+            return Err("it would write a secret into the source".to_owned());
+        }
         if self.tries.iter().any(|earlier| earlier.locator == edit.code()) {
             return Err("it was tried already".to_owned());
         }
@@ -45,7 +49,7 @@ impl Fix {
     }
 
     /// The first replacement that holds on the most of the pages that the locator failed on.
-    fn proposal_from_evidence(&self) -> Option<Proposal> {
+    fn proposal_from_evidence(&self, redactor: &Redactor) -> Option<Proposal> {
         let plan = &self.plans[0];
         let others: Vec<_> = self.plans[1..].iter().filter_map(|other| Some((other, other.search()?))).collect();
         let holds_on = |code: &str| {
@@ -61,7 +65,7 @@ impl Fix {
             plan.finding.replacements.iter().filter_map(|it| plan.definition.rewrite(&plan.links_with(&it.links)).ok());
         let mut ranked: Vec<_> = edits.map(|edit| (holds_on(edit.code()), edit)).collect();
         ranked.sort_by_key(|(pages, _)| std::cmp::Reverse(*pages));
-        ranked.iter().find_map(|(_, edit)| self.guard(edit.code(), &plan.finding.evidence).ok())
+        ranked.iter().find_map(|(_, edit)| self.guard(edit.code(), &plan.finding.evidence, redactor).ok())
     }
 
     fn doubt(&self) -> Refusal {
@@ -100,7 +104,8 @@ impl Batch<'_> {
 
     fn use_evidence(&mut self, id: FixId) {
         let fix = &self.fixes[id];
-        match (fix.proposal_from_evidence(), &self.model_failure) {
+        let proposal = fix.proposal_from_evidence(&self.redactor.borrow());
+        match (proposal, &self.model_failure) {
             (Some(proposal), _) => self.accept(id, proposal),
             (None, _) if !fix.tries.is_empty() => self.end(id, self.out_of_tries(id)),
             (None, Some(cause)) => self.end(
@@ -177,7 +182,7 @@ impl Batch<'_> {
 
     fn excerpt(&self, request: &Request) -> Excerpt<'_> {
         let definitions: Vec<_> = request.fixes.iter().map(|id| self.fixes[*id].definition()).collect();
-        Excerpt::new(&definitions, request.is_whole_file, |text| self.redactor.borrow().redact_source(text))
+        Excerpt::new(&definitions, request.is_whole_file, &self.redactor.borrow())
     }
 
     fn prompt(&self, request: &Request) -> String {
@@ -191,7 +196,7 @@ impl Batch<'_> {
             conventions: &self
                 .redactor
                 .borrow()
-                .redact(own.as_deref().unwrap_or(default_conventions(first.miss.is_playwright))),
+                .redact_source(own.as_deref().unwrap_or(default_conventions(first.miss.is_playwright))),
             file: &first.definition.file.path,
             source: &self.excerpt(request).text,
             is_whole_file: request.is_whole_file,
@@ -257,6 +262,7 @@ impl Batch<'_> {
                 (Err("the reply was cut off".to_owned()), String::new())
             }
         };
+        let redactor = self.redactor.borrow().clone();
         let explanation = format!("The model says: {}", clip(&text::squash(&explanation), 500));
         for (index, id) in request.fixes.iter().copied().enumerate() {
             let (fix, definition) = (&self.fixes[id], self.fixes[id].definition());
@@ -265,7 +271,7 @@ impl Batch<'_> {
                 Ok(code) if definition.read(code).is_ok_and(|links| links == definition.old_links()) => {
                     self.end(id, Reason::ModelDeclined.because(explanation.clone()));
                 }
-                Ok(code) => match fix.guard(code, &explanation) {
+                Ok(code) => match fix.guard(code, &explanation, &redactor) {
                     Ok(proposal) => self.accept(id, proposal),
                     Err(objection) => self.reject(id, clip(code, 300), &objection),
                 },

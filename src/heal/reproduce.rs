@@ -25,8 +25,9 @@ impl Batch<'_> {
     /// Groups the tests by the definition that they fail on, the largest group first.
     pub(super) fn take_in(&mut self) -> Vec<Vec<CaseId>> {
         let mut groups: Vec<(Option<Cause>, Vec<CaseId>)> = Vec::new();
+        let mut seen = std::collections::HashSet::new();
         for issue in &self.taken.handoff.automation_issues {
-            if self.cases.iter().any(|case| case.issue.test() == issue.test()) {
+            if !seen.insert(issue.test()) {
                 continue;
             }
             let (id, locator, error) = (issue.test(), issue.locator(), issue.error());

@@ -76,7 +76,7 @@ impl<'a> Cursor<'a> {
                     value.push(hole(self.balanced_until("}"))?);
                     self.expect("}")?;
                 }
-                '\n' if quote != '`' => return None,
+                '\n' | '\r' if quote != '`' => return None,
                 c => value.push(c),
             }
         }
@@ -136,8 +136,8 @@ impl<'a> Cursor<'a> {
         loop {
             match self.next_char()? {
                 '/' if !in_class => break,
-                '\n' => return None,
-                '\\' => source.extend(['\\', self.next_char()?]),
+                c if ends_line(c) => return None,
+                '\\' => source.extend(['\\', self.next_char().filter(|c| !ends_line(*c))?]),
                 c => {
                     in_class = (in_class || c == '[') && c != ']';
                     source.push(c);
@@ -148,6 +148,11 @@ impl<'a> Cursor<'a> {
         // `//` and `/*` would open a comment.
         (!source.is_empty() && !source.starts_with('*')).then_some(Text::Pattern { source, flags })
     }
+}
+
+/// As JavaScript has it.
+fn ends_line(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}')
 }
 
 #[cfg(test)]

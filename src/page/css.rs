@@ -35,13 +35,14 @@ impl<'a> Matcher<'a> {
         });
         let range = self.scope.parent().filter(|_| starts_at_scope).unwrap_or(self.scope);
         let fits = |node, compounds: &[Compound]| self.matches(node, compounds, !is_scope(&compounds[0]));
-        range.descendants().filter(|node| list.iter().any(|compounds| fits(*node, compounds))).collect()
+        let affordable = range.descendants().take_while(|node| node.page.spend(1));
+        affordable.filter(|node| list.iter().any(|compounds| fits(*node, compounds))).collect()
     }
 
     /// With `scoped`, the first compound stands to the scope as its combinator says.
     fn matches(&self, node: Node<'a>, compounds: &[Compound], scoped: bool) -> bool {
         let Some((last, earlier)) = compounds.split_last() else { return node == self.scope };
-        if !last.parts.iter().all(|(part, _)| self.matches_part(node, part)) {
+        if !node.page.spend(1) || !last.parts.iter().all(|(part, _)| self.matches_part(node, part)) {
             return false;
         }
         if earlier.is_empty() && (!scoped || last.combinator == Combinator::Descendant) {

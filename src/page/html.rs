@@ -1,21 +1,49 @@
 //! Pages from saved HTML.
 
-use super::{Content, MAX_DEPTH, NodeId, Page};
-use anyhow::{Context, Result};
-use scraper::{ElementRef, Html};
+use super::{Content, MAX_DEPTH, MAX_NODES, NodeId, Page};
+use anyhow::{Context, Result, ensure};
+use html5ever::tendril::TendrilSink;
+use scraper::{ElementRef, Html, HtmlTreeSink};
 use std::path::Path;
+
+const MAX_BYTES: u64 = 64 << 20;
+/// The parser's time grows with the square of the depth, so the limits are checked as it goes.
+const STEP_BYTES: usize = 4096;
 
 impl Page {
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read the page {}", path.display()))?;
-        Ok(Self::from_html(&crate::text::decode(&bytes).0))
+        let read = || {
+            let bytes = crate::files::read_up_to(path, MAX_BYTES)?;
+            let html = crate::text::decode(&bytes).0;
+            ensure!(!html.trim().is_empty(), "it is empty");
+            let has_tag = crate::text::regex!("<[A-Za-z][A-Za-z0-9-]*[ \t\r\n/>]").is_match(&html);
+            ensure!(has_tag && !html.chars().take(512).any(|c| c == '\0'), "it is not HTML; give the page's source");
+            Self::parse(&html)
+        };
+        read().with_context(|| format!("cannot read the page {}", path.display()))
     }
 
+    #[cfg(test)]
     pub fn from_html(html: &str) -> Self {
+        Self::parse(html).unwrap()
+    }
+
+    pub fn parse(html: &str) -> Result<Self> {
+        let sink = HtmlTreeSink::new(Html::new_document());
+        let (mut parser, mut done) = (html5ever::parse_document(sink, html5ever::ParseOpts::default()), 0);
+        while done < html.len() {
+            let end = html.ceil_char_boundary(done + STEP_BYTES);
+            parser.process(html[std::mem::replace(&mut done, end)..end].into());
+            let document = parser.tokenizer.sink.sink.0.borrow();
+            let (mut nodes, line) = (document.tree.nodes(), || html[..end].lines().count());
+            ensure!(nodes.len() <= MAX_NODES, "by line {} it has more than {MAX_NODES} nodes", line());
+            let depth = nodes.next_back().map_or(0, |latest| latest.ancestors().count());
+            ensure!(depth <= MAX_DEPTH, "by line {} its elements nest more than {MAX_DEPTH} deep", line());
+        }
         let mut page = Self::empty("");
-        page.add_element(Html::parse_document(html).root_element(), 0, 0);
+        page.add_element(parser.finish().root_element(), 0, 0);
         page.close(0);
-        page
+        Ok(page)
     }
 
     fn add_element(&mut self, element: ElementRef, parent: NodeId, depth: usize) {

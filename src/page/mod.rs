@@ -9,15 +9,19 @@ pub mod trace;
 mod webdriver;
 mod xpath;
 
+use crate::secrets::is_secret_name;
 use crate::text::{clip, squash};
 use serde::{Deserialize, Serialize};
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt::Write;
 
 pub use query::text_matches;
 
 /// Browsers flatten a document that nests deeper than 512; frames add to that.
 const MAX_DEPTH: usize = 2048;
+const MAX_NODES: usize = 1_000_000;
+/// A shorter value of an attribute such as `data-token` is a name rather than a secret.
+const SHORTEST_TOKEN: usize = 16;
 
 /// A node's place in document order.
 pub type NodeId = usize;
@@ -30,6 +34,9 @@ pub struct Page {
     entries: Vec<Entry>,
     #[serde(skip)]
     references: OnceCell<aria::References>,
+    /// The steps that the running search may still take.
+    #[serde(skip)]
+    effort_left: Cell<usize>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -81,7 +88,7 @@ impl Entry {
 
 impl Page {
     fn new(url: String, test_id_attribute: String, entries: Vec<Entry>) -> Self {
-        Self { url, test_id_attribute, entries, references: OnceCell::new() }
+        Self { url, test_id_attribute, entries, references: OnceCell::new(), effort_left: Cell::new(0) }
     }
 
     fn empty(url: &str) -> Self {
@@ -96,11 +103,12 @@ impl Page {
         match &mut content {
             Content::Text(text) if matches!(parent_tag, "script" | "style" | "noscript") => text.clear(),
             Content::Element(tag, attributes) => {
-                let holds_secret = tag == "meta"
-                    || attributes
-                        .iter()
-                        .any(|(name, kind)| name == "type" && matches!(&*kind.to_lowercase(), "password" | "hidden"));
-                attributes.retain(|(name, _)| !(holds_secret && matches!(name.as_str(), "value" | "content")));
+                let holds_secret = tag == "meta" || is_secret_field(tag, attributes);
+                attributes.retain(|(name, value)| match name.as_str() {
+                    "value" | "content" => !holds_secret,
+                    "class" | "href" | "style" => true,
+                    _ => value.len() < SHORTEST_TOKEN || !is_secret_name(name),
+                });
             }
             _ => {}
         }
@@ -134,11 +142,29 @@ impl Page {
 
     /// Whether a page read from storage is a tree that holds these nodes.
     pub fn is_sound_with(&self, nodes: &[NodeId]) -> bool {
-        let size = self.entries.len();
-        let in_order = |(id, entry): (usize, &Entry)| {
-            entry.parent.is_none_or(|parent| parent < id) && id < entry.end && entry.end <= size
+        let (size, mut open) = (self.entries.len(), Vec::<NodeId>::new());
+        let nests = |(id, entry): (usize, &Entry)| {
+            while open.pop_if(|above| self.entries[*above].end <= id).is_some() {}
+            let parent = open.last().copied();
+            let is_inside = parent.map_or(id == 0 && entry.end == size, |parent| entry.end <= self.entries[parent].end);
+            open.push(id);
+            entry.parent == parent && id < entry.end && is_inside && open.len() <= MAX_DEPTH + 2
         };
-        size > 0 && nodes.iter().all(|node| *node < size) && self.entries.iter().enumerate().all(in_order)
+        size > 0 && nodes.iter().all(|node| *node < size) && self.entries.iter().enumerate().all(nests)
+    }
+
+    /// Roughly the bytes that it takes in memory.
+    pub fn weight(&self) -> usize {
+        let of_string = |text: &String| size_of::<String>() + text.len().next_multiple_of(32);
+        let strings = self.entries.iter().map(|entry| match &entry.content {
+            Content::Text(text) => of_string(text),
+            Content::Element(tag, attributes) => {
+                of_string(tag)
+                    + attributes.iter().map(|(name, value)| of_string(name) + of_string(value)).sum::<usize>()
+            }
+            _ => 0,
+        });
+        self.entries.len() * size_of::<Entry>() + strings.sum::<usize>()
     }
 
     /// The same page with its address, texts and attribute values passed through `change`.
@@ -155,6 +181,20 @@ impl Page {
             Entry { is_hidden_by_style: entry.is_hidden_by_style, ..Entry::new(content, entry.parent, entry.end) }
         });
         Self::new(change(&self.url), self.test_id_attribute.clone(), entries.collect())
+    }
+}
+
+fn is_secret_field(tag: &str, attributes: &[(String, String)]) -> bool {
+    let value = |wanted: &str| attributes.iter().find(|(name, _)| name == wanted).map_or("", |(_, value)| value);
+    match &*value("type").to_lowercase() {
+        "password" | "hidden" => true,
+        "submit" | "button" | "reset" | "checkbox" | "radio" => false,
+        // "Show password" turns the field into a plain one.
+        _ => {
+            matches!(tag, "input" | "textarea")
+                && (["name", "id", "autocomplete"].into_iter().map(value).any(is_secret_name)
+                    || matches!(value("autocomplete"), "one-time-code" | "cc-number" | "cc-csc"))
+        }
     }
 }
 
@@ -211,6 +251,11 @@ impl<'a> Node<'a> {
 
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
         self.attribute("class").unwrap_or_default().split_whitespace()
+    }
+
+    /// Whether it is a field for a password, a token or the like.
+    pub fn holds_secret(self) -> bool {
+        is_secret_field(self.tag(), self.attributes())
     }
 
     /// A text node's characters.

@@ -5,7 +5,17 @@ use crate::locator::{Link, Property, Relation, Role, Strategy, Text, wdio};
 use crate::text::squash;
 use regex::RegexBuilder;
 
+/// Nested predicates take exponential time, so a search gets this many steps and some more for each node.
+const BASE_EFFORT: usize = 500_000;
+const EFFORT_A_NODE: usize = 1000;
+
 impl Page {
+    /// Whether the running search may go on.
+    pub(super) fn spend(&self, steps: usize) -> bool {
+        self.effort_left.set(self.effort_left.get().saturating_sub(steps));
+        self.effort_left.get() > 0
+    }
+
     /// The elements that the links match, or `None` when a saved page cannot tell.
     pub fn find(&self, links: &[Link]) -> Option<Vec<Node<'_>>> {
         self.root().find(links)
@@ -21,7 +31,13 @@ impl Page {
 
 impl Node<'_> {
     pub fn find(self, links: &[Link]) -> Option<Vec<Self>> {
+        self.page.effort_left.set(BASE_EFFORT + EFFORT_A_NODE * self.page.entries.len());
+        self.follow_all(links).filter(|_| self.page.spend(0))
+    }
+
+    fn follow_all(self, links: &[Link]) -> Option<Vec<Self>> {
         links.iter().try_fold(vec![self], |scopes, link| {
+            self.page.spend(scopes.len()).then_some(())?;
             let mut found = self.follow(scopes, link)?;
             found.sort_by_key(|node| node.id);
             found.dedup();
@@ -43,14 +59,14 @@ impl Node<'_> {
                 let fits = text_matches(text)?;
                 current.retain(|node| fits(node.text()) != *negated);
             }
-            Link::Nested(Relation::Or, other) => current.extend(self.find(&other.links)?),
+            Link::Nested(Relation::Or, other) => current.extend(self.follow_all(&other.links)?),
             Link::Nested(Relation::And, other) => {
-                let others = self.find(&other.links)?;
-                current.retain(|node| others.contains(node));
+                let others = self.follow_all(&other.links)?;
+                current.retain(|node| others.binary_search_by_key(&node.id, |other| other.id).is_ok());
             }
             Link::Nested(relation @ (Relation::Has | Relation::HasNot), inner) => {
                 let holds: Option<Vec<bool>> =
-                    current.iter().map(|node| Some(!node.find(&inner.links)?.is_empty())).collect();
+                    current.iter().map(|node| Some(!node.follow_all(&inner.links)?.is_empty())).collect();
                 let kept = current.into_iter().zip(holds?).filter(|(_, holds)| *holds == (*relation == Relation::Has));
                 return Some(kept.map(|(node, _)| node).collect());
             }
@@ -64,6 +80,7 @@ impl Node<'_> {
     }
 
     fn search(self, link: &Link) -> Option<Vec<Self>> {
+        self.page.spend(self.entry().end - self.id).then_some(())?;
         let below = |fits: &dyn Fn(Self) -> bool| Some(self.descendants().filter(|node| fits(*node)).collect());
         match link {
             Link::Selector(Strategy::XPath, path) => xpath::select(self, path),
@@ -71,7 +88,7 @@ impl Node<'_> {
             Link::Selector(Strategy::PartialLinkText, text) => {
                 below(&|node| node.tag() == "a" && node.text().contains(text))
             }
-            Link::Nested(_, inner) => self.find(&inner.links),
+            Link::Nested(_, inner) => self.follow_all(&inner.links),
             Link::GetBy(property, text) => {
                 let fits = text_matches(text)?;
                 let attribute = match property {
@@ -205,6 +222,16 @@ mod tests {
         for locator in ["li:near(b)", "a[[", &format!("xpath={}", "(".repeat(5000))] {
             assert_eq!(page.find(&Locator::parse(locator).links), None);
         }
+    }
+
+    #[test]
+    fn a_search_that_would_never_end_is_unknown() {
+        let page = Page::from_html(&"<div>".repeat(60));
+        let nested = |open: &str, close: &str| format!("{}nav{}", open.repeat(7), close.repeat(7));
+        for locator in [nested("//*[", "]"), nested("*:has(", ")")] {
+            assert_eq!(page.find(&Locator::parse(&locator).links), None, "{locator}");
+        }
+        assert_eq!(page.find(&Locator::parse("div:has(div)").links).unwrap().len(), 59);
     }
 
     #[test]

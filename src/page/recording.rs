@@ -3,7 +3,7 @@
 use super::{Node, NodeId, Page, trace, webdriver};
 use crate::locator::Locator;
 use crate::text::{clip, regex};
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
@@ -14,7 +14,7 @@ pub struct Recording {
     pub requests: Vec<Request>,
     pub page_errors: Vec<(f64, String)>,
     /// What was typed into password fields, and cookie and token values: to be redacted, never stored.
-    pub secrets: Vec<String>,
+    pub secrets: BTreeSet<String>,
     pub is_playwright: bool,
 }
 
@@ -29,11 +29,14 @@ pub struct Step {
     pub started: f64,
     /// The suite's stack frames, innermost first, where a probe saw them.
     pub caller: Vec<String>,
-    /// Built on first use, since a trace holds hundreds of pages.
     pub sight: LazySight,
 }
 
-pub type LazySight = LazyCell<Option<Sight>, Box<dyn FnOnce() -> Option<Sight>>>;
+/// Built on first use, since a trace holds hundreds of pages.
+pub struct LazySight {
+    build: Box<dyn Fn() -> Option<Sight>>,
+    kept: OnceCell<Option<Sight>>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -88,9 +91,30 @@ pub enum FaultKind {
     BadRequest,
 }
 
+impl LazySight {
+    pub fn new(build: Box<dyn Fn() -> Option<Sight>>) -> Self {
+        Self { build, kept: OnceCell::new() }
+    }
+}
+
+impl Sight {
+    /// The elements that a step hit. Waits and probes leave no marker, so their locator is run on their page.
+    pub fn hits(&self, locator: &Locator) -> Vec<Node<'_>> {
+        if self.targets.is_empty() {
+            return self.page.find(&locator.links).unwrap_or_default();
+        }
+        self.targets.iter().map(|id| self.page.node(*id)).collect()
+    }
+}
+
 impl Step {
     pub fn sight(&self) -> Option<&Sight> {
-        self.sight.as_ref()
+        self.sight.kept.get_or_init(&self.sight.build).as_ref()
+    }
+
+    /// The sight without keeping it, for a walk over many steps.
+    pub fn glance(&self) -> Option<Sight> {
+        self.sight.kept.get().cloned().unwrap_or_else(&self.sight.build)
     }
 
     /// Selenium's errors name only the last link of a chain.
@@ -101,16 +125,11 @@ impl Step {
     /// Whether what is typed here is a password or the like.
     pub fn takes_secret(&self) -> bool {
         crate::secrets::is_secret_name(&self.locator.to_string())
-            || self.hits().iter().any(|element| element.attribute("type") == Some("password"))
+            || self.glance().is_some_and(|sight| sight.hits(&self.locator).iter().any(|field| field.holds_secret()))
     }
 
-    /// The elements that it hit. Waits and probes leave no marker, so their locator is run on their page.
     pub fn hits(&self) -> Vec<Node<'_>> {
-        match self.sight() {
-            Some(sight) if sight.targets.is_empty() => sight.page.find(&self.locator.links).unwrap_or_default(),
-            Some(sight) => sight.targets.iter().map(|id| sight.page.node(*id)).collect(),
-            None => Vec::new(),
-        }
+        self.sight().map(|sight| sight.hits(&self.locator)).unwrap_or_default()
     }
 }
 
@@ -124,14 +143,12 @@ pub fn only_looks(action: &str) -> bool {
 impl Recording {
     /// A `trace.zip`, or the folder that a probe filled. A recording only adds, so a bad one is a warning.
     pub fn read(path: &Path) -> Option<Self> {
-        let commands = path.join(webdriver::FILE_NAME);
-        let read = if commands.is_file() { webdriver::read(&commands) } else { trace::read(path) };
-        read.inspect_err(|error| crate::progress::warn(&format!("{error:#}"))).ok()
+        Self::try_read(path).inspect_err(|error| crate::progress::warn(&format!("{error:#}"))).ok()
     }
 
-    /// A short value is a setting rather than a session.
-    pub(super) fn learn_cookies<'a>(&mut self, values: impl Iterator<Item = &'a str>) {
-        self.secrets.extend(values.filter(|value| value.len() >= 12).map(str::to_owned));
+    pub fn try_read(path: &Path) -> anyhow::Result<Self> {
+        let commands = path.join(webdriver::FILE_NAME);
+        if commands.is_file() { webdriver::read(&commands) } else { trace::read(path) }
     }
 
     /// The last time that this locator was tried in vain.
@@ -155,8 +172,16 @@ impl Recording {
         // The first is another site's script, of which the browser tells no more; the second is no error at all.
         let is_noise =
             |message: &str| regex!(r"^(?:Uncaught )?(?:Script error\.?$|ResizeObserver loop)").is_match(message);
-        requests.chain(self.page_errors.iter().filter(move |(_, message)| !is_noise(message)).map(|(time, message)| {
-            let steady = regex!(r"https?://\S+|\d{3,}").replace_all(message.lines().next().unwrap_or_default(), "…");
+        let mut redactor = crate::secrets::Redactor::default();
+        if !self.page_errors.is_empty() {
+            redactor = crate::secrets::Redactor::from_environment();
+            redactor.learn(&self.secrets);
+        }
+        let thrown = self.page_errors.iter().filter(move |(_, message)| !is_noise(message));
+        requests.chain(thrown.map(move |(time, message)| {
+            // Masked first, since a secret that has lost its digits would no longer be recognised.
+            let message = redactor.redact(message.lines().next().unwrap_or_default());
+            let steady = regex!(r"https?://\S+|\d{3,}").replace_all(&message, "…");
             Fault {
                 kind: FaultKind::PageError,
                 key: format!("the page threw: {}", clip(&steady, 200)),

@@ -55,11 +55,12 @@ impl<'a> xpath_eval::Node<'a> for Item<'a> {
             NodeKind::Attribute => self.node,
             _ => self.node.parent_node()?,
         };
-        Some(Self { node, attribute: None })
+        node.page.spend(1).then_some(Self { node, attribute: None })
     }
 
     fn children(self) -> impl Iterator<Item = Self> + 'a {
-        let items = self.node.child_nodes().map(|node| Self { node, attribute: None });
+        let items = self.node.child_nodes().take_while(|node| node.page.spend(1));
+        let items = items.map(|node| Self { node, attribute: None });
         items.filter(move |child| self.attribute.is_none() && child.kind() != NodeKind::Root)
     }
 

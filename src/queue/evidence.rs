@@ -1,8 +1,9 @@
 //! Redacted extracts that travel beside a handoff, so that heal can run on another machine.
 
 use crate::page::Page;
-use crate::store::{GreenRun, pack, unpack};
-use anyhow::Result;
+use crate::progress::warn;
+use crate::store::{GreenRun, MAX_UNPACKED_BYTES, pack, unpack};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -31,15 +32,30 @@ impl Evidence {
         pack(self)
     }
 
-    /// Evidence only adds, so a missing or damaged file counts as none.
+    /// Evidence only adds, so a missing file counts as none and a damaged one is a warning.
     pub(super) fn read(path: &Path) -> Self {
-        let is_sound = |extract: &Extract| {
-            extract.failing_page.iter().all(|page| page.is_sound_with(&[]))
-                && extract.green_run.iter().all(GreenRun::is_sound)
-        };
-        let read = std::fs::read(path).ok().and_then(|bytes| unpack::<Self>(&bytes).ok());
-        let usable =
-            read.filter(|evidence| evidence.format_version == FORMAT_VERSION && evidence.tests.values().all(is_sound));
+        let read = || Self::parse(&crate::files::read_up_to(path, MAX_UNPACKED_BYTES)?);
+        let told = |error: &anyhow::Error| warn(&format!("the evidence in {} is not used: {error:#}", path.display()));
+        let usable = path.exists().then(read).and_then(|read| read.inspect_err(told).ok());
         usable.unwrap_or_else(|| Self::new(BTreeMap::new()))
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let evidence: Self = unpack(bytes)?;
+        let version = evidence.format_version;
+        ensure!(version == FORMAT_VERSION, "its format, version {version}, is from another locmend");
+        for (test, Extract { failing_page, green_run }) in &evidence.tests {
+            let is_sound =
+                failing_page.iter().all(|page| page.is_sound_with(&[])) && green_run.iter().all(GreenRun::is_sound);
+            ensure!(is_sound, "a page of {test} is not a tree, or nests too deeply");
+        }
+        Ok(evidence)
+    }
+}
+
+impl Extract {
+    /// Roughly the bytes that it takes in memory, which is more than it takes as JSON.
+    pub fn weight(&self) -> usize {
+        self.failing_page.iter().chain(self.green_run.iter().flat_map(|run| &run.pages)).map(Page::weight).sum()
     }
 }

@@ -97,12 +97,15 @@ fn read_result(content: &str, reading: &mut Reading) -> Result<TestRun> {
     result.clues.aliases = vec![merge::display_alias(class, name), merge::row_alias(class, &result.error)];
     let uuid = item.uuid.clone().unwrap_or_default();
     let history = format!("{} {}", folder.display(), item.history_id.as_ref().unwrap_or(&uuid));
-    result.clues.attempt = Some(Attempt { uuid, history, start: item.start.unwrap_or_default() });
+    result.clues.attempt = Some(Box::new(Attempt { uuid, history, start: item.start.unwrap_or_default() }));
     Ok(TestRun::of(vec![result.or_hooks_test()]))
 }
 
 /// Gives Allure's results their hooks' files and failures, and joins their attempts.
 pub fn settle(results: Vec<TestResult>, containers: &[Container]) -> Vec<TestResult> {
+    if results.iter().all(|result| result.clues.attempt.is_none()) {
+        return results;
+    }
     let mut by_child: HashMap<&str, Vec<&Container>> = HashMap::new();
     for container in containers {
         container.children.iter().for_each(|child| by_child.entry(child).or_default().push(container));

@@ -39,6 +39,7 @@ pub fn find_moved(path: &Path, named_in: &Path, repository: &Path) -> Option<Pat
 
 /// The page that an error names, as Selenide's `Page source: file:/…` does.
 pub fn page_named_in(error: &str, repository: &Path) -> Option<PathBuf> {
+    error.contains(".htm").then_some(())?;
     let found = regex!(r"(?mi)(?:page source|dom snapshot|saved page)[^:\n]*: *(?:file:(?://)?)?(\S.*?\.html?)\s*$")
         .captures(error)?;
     find_moved(Path::new(&found[1].replace("%20", " ")), &repository.join("-"), repository)
@@ -60,7 +61,9 @@ pub fn attach(run: &mut TestRun, repository: &Path, since: SystemTime) {
         }
     }
     let mut namesakes: HashMap<String, usize> = HashMap::new();
-    run.results.iter().for_each(|result| *namesakes.entry(result.id.short_name().to_owned()).or_default() += 1);
+    for name in run.results.iter().map(|result| result.id.short_name()).filter(|name| by_word.contains_key(*name)) {
+        *namesakes.entry(name.to_owned()).or_default() += 1;
+    }
     for result in &mut run.results {
         result.saved_page = result.saved_page.take().or_else(|| page_named_in(&result.error, repository));
         let TestId::Method { class, method } = &result.id else { continue };

@@ -4,25 +4,50 @@ use super::{Status, TestResult, first_line, outer_class};
 use crate::locator::symptom::Symptom;
 use crate::test_id::TestId;
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Keeps the merge linear when thousands of tests share a title.
 const MAX_NAMESAKES: usize = 100;
 
 pub fn merge(results: Vec<TestResult>) -> Vec<TestResult> {
-    let mut places: HashMap<TestId, usize> = HashMap::new();
-    let mut tests: Vec<TestResult> = Vec::new();
-    for result in results {
-        let place = *places.entry(result.id.clone()).or_insert(tests.len());
+    merge_partial_names(merge_same_ids(results))
+}
+
+fn merge_same_ids(results: Vec<TestResult>) -> Vec<TestResult> {
+    let mut known: HashMap<&TestId, usize> = HashMap::with_capacity(results.len());
+    let place_of = |id| {
+        let next = known.len();
+        *known.entry(id).or_insert(next)
+    };
+    let places: Vec<usize> = results.iter().map(|result| &result.id).map(place_of).collect();
+    if known.len() == results.len() {
+        return results;
+    }
+    let mut tests: Vec<TestResult> = Vec::with_capacity(known.len());
+    for (result, place) in results.into_iter().zip(places) {
         match tests.get_mut(place) {
             Some(known) => join(known, result),
             None => tests.push(result),
         }
     }
-    merge_partial_names(tests)
+    tests
+}
+
+/// The names of the tests for which `may_be` can hold. In most runs there are none, and nothing needs an index.
+fn sought_names(tests: &[TestResult]) -> HashSet<String> {
+    let sources: BTreeSet<&str> = tests.iter().flat_map(|test| test.clues.sources.iter().copied()).collect();
+    let may_be_partial = |test: &&TestResult| {
+        test.clues.sources.len() < sources.len().max(1)
+            || matches!(&test.id, TestId::Titled { file, .. } if file.is_empty())
+    };
+    tests.iter().filter(may_be_partial).map(own_name).collect()
 }
 
 fn merge_partial_names(tests: Vec<TestResult>) -> Vec<TestResult> {
+    let sought = sought_names(&tests);
+    if sought.is_empty() {
+        return tests;
+    }
     let mut fullest_first: Vec<(usize, TestResult)> = tests.into_iter().enumerate().collect();
     fullest_first.sort_by_cached_key(|(_, test)| Reverse(fullness(test)));
     let mut kept: Vec<(usize, TestResult)> = Vec::new();
@@ -42,7 +67,7 @@ fn merge_partial_names(tests: Vec<TestResult>) -> Vec<TestResult> {
             // It is one of several, as when a report leaves out the project. They already tell its outcome.
             _ if fuller.iter().any(|at| kept[*at].1.status >= test.status) => {}
             _ => {
-                for name in partial_names(&test) {
+                for name in partial_names(&test).into_iter().filter(|name| sought.contains(name)) {
                     if !file.is_empty() {
                         by_name.entry((name.clone(), file.clone())).or_default().push(kept.len());
                     }
@@ -52,7 +77,7 @@ fn merge_partial_names(tests: Vec<TestResult>) -> Vec<TestResult> {
             }
         }
     }
-    kept.sort_by_key(|(place, _)| *place);
+    kept.sort_unstable_by_key(|(place, _)| *place);
     kept.into_iter().map(|(_, test)| test).collect()
 }
 

@@ -24,11 +24,13 @@ use anyhow::{Context, Result, bail, ensure};
 use outline::Outline;
 use reading::Reading;
 use std::collections::HashSet;
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const MAX_REPORT_BYTES: u64 = 1 << 30;
+/// A larger Playwright report is told by this much, and read as a stream.
+const HEAD_BYTES: u64 = 1 << 20;
 const FORMAT_NAMES: &str = "Playwright's JSON, HTML and blob reports, JUnit XML, testng-results.xml, Allure results, \
                             and the JSON of Cucumber, CTRF, Mocha, mochawesome, WebdriverIO and Jarvis";
 
@@ -52,6 +54,14 @@ const FORMATS: [Format; 12] = [
     wdio::FORMAT,
     jarvis::FORMAT,
 ];
+
+enum Content {
+    Report(&'static str, TestRun),
+    /// Too little of a file to tell its format, and why.
+    Broken(String),
+    /// Something else, and what.
+    Foreign(String),
+}
 
 #[derive(Debug, Default)]
 pub struct TestRun {
@@ -92,7 +102,7 @@ struct Clues {
     is_hook: bool,
     /// The hooks whose failure this test bears.
     hooks: Vec<TestId>,
-    attempt: Option<allure::Attempt>,
+    attempt: Option<Box<allure::Attempt>>,
     /// Keeps `trace` and `saved_page` on disk, if they came out of the report itself.
     unpacked: Vec<Arc<tempfile::TempDir>>,
 }
@@ -131,9 +141,11 @@ impl Status {
 
 impl TestResult {
     pub fn new(id: TestId, status: Status, error: &str) -> Self {
-        let error = text::strip_ansi(error).trim().replace("\r\n", "\n");
-        // TestNG's own reports strip the frames' indentation.
-        let error = regex!(r"(?m)^at \S+\(.*\)$").replace_all(&error, "\t$0").into_owned();
+        let mut error = text::strip_ansi(error).trim().replace("\r\n", "\n");
+        if error.contains("at ") {
+            // TestNG's own reports strip the frames' indentation.
+            error = regex!(r"(?m)^at \S+\(.*\)$").replace_all(&error, "\t$0").into_owned();
+        }
         Self { id, status, error, trace: None, saved_page: None, clues: Clues::default() }
     }
 
@@ -153,52 +165,61 @@ impl TestRun {
         let (mut run, mut reading, mut reports) = (Self::default(), Reading::new(repository), HashSet::new());
         for source in sources {
             let files = if source.is_file() { vec![source.clone()] } else { expand(source)? };
-            let (mut is_found, mut empty) = (false, Vec::new());
+            let (mut is_found, mut broken, mut hint) = (false, Vec::new(), String::new());
             for file in files {
                 if reports.contains(&file) {
                     is_found = true;
-                } else if let Some(report) = Self::read_with(&file, &mut reading)? {
-                    is_found = true;
-                    run.absorb(report);
-                    reports.insert(file);
-                } else if (file == *source || has_report_name(&file)) && file.metadata().is_ok_and(|it| it.len() == 0) {
-                    empty.push(format!("{} is empty; did the test run finish?", file.display()));
+                    continue;
+                }
+                match Self::read_with(&file, &mut reading)? {
+                    Content::Report(_, report) => {
+                        is_found = true;
+                        run.absorb(report);
+                        reports.insert(file);
+                    }
+                    Content::Broken(fault) if file == *source || has_report_name(&file) => {
+                        broken.push(format!("{} {fault}", file.display()));
+                    }
+                    Content::Foreign(what) if file == *source => hint = format!(": {what}"),
+                    _ => {}
                 }
             }
-            ensure!(is_found || empty.is_empty(), "{}", empty.join("\n"));
-            ensure!(
-                is_found,
-                "{} holds no test report, or only the first bytes of one; locmend reads {FORMAT_NAMES}",
-                source.display()
-            );
-            run.errors.extend(empty);
+            ensure!(is_found || broken.is_empty(), "{}", broken.join("\n"));
+            ensure!(is_found, "{} holds no test report{hint}. locmend reads {FORMAT_NAMES}", source.display());
+            run.errors.extend(broken);
         }
         Ok(run.merged())
     }
 
     /// `None` for a file in no known format.
     pub fn read(file: &Path, repository: &Path) -> Result<Option<Self>> {
-        Self::read_with(file, &mut Reading::new(repository))
+        let content = Self::read_with(file, &mut Reading::new(repository))?;
+        Ok(if let Content::Report(_, run) = content { Some(run) } else { None })
     }
 
-    fn read_with(file: &Path, reading: &mut Reading) -> Result<Option<Self>> {
+    fn read_with(file: &Path, reading: &mut Reading) -> Result<Content> {
         file.clone_into(&mut reading.file);
-        let run = read_any_format(reading).with_context(|| format!("cannot read the report {}", file.display()))?;
-        Ok(run.map(|(format, mut run)| {
+        let mut content =
+            read_any_format(reading).with_context(|| format!("cannot read the report {}", file.display()))?;
+        if let Content::Report(format, run) = &mut content {
             for result in &mut run.results {
                 for path in [&mut result.trace, &mut result.saved_page] {
                     *path = path.take().and_then(|path| artifacts::find_moved(&path, file, &reading.repository));
                 }
                 if result.clues.sources.is_empty() {
-                    result.clues.sources.push(format);
+                    result.clues.sources = vec![format];
                 }
             }
-            run
-        }))
+        }
+        Ok(content)
     }
 
     pub fn absorb(&mut self, other: Self) {
-        self.results.extend(other.results);
+        if self.results.is_empty() {
+            self.results = other.results;
+        } else {
+            self.results.extend(other.results);
+        }
         self.errors.extend(other.errors);
         self.containers.extend(other.containers);
     }
@@ -223,19 +244,31 @@ impl TestRun {
     }
 }
 
-fn read_any_format(reading: &mut Reading) -> Result<Option<(&'static str, TestRun)>> {
+fn read_any_format(reading: &mut Reading) -> Result<Content> {
     let (mut file, mut bytes) = (std::fs::File::open(&reading.file)?, Vec::new());
     file.by_ref().take(4).read_to_end(&mut bytes)?;
     if bytes == b"PK\x03\x04" {
-        return Ok(playwright::blob::read(file, reading)?.map(|run| ("Playwright", run)));
+        let foreign = || Content::Foreign("it is a zip, but no whole blob report".to_owned());
+        return Ok(
+            playwright::blob::read(file, reading)?.map_or_else(foreign, |run| Content::Report("Playwright", run))
+        );
     }
     ensure!(file.metadata()?.len() <= MAX_REPORT_BYTES, "it is larger than 1 GiB; give its shards instead");
-    file.read_to_end(&mut bytes)?;
+    if file.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)? as u64 == HEAD_BYTES {
+        let rest = file.stream_position()?;
+        if let Some(run) = playwright::json::stream(&bytes, &mut file) {
+            return Ok(Content::Report("Playwright", run));
+        }
+        file.seek(SeekFrom::Start(rest))?;
+        file.read_to_end(&mut bytes)?;
+    }
     let (content, _) = text::decode(&bytes);
     let content = content.trim_start();
     let outline = Outline::of(content);
-    let format = FORMATS.iter().find(|format| (format.recognises)(&outline));
-    format.map(|format| Ok((format.name, (format.read)(content, reading)?))).transpose()
+    Ok(match FORMATS.iter().find(|format| (format.recognises)(&outline)) {
+        Some(format) => Content::Report(format.name, (format.read)(content, reading)?),
+        None => outline.fault().map_or_else(|| Content::Foreign(outline.describe()), Content::Broken),
+    })
 }
 
 fn has_report_name(file: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! Enough of a file's shape to tell its format, even if it is cut off.
 
-use crate::text::regex;
+use crate::text::{clip, regex};
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 pub struct Outline<'a> {
@@ -16,12 +16,46 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn of(content: &'a str) -> Self {
         let head = &content[..content.floor_char_boundary(16_384)];
-        let root = regex!(r"(?s)^(?:\s|<\?.*?\?>|<!--.*?-->|<![^-][^>]*>)*<(?:[\w.-]+:)?([\w.-]+)").captures(head);
+        let markup = || {
+            regex!(
+                r"(?s)^(?:\s|<\?.*?\?>|<!--.*?-->|<![^-][^>\[]*(?:\[.*?\]\s*)?>)*<(?:[A-Za-z0-9_.-]+:)?([A-Za-z0-9_.-]+)"
+            )
+        };
+        let root = head.starts_with('<').then(|| markup().captures(head)).flatten();
         let mut keys = Vec::new();
         // The keys before a fault still tell the format, whose reader then says where the fault is.
         _ = Keys(&mut keys).deserialize(&mut serde_json::Deserializer::from_str(content));
         let root = root.and_then(|found| found.get(1)).map_or("", |name| name.as_str());
         Self { content, head, root, is_list: head.starts_with('['), keys }
+    }
+
+    /// Why it cannot be a whole report, whatever its format.
+    pub fn fault(&self) -> Option<String> {
+        match self.content.as_bytes() {
+            [] => Some("is empty; did the test run finish?".to_owned()),
+            [0, ..] if self.head.bytes().all(|byte| byte == 0) => {
+                Some("holds only zeros; was the disk full?".to_owned())
+            }
+            [b'{' | b'[', ..] => {
+                let error = serde_json::from_str::<IgnoredAny>(self.content).err()?;
+                Some(format!("is {}: {error}", if error.is_eof() { "cut short" } else { "not valid JSON" }))
+            }
+            [b'<', ..] if self.root.is_empty() || !self.content.trim_end().ends_with('>') => {
+                Some(format!("is cut short at line {}", self.content.lines().count()))
+            }
+            _ => None,
+        }
+    }
+
+    /// What it is, for a person who took it for a report.
+    pub fn describe(&self) -> String {
+        let keys = || clip(&self.keys.join(", "), 80);
+        match self.root {
+            "" if self.head.contains('\0') => "it is not text".to_owned(),
+            "" if self.keys.is_empty() => format!("line 1 is {:?}", clip(super::first_line(self.head), 60)),
+            "" => format!("it is JSON with the keys {}", keys()),
+            root => format!("its outermost element is <{root}>"),
+        }
     }
 
     pub fn has(&self, key: &str) -> bool {

@@ -10,7 +10,8 @@ const MAX_DEPTH: usize = 100;
 #[derive(Default)]
 pub struct Element {
     pub name: String,
-    attributes: Vec<(String, String)>,
+    /// Each name and each value, followed by a NUL: one allocation for an element, of which there may be millions.
+    attributes: String,
     pub text: String,
     pub children: Vec<Element>,
 }
@@ -34,17 +35,23 @@ impl Element {
                 Event::Start(tag) => {
                     ensure!(parents.len() < MAX_DEPTH, "its elements nest more than {MAX_DEPTH} deep");
                     let mut element = Self { name: tag.local_name().as_ref().to_owned(), ..Self::default() };
-                    for attribute in tag.attributes() {
+                    element.attributes.reserve_exact(tag.attributes_raw().len());
+                    // The check for a repeated attribute is quadratic.
+                    for attribute in tag.attributes().with_checks(false) {
                         let attribute = attribute?;
-                        let value = attribute.normalized_value(XmlVersion::Implicit1_0)?.into_owned();
-                        element.attributes.push((attribute.key.as_ref().to_owned(), value));
+                        let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
+                        for part in [attribute.key.as_ref(), &value] {
+                            element.attributes.extend(part.split('\0').chain(["\0"]));
+                        }
                     }
                     parents.push(std::mem::replace(&mut current, element));
                 }
                 Event::End(_) => {
+                    current.children.shrink_to_fit();
                     let child = std::mem::replace(&mut current, parents.pop().context("an end tag has no start")?);
                     current.children.push(child);
                 }
+                Event::Text(text) if current.text.is_empty() && text.trim_ascii().is_empty() => {}
                 Event::Text(text) => current.text.push_str(&text.xml10_content()),
                 Event::CData(text) => current.text.push_str(&text.xml10_content()),
                 Event::GeneralRef(entity) => {
@@ -61,7 +68,10 @@ impl Element {
 
     /// Empty if it is missing.
     pub fn attribute(&self, name: &str) -> &str {
-        self.attributes.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value)
+        let mut parts = self.attributes.split('\0');
+        std::iter::from_fn(|| parts.next().zip(parts.next()))
+            .find(|(own, _)| *own == name)
+            .map_or("", |(_, value)| value)
     }
 
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Self> {

@@ -23,6 +23,10 @@ impl Runner for Custom {
     fn run(&self, context: &Context, tests: &[&Test], _: Purpose, scratch: &Path) -> Result<TestRun> {
         let words = shlex::split(&context.settings.runner_command)
             .context("`runner_command` has a quote that is not closed")?;
+        ensure!(
+            !words.first().is_some_and(|program| placeholder().is_match(program)),
+            "`runner_command` has a placeholder in its program's name"
+        );
         let names_one_test = regex!(r"\{(?:test_name|method)\}").is_match(&context.settings.runner_command);
         ensure!(
             names_one_test || context.settings.never_rerun.is_empty(),
@@ -30,9 +34,10 @@ impl Runner for Custom {
         );
         let mut lines: Vec<(Vec<String>, &Test)> = Vec::new();
         for test in tests {
-            let line = words.iter().map(|word| fill(word, test)).collect::<Result<_>>()?;
-            if lines.iter().all(|(known, _)| *known != line) {
-                lines.push((line, test));
+            match command_line(&words, test) {
+                Ok(line) if lines.iter().all(|(known, _)| *known != line) => lines.push((line, test)),
+                Ok(_) => {}
+                Err(danger) => crate::progress::warn(&format!("{} is not run, since {danger}", test.id)),
             }
         }
         let (mut run, mut unreported) = (TestRun::default(), Vec::new());
@@ -71,23 +76,69 @@ fn keep_traces(run: &mut TestRun, scratch: &Path) -> Result<()> {
     Ok(())
 }
 
+fn placeholder() -> &'static regex::Regex {
+    regex!(r"\{(test_name|class|class_simple|method|file)\}")
+}
+
 /// Placeholders are filled after the split, so a test's name is never more than part of one argument.
-fn fill(word: &str, test: &Test) -> Result<String> {
-    let class = if let TestId::Method { class, .. } = &test.id { class } else { "" };
-    let filled =
-        regex!(r"\{(test_name|class|class_simple|method|file)\}").replace_all(word, |found: &regex::Captures| {
-            match &found[1] {
-                "test_name" => test.id.to_string(),
-                "class" => class.to_owned(),
-                "class_simple" => class.rsplit('.').next().unwrap_or_default().to_owned(),
-                "file" => test.file.clone().unwrap_or_default(),
-                _ => test.id.short_name().to_owned(),
-            }
-        });
-    ensure!(
-        word.starts_with('-') || !filled.starts_with('-'),
-        "the test name {} would be read as an option of `runner_command`",
-        test.id
+fn command_line(words: &[String], test: &Test) -> Result<Vec<String>, &'static str> {
+    // A shell would split that argument again, under quotes that only it can judge.
+    let shell = regex!(
+        r"(?i)(?:^|[/\\])(?:(?:ba|z|da|k|a|fi|s)?sh|cmd|powershell|pwsh|su)(?:\.exe)?$|^(?:-l?c|--call|--command|--eval)$"
     );
-    Ok(filled.into_owned())
+    let is_script_file = |word: &String| regex!(r"^[\w./-]+\.(?:sh|bash)$").is_match(word);
+    let reaches_shell =
+        |place: usize| (0..place).any(|at| shell.is_match(&words[at]) && !is_script_file(&words[at + 1]));
+    let filled = words.iter().enumerate().map(|(place, word)| {
+        let mut values = placeholder().captures_iter(word).map(|found| value_of(&found[1], test));
+        if reaches_shell(place) && values.any(|value| regex!(r"[^\w .,:/@=+›\[\]-]|(?:^| )-").is_match(&value)) {
+            return Err("a shell in `runner_command` could read its name as code; call the runner without a shell");
+        }
+        let filled = placeholder().replace_all(word, |found: &regex::Captures| value_of(&found[1], test));
+        if filled.starts_with('-') && !word.starts_with('-') || filled.contains('\0') {
+            return Err("its name would be read as an option of `runner_command`");
+        }
+        Ok(filled.into_owned())
+    });
+    filled.collect()
+}
+
+fn value_of(placeholder: &str, test: &Test) -> String {
+    let class = if let TestId::Method { class, .. } = &test.id { class } else { "" };
+    match placeholder {
+        "test_name" => test.id.to_string(),
+        "class" => class.to_owned(),
+        "class_simple" => class.rsplit('.').next().unwrap_or_default().to_owned(),
+        "file" => test.file.clone().unwrap_or_default(),
+        _ => test.id.short_name().to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(command: &str, title: &str) -> Option<Vec<String>> {
+        command_line(&shlex::split(command).unwrap(), &Test { id: TestId::parse(title), file: None }).ok()
+    }
+
+    #[test]
+    fn a_name_is_one_argument_and_never_an_option() {
+        let title = "it's $(odd); {file}";
+        assert_eq!(line("npx playwright test -g {method}", title).unwrap()[4..], [title]);
+        assert_eq!(line("bash ci/one.sh {method}", title).unwrap()[2..], [title]);
+        assert_eq!(line("npx playwright test {method}", "--config=a b"), None);
+    }
+
+    #[test]
+    fn a_shell_gets_only_names_that_it_cannot_take_for_code() {
+        for command in
+            [r#"sh -c 'run "{method}"'"#, "docker exec ci /bin/bash -lc 'run {method}'", "cmd /C run {method}"]
+        {
+            assert!(line(command, "paie à 10.50 [guest]").is_some(), "{command}");
+            for title in ["a; b", "a $(b)", "a `b`", "a\nb c", "a\" b", "a' b", "a & b", "a %B%", "a --config=b"] {
+                assert_eq!(line(command, title), None, "{command}: {title}");
+            }
+        }
+    }
 }

@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 
 const MAX_HITS: usize = 200;
 const MAX_PAGE_ELEMENTS: usize = 50_000;
+/// For all of one run's pages, which are held in memory together.
+const MAX_PAGES_BYTES: usize = 96 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct GreenRun {
@@ -32,29 +34,32 @@ pub struct Hit {
 }
 
 impl GreenRun {
-    pub fn from_recording(recording: &Recording, redactor: &Redactor) -> Self {
-        let mut redactor = redactor.clone();
+    pub fn from_recording(recording: &Recording, redactor: &mut Redactor) -> Self {
         redactor.learn(&recording.secrets);
         let redact_all = |texts: BTreeSet<String>| texts.iter().map(|text| redactor.redact(text)).collect();
         let faults = recording.faults().map(|fault| fault.key).collect();
         let mut run =
             Self { endpoints: redact_all(recording.endpoints()), faults: redact_all(faults), ..Self::default() };
-        let mut last_seen: Option<&Page> = None;
+        let (mut last_seen, mut weight) = (None, 0);
         for step in recording
             .steps
             .iter()
             .filter(|step| step.outcome == Outcome::Passed && !step.expects_absence)
             .take(MAX_HITS)
         {
-            let Some(sight) = step.sight().filter(|sight| sight.page.elements().nth(MAX_PAGE_ELEMENTS).is_none())
+            let Some(sight) = step.glance().filter(|sight| sight.page.elements().nth(MAX_PAGE_ELEMENTS).is_none())
             else {
                 continue;
             };
-            let targets: Vec<NodeId> = step.hits().iter().map(|node| node.id).collect();
+            let targets: Vec<NodeId> = sight.hits(&step.locator).iter().map(|node| node.id).collect();
             if targets.is_empty() {
                 continue;
             }
-            if last_seen.replace(&sight.page) != Some(&sight.page) {
+            if last_seen.replace(sight.page.clone()).is_none_or(|last| last != sight.page) {
+                weight += sight.page.weight();
+                if weight > MAX_PAGES_BYTES {
+                    break;
+                }
                 run.pages.push(sight.page.map_strings(|text| redactor.redact(text)));
             }
             run.hits.push(Hit {

@@ -17,7 +17,7 @@ use std::path::Path;
 use std::time::Duration;
 
 const FILE_NAME: &str = "locmend.db";
-const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// The database's version is the number of these that have run. A released one never changes.
 const MIGRATIONS: [&str; 1] = [include_str!("schema_1.sql")];
@@ -39,7 +39,8 @@ fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let mut json = Vec::new();
-    GzDecoder::new(bytes).take(MAX_UNPACKED_BYTES).read_to_end(&mut json)?;
+    GzDecoder::new(bytes).take(MAX_UNPACKED_BYTES + 1).read_to_end(&mut json).context("it is damaged or cut short")?;
+    ensure!(json.len() as u64 <= MAX_UNPACKED_BYTES, "it unpacks to more than {} MiB", MAX_UNPACKED_BYTES >> 20);
     Ok(serde_json::from_slice(&json)?)
 }
 
@@ -157,7 +158,7 @@ mod tests {
     use crate::secrets::Redactor;
 
     fn green(name: &str) -> GreenRun {
-        GreenRun::from_recording(&crate::page::trace::sample(name), &Redactor::default())
+        GreenRun::from_recording(&crate::page::trace::sample(name), &mut Redactor::default())
     }
 
     fn first_element(run: Option<GreenRun>) -> Option<String> {

@@ -9,12 +9,31 @@ use crate::report::{Status, TestRun};
 use crate::secrets::Redactor;
 use crate::store::{GreenRun, Store};
 use anyhow::Result;
-use std::collections::BTreeMap;
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// A locator that blocks hundreds of tests is reproduced with one of them.
 const EXTRACTS_A_LOCATOR: usize = 5;
 const MAX_EXTRACTS: usize = 200;
+/// Under the limit on reading an evidence file.
+const MAX_EXTRACTS_BYTES: usize = 200 << 20;
+const MAX_READERS: usize = 4;
+/// Building a page recurses as deep as it nests.
+const READER_STACK_BYTES: usize = 64 << 20;
+
+/// Every recording is read before anything is written, since one test may show what another typed.
+pub fn learn_secrets(run: &TestRun, redactor: &mut Redactor) -> Result<()> {
+    let paths: BTreeSet<&Path> = run.results.iter().filter_map(|result| result.trace.as_deref()).collect();
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_READERS);
+    let readers = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(READER_STACK_BYTES).build()?;
+    let secrets_of = |path: &Path| Recording::try_read(path).map(|recording| recording.secrets).unwrap_or_default();
+    redactor.learn(readers.install(|| paths.into_par_iter().flat_map_iter(secrets_of).collect::<BTreeSet<_>>()));
+    Ok(())
+}
 
 /// Gives the number of tests whose baseline was kept.
 pub fn keep_baselines(
@@ -22,7 +41,7 @@ pub fn keep_baselines(
     root: &Path,
     branches: &Branches,
     limit_mb: u64,
-    redactor: &Redactor,
+    redactor: &mut Redactor,
 ) -> Result<usize> {
     let traced: Vec<_> = run
         .results
@@ -45,21 +64,15 @@ pub fn keep_baselines(
     Ok(kept)
 }
 
-/// Also teaches `redactor` the secrets that the failing tests' traces show.
-pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor: &mut Redactor) -> Evidence {
+pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor: &Redactor) -> Evidence {
     let (store, mut tests) = (Store::open_if_present(root).ok().flatten(), BTreeMap::new());
-    let mut seen = std::collections::HashMap::new();
-    // The errors of the failures that are left travel in the handoff too.
-    for failure in failures.iter().filter(|failure| !failure.queued).take(MAX_EXTRACTS) {
-        redactor.learn(failure.result.trace.as_deref().and_then(Recording::read).iter().flat_map(|it| &it.secrets));
-    }
+    let (mut seen, mut room) = (std::collections::HashMap::new(), MAX_EXTRACTS_BYTES);
     let is_sampled = |failure: &&Failure| {
         failure.queued
             && *seen.entry(failure.locator.clone()).and_modify(|times| *times += 1).or_insert(1) <= EXTRACTS_A_LOCATOR
     };
     for Failure { result, locator, .. } in failures.iter().filter(is_sampled).take(MAX_EXTRACTS) {
         let recording = result.trace.as_deref().and_then(Recording::read);
-        redactor.learn(recording.iter().flat_map(|recording| &recording.secrets));
         let traced = recording
             .as_ref()
             .zip(locator.as_ref())
@@ -77,7 +90,8 @@ pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor
             failing_page: traced.or_else(saved).map(|page| page.map_strings(|text| redactor.redact(text))),
             green_run: store.as_ref().and_then(|store| store.green_run(&branches.for_baselines(), &result.id).ok()?),
         };
-        if extract.failing_page.is_some() || extract.green_run.is_some() {
+        if let Some(left) = room.checked_sub(extract.weight()).filter(|left| *left < room) {
+            room = left;
             tests.insert(result.id.to_string(), extract);
         }
     }

@@ -1,6 +1,7 @@
 //! End-to-end tests: real browsers, runners and git, with strict stand-ins for hosted services.
 //! Run them with `scripts/test`, which installs what they need.
 
+mod canaries;
 mod capture;
 mod evidence;
 mod false_greens;

@@ -1,24 +1,32 @@
 //! Reads a Playwright `trace.zip` into a recording.
 
+mod history;
 mod snapshot;
 
 use super::recording::{LazySight, Outcome, Recording, Request, RequestKind, Step};
 use crate::locator::selector;
-use crate::text::regex;
+use crate::secrets;
+use crate::text::{clip, regex};
 use anyhow::{Context, Result, bail, ensure};
+use history::History;
 use serde::Deserialize;
 use serde_json::Value;
-use snapshot::{History, Moment};
+use serde_json::value::RawValue;
+use snapshot::Moment;
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::rc::Rc;
 
 /// The format is private to Playwright, so a later one may mean something else.
 const KNOWN_VERSIONS: RangeInclusive<u64> = 6..=10;
 const MAX_UNPACKED_BYTES: u64 = 2 << 30;
-const MAX_LINE_BYTES: u64 = 128 << 20;
-const MAX_NESTING: usize = 1200;
+const MAX_LINE_BYTES: u64 = 64 << 20;
+/// Calls with a locator, requests and page errors together.
+const MAX_EVENTS: usize = 200_000;
+const MAX_ADDRESS: usize = 2000;
 
 /// `path` is the archive, or a folder with its files.
 pub fn read(path: &Path) -> Result<Recording> {
@@ -41,6 +49,7 @@ impl Reader {
         for index in 0..archive.len() {
             let entry = archive.by_index(index)?;
             let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            ensure!(entry.size() <= MAX_UNPACKED_BYTES || !holds_events(&name), "it unpacks to more than 2 GiB");
             self.add_file(&name, entry)?;
         }
         Ok(())
@@ -62,19 +71,18 @@ impl Reader {
     }
 
     fn add_file(&mut self, name: &str, content: impl Read) -> Result<()> {
-        // `test.trace` holds the runner's steps, which repeat the browser's calls.
-        if name == "test.trace" || name.contains('/') || !matches!(name.rsplit('.').next(), Some("trace" | "network")) {
+        if !holds_events(name) {
             return Ok(());
         }
         let (mut events, mut lines, mut line) = (Events::default(), BufReader::new(content), Vec::new());
         while lines.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
             self.unpacked_bytes += line.len() as u64;
             ensure!(self.unpacked_bytes <= MAX_UNPACKED_BYTES, "it unpacks to more than 2 GiB");
-            // A killed run leaves its last line cut off.
-            if let Some(event) = parse_line(&line) {
-                events.add(event, &mut self.recording)?;
-                self.has_events = true;
-            }
+            ensure!((line.len() as u64) < MAX_LINE_BYTES, "a line of {name} is longer than 64 MiB");
+            self.has_events |= events.add_line(&line, &mut self.recording)?;
+            let Recording { steps, requests, page_errors, .. } = &self.recording;
+            let kept = events.calls.len() + steps.len() + requests.len() + page_errors.len();
+            ensure!(kept <= MAX_EVENTS, "it holds more than {MAX_EVENTS} calls, requests and errors");
             line.clear();
         }
         events.finish(&mut self.recording);
@@ -89,22 +97,9 @@ impl Reader {
     }
 }
 
-/// Real pages nest deeper than the JSON parser's own limit, so that is lifted and the depth checked here.
-fn parse_line(line: &[u8]) -> Option<Value> {
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    for &byte in line {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth = Some(depth + 1).filter(|depth| *depth <= MAX_NESTING)?,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    let mut parser = serde_json::Deserializer::from_slice(line);
-    parser.disable_recursion_limit();
-    Value::deserialize(&mut parser).ok()
+/// `test.trace` holds the runner's steps, which repeat the browser's calls.
+fn holds_events(name: &str) -> bool {
+    name != "test.trace" && !name.contains('/') && matches!(name.rsplit('.').next(), Some("trace" | "network"))
 }
 
 /// One browser context's events.
@@ -113,12 +108,42 @@ struct Events {
     test_id_attribute: Option<String>,
     history: History,
     calls: HashMap<String, Call>,
+    /// The latest call with a locator, whose element takes what the keyboard types.
+    focus: String,
 }
 
 struct Call {
-    before: Value,
+    selector: String,
+    action: String,
+    is_assertion: bool,
+    is_negated: bool,
+    expects_absence: bool,
+    started: f64,
+    typed: Vec<String>,
     outcome: Outcome,
-    moments: HashMap<String, Moment>,
+    moments: Vec<(String, Moment)>,
+}
+
+/// Snapshots are most of a trace, so their HTML is not parsed until a page is wanted.
+#[derive(Deserialize)]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    kind: String,
+    #[serde(borrow)]
+    snapshot: Option<FrameSnapshot<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FrameSnapshot<'a> {
+    #[serde(borrow)]
+    html: Option<&'a RawValue>,
+    frame_id: Option<String>,
+    frame_url: Option<String>,
+    call_id: Option<String>,
+    phase: Option<String>,
+    snapshot_name: Option<String>,
+    is_main_frame: Option<bool>,
 }
 
 fn string<'a>(value: &'a Value, pointer: &str) -> &'a str {
@@ -126,96 +151,127 @@ fn string<'a>(value: &'a Value, pointer: &str) -> &'a str {
 }
 
 impl Events {
-    fn add(&mut self, mut event: Value, recording: &mut Recording) -> Result<()> {
-        match string(&event, "/type") {
+    /// Whether the line is an event. A killed run leaves its last one cut off.
+    fn add_line(&mut self, line: &[u8], recording: &mut Recording) -> Result<bool> {
+        let Ok(Line { kind, snapshot }) = serde_json::from_slice(line) else { return Ok(false) };
+        match (kind.as_str(), snapshot) {
+            ("frame-snapshot", Some(snapshot)) => self.add_snapshot(snapshot)?,
+            ("log" | "console" | "screencast-frame", _) => {}
+            _ => self.add(&serde_json::from_slice(line).unwrap_or_default(), recording)?,
+        }
+        Ok(true)
+    }
+
+    fn add(&mut self, event: &Value, recording: &mut Recording) -> Result<()> {
+        match string(event, "/type") {
             "context-options" => {
                 if let Some(version) = event["version"].as_u64().filter(|version| !KNOWN_VERSIONS.contains(version)) {
                     bail!("its format, version {version}, is not one that this release reads (6 to 10)");
                 }
                 self.test_id_attribute = event["testIdAttributeName"].as_str().map(str::to_owned);
+                recording.secrets.extend(secrets::values_in(&event["options"]));
             }
-            "before" if !string(&event, "/params/selector").is_empty() => {
-                let id = string(&event, "/callId").to_owned();
-                self.calls.insert(id, Call { before: event, outcome: Outcome::Unfinished, moments: HashMap::new() });
-            }
-            "after" => {
-                if let Some(call) = self.calls.get_mut(string(&event, "/callId")) {
-                    call.outcome = outcome(&call.before, &event);
+            "before" => {
+                recording.secrets.extend(secrets::values_in(&event["params"]));
+                if !string(event, "/params/selector").is_empty() {
+                    string(event, "/callId").clone_into(&mut self.focus);
+                    self.calls.insert(self.focus.clone(), Call::new(event));
+                }
+                let typed = ["/params/value", "/params/text"].map(|pointer| string(event, pointer)).concat();
+                if let Some(call) = self.calls.get_mut(&self.focus).filter(|_| !typed.is_empty()) {
+                    call.typed.push(typed);
                 }
             }
-            "frame-snapshot" => self.add_snapshot(&mut event["snapshot"]),
+            "after" => {
+                if let Some(call) = self.calls.get_mut(string(event, "/callId")) {
+                    call.outcome = call.outcome_of(event);
+                }
+            }
             "resource-snapshot" => add_request(&event["snapshot"], recording),
             "event" if event["method"] == "pageError" => {
                 let message = event.pointer("/params/error/error/message").unwrap_or(&event["params"]["error"]);
                 let message = message.as_str().map_or_else(|| message.to_string(), str::to_owned);
-                recording.page_errors.push((event["time"].as_f64().unwrap_or_default(), message));
+                recording.page_errors.push((event["time"].as_f64().unwrap_or_default(), clip(&message, 1000)));
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn add_snapshot(&mut self, snapshot: &mut Value) {
-        let html = snapshot.get_mut("html").map(Value::take).unwrap_or_default();
-        let frame = string(snapshot, "/frameId");
-        let Some(tree) = self.history.add(frame, html) else { return };
-        let Some(call) = self.calls.get_mut(string(snapshot, "/callId")) else { return };
-        let phase = snapshot["phase"].as_str().or_else(|| string(snapshot, "/snapshotName").split('@').next());
-        let moment = call.moments.entry(phase.unwrap_or_default().replace("input", "action")).or_default();
-        if snapshot["isMainFrame"] == true {
-            string(snapshot, "/frameUrl").clone_into(&mut moment.url);
-            moment.main = Some(tree);
+    fn add_snapshot(&mut self, snapshot: FrameSnapshot) -> Result<()> {
+        let frame = snapshot.frame_id.unwrap_or_default();
+        let added = self.history.add(&frame, snapshot.html.map_or("", RawValue::get));
+        let id = added.context("cannot set its pages aside in a temporary file")?;
+        let Some(call) = snapshot.call_id.and_then(|call| self.calls.get_mut(&call)) else { return Ok(()) };
+        let name = snapshot.phase.or(snapshot.snapshot_name).unwrap_or_default();
+        let phase = name.split('@').next().unwrap_or_default().replace("input", "action");
+        let place = call.moments.iter().position(|(own, _)| *own == phase).unwrap_or_else(|| {
+            call.moments.push((phase, Moment::default()));
+            call.moments.len() - 1
+        });
+        let moment = &mut call.moments[place].1;
+        if snapshot.is_main_frame == Some(true) {
+            (moment.url, moment.main) = (clip(&snapshot.frame_url.unwrap_or_default(), MAX_ADDRESS), Some(id));
         } else {
-            moment.frames.insert(frame.to_owned(), tree);
+            moment.frames.push((frame, id));
         }
+        Ok(())
     }
 
     fn finish(self, recording: &mut Recording) {
-        for (id, Call { before, outcome, mut moments }) in self.calls {
-            let selector = string(&before, "/params/selector");
-            let action = Some(string(&before, "/params/expression"))
-                .filter(|it| it.starts_with("to."))
-                .unwrap_or(string(&before, "/method"));
-            let named = regex!(r"internal:testid=\[([\w-]+)=").captures(selector).map(|found| found[1].to_owned());
+        let history = Rc::new(RefCell::new(self.history));
+        for (id, Call { selector, action, expects_absence, started, typed, outcome, mut moments, .. }) in self.calls {
+            let named = regex!(r"internal:testid=\[([\w-]+)=").captures(&selector).map(|found| found[1].to_owned());
             let attribute =
                 named.or_else(|| self.test_id_attribute.clone()).unwrap_or_else(|| "data-testid".to_owned());
             // An action's target is marked as it acts, and may be gone afterwards; a miss is best seen last.
             let phases =
                 if outcome == Outcome::Passed { ["action", "after", "before"] } else { ["after", "action", "before"] };
-            let moment = phases.iter().find_map(|phase| moments.remove(*phase).filter(|moment| moment.main.is_some()));
-            let sight: LazySight = LazySight::new(Box::new(move || moment?.sight(&id, &attribute)));
-            let hides = matches!(action, "to.be.hidden" | "to.be.detached")
-                || matches!(string(&before, "/params/state"), "hidden" | "detached");
-            let step = Step {
-                locator: selector::parse(selector),
-                action: action.to_owned(),
-                expects_absence: hides != (before["params"]["isNot"] == true)
-                    || before["params"]["expectedNumber"] == 0,
-                outcome,
-                started: before["startTime"].as_f64().unwrap_or_default(),
-                caller: Vec::new(),
-                sight,
-            };
-            let typed = ["/params/value", "/params/text"].map(|pointer| string(&before, pointer)).concat();
+            let place_of = |phase: &&str| moments.iter().position(|(own, it)| own == phase && it.main.is_some());
+            let moment = phases.iter().find_map(place_of).map(|place| moments.swap_remove(place).1);
+            let history = history.clone();
+            let sight =
+                LazySight::new(Box::new(move || moment.as_ref()?.sight(&mut history.borrow_mut(), &id, &attribute)));
+            let locator = selector::parse(&selector);
+            let step = Step { locator, action, expects_absence, outcome, started, caller: Vec::new(), sight };
             if !typed.is_empty() && step.takes_secret() {
-                recording.secrets.push(typed);
+                recording.secrets.extend(typed);
             }
             recording.steps.push(step);
         }
     }
 }
 
-fn outcome(before: &Value, after: &Value) -> Outcome {
-    // Up to format 7 a failed assertion has no error, only its result.
-    let unmet = before["method"] == "expect" && after["result"]["matches"] == (before["params"]["isNot"] == true);
-    if string(after, "/error/message").contains("has been closed")
-        || string(after, "/error/message").contains("Test ended")
-    {
-        Outcome::Unfinished
-    } else if unmet || after.get("error").is_some_and(|error| !error.is_null()) {
-        Outcome::Failed
-    } else {
-        Outcome::Passed
+impl Call {
+    fn new(before: &Value) -> Self {
+        let (method, is_negated) = (string(before, "/method"), before["params"]["isNot"] == true);
+        let action = Some(string(before, "/params/expression")).filter(|it| it.starts_with("to.")).unwrap_or(method);
+        let hides = matches!(action, "to.be.hidden" | "to.be.detached")
+            || matches!(string(before, "/params/state"), "hidden" | "detached");
+        Self {
+            selector: string(before, "/params/selector").to_owned(),
+            action: action.to_owned(),
+            is_assertion: method == "expect",
+            is_negated,
+            expects_absence: hides != is_negated || before["params"]["expectedNumber"] == 0,
+            started: before["startTime"].as_f64().unwrap_or_default(),
+            typed: Vec::new(),
+            outcome: Outcome::Unfinished,
+            moments: Vec::new(),
+        }
+    }
+
+    fn outcome_of(&self, after: &Value) -> Outcome {
+        // Up to format 7 a failed assertion has no error, only its result.
+        let unmet = self.is_assertion && after["result"]["matches"] == self.is_negated;
+        let message = string(after, "/error/message");
+        if message.contains("has been closed") || message.contains("Test ended") {
+            Outcome::Unfinished
+        } else if unmet || after.get("error").is_some_and(|error| !error.is_null()) {
+            Outcome::Failed
+        } else {
+            Outcome::Passed
+        }
     }
 }
 
@@ -225,11 +281,7 @@ fn add_request(entry: &Value, recording: &mut Recording) {
         let found = pairs("/request/headers").iter().find(|header| string(header, "/name").eq_ignore_ascii_case(name));
         found.map(|header| string(header, "/value"))
     };
-    let cookies =
-        pairs("/request/cookies").iter().chain(pairs("/response/cookies")).map(|cookie| string(cookie, "/value"));
-    let tokens = header("authorization").and_then(|value| value.split_whitespace().last());
-    recording.learn_cookies(cookies);
-    recording.secrets.extend(tokens.map(str::to_owned));
+    recording.secrets.extend(["request", "response"].into_iter().flat_map(|side| secrets::values_in(&entry[side])));
     // Older formats lack the resource type; the browser's own header tells the same.
     let kind = match entry["_resourceType"].as_str().or_else(|| header("sec-fetch-dest")) {
         Some("document" | "iframe") => RequestKind::Document,
@@ -239,7 +291,7 @@ fn add_request(entry: &Value, recording: &mut Recording) {
     };
     recording.requests.push(Request {
         method: string(entry, "/request/method").to_owned(),
-        url: string(entry, "/request/url").to_owned(),
+        url: clip(string(entry, "/request/url"), MAX_ADDRESS),
         status: entry["response"]["status"].as_i64().unwrap_or(-1),
         kind,
         redirect: Some(string(entry, "/response/redirectURL").to_owned()).filter(|url| !url.is_empty()),
@@ -288,7 +340,7 @@ mod tests {
     fn an_action_knows_the_endpoints_that_it_called() {
         let recording = sample("wrong-heal-10");
         assert_eq!(Vec::from_iter(recording.endpoints_after(&recording.steps[0])), ["/api/subscription/cancel"]);
-        assert!(recording.secrets.contains(&"COOKIE-SECRET-1".to_owned()));
+        assert!(recording.secrets.contains("COOKIE-SECRET-1"));
     }
 
     #[test]

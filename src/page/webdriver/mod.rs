@@ -5,8 +5,9 @@ mod look;
 use super::Page;
 use super::recording::{LazySight, Outcome, Recording, Request, RequestKind, Sight, Step, route};
 use crate::locator::{Link, Locator, Property, Strategy, Text, symptom};
+use crate::secrets;
 use crate::text::regex;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use look::Look;
 use serde::Deserialize;
 use serde_json::Value;
@@ -47,6 +48,10 @@ struct Reader {
 }
 
 pub fn read(path: &Path) -> Result<Recording> {
+    read_commands(path).with_context(|| format!("cannot read the capture {}", path.display()))
+}
+
+fn read_commands(path: &Path) -> Result<Recording> {
     let file = std::fs::File::open(path)?;
     ensure!(file.metadata()?.len() <= MAX_BYTES, "it is larger than 2 GiB");
     let mut reader = Reader::default();
@@ -85,7 +90,7 @@ impl Reader {
                 };
                 action.clone_into(&mut step.action);
                 if name == "value" && step.takes_secret() {
-                    self.recording.secrets.push(text("text"));
+                    self.recording.secrets.insert(text("text"));
                 }
             }
         }
@@ -131,7 +136,7 @@ impl Reader {
             outcome,
             started: self.time,
             caller: command.caller,
-            sight: LazySight::new(Box::new(move || sight)),
+            sight: LazySight::new(Box::new(move || sight.clone())),
         };
         match steps.get_mut(index) {
             Some(earlier) => *earlier = step,
@@ -160,7 +165,8 @@ impl Reader {
             recording.requests.push(Request { method: String::new(), url, status, kind, redirect: None, started });
         }
         recording.page_errors.extend(look.errors);
-        recording.learn_cookies(look.cookies.split("; ").filter_map(|cookie| Some(cookie.split_once('=')?.1)));
+        let cookies = look.cookies.split("; ").filter_map(|cookie| cookie.split_once('='));
+        recording.secrets.extend(cookies.filter_map(|(name, value)| secrets::cookie(name, value)).map(str::to_owned));
         let page = self.pages.get(&look.page).filter(|page| look.targets.iter().all(|id| *id < page.entries.len()))?;
         Some(Sight { page: page.clone(), targets: look.targets })
     }

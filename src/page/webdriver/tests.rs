@@ -71,7 +71,7 @@ fn a_look_tells_of_redirects_server_errors_and_sessions() {
     ]);
     assert_eq!(recording.requests[0].redirect.as_deref(), Some("http://shop/login"));
     assert_eq!(recording.faults().map(|fault| fault.key).collect::<Vec<_>>(), ["/api/:id answered 500"]);
-    assert_eq!(recording.secrets, ["0123456789abcdef"]);
+    assert_eq!(Vec::from_iter(&recording.secrets), ["0123456789abcdef"]);
 }
 
 #[test]

@@ -99,10 +99,12 @@ impl<'a> Case<'a> {
     fn entry(&self, id: crate::test_id::TestId, source: &'static str, is_unique: bool) -> Entry {
         let mut result = TestResult::new(id, self.status, &self.error);
         result.trace = self.attachments.iter().rfind(|path| path.ends_with("trace.zip")).map(Into::into);
-        result.clues.sources.push(source);
+        result.clues.sources = vec![source];
         result.clues.is_hook = self.status == Status::Failed && hooks::is_testng_hook(&self.error);
         // Surefire numbers each of TestNG's invocations, retries too.
-        Entry { result, row: regex!(r"\(\d+\)$").replace(self.name, "").into_owned(), is_unique }
+        let numbered = self.name.strip_suffix(')').and_then(|name| name.rsplit_once('('));
+        let row = numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(self.name, |(name, _)| name);
+        Entry { result, row: row.to_owned(), is_unique }
     }
 }
 

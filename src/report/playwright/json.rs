@@ -7,6 +7,7 @@ use crate::report::{Format, TestResult, TestRun};
 use crate::test_id::TestId;
 use anyhow::Result;
 use serde::Deserialize;
+use std::io::{BufReader, Read};
 
 pub const FORMAT: Format = Format { name: "Playwright", recognises, read };
 
@@ -19,9 +20,14 @@ fn recognises(file: &Outline) -> bool {
 
 #[derive(Deserialize)]
 struct Report {
-    suites: Vec<Suite>,
+    suites: Vec<File>,
     errors: Option<Vec<Error>>,
 }
+
+/// Judged as soon as it is read, since its attempts take far more room than its results.
+#[derive(Deserialize)]
+#[serde(from = "Suite")]
+struct File(Vec<TestResult>);
 
 #[derive(Deserialize)]
 struct Suite {
@@ -46,13 +52,32 @@ struct Test {
 }
 
 fn read(content: &str, _: &mut Reading) -> Result<TestRun> {
-    let report: Report = serde_json::from_str(content)?;
-    let mut run = TestRun { errors: report.errors.iter().flatten().map(Error::text).collect(), ..TestRun::default() };
-    for suite in report.suites {
-        let file = suite.file.clone().or(suite.title.clone()).unwrap_or_default().replace('\\', "/");
-        add_suite(suite, &file, &[], &mut run.results);
+    Ok(serde_json::from_str::<Report>(content)?.into())
+}
+
+/// Reads a UTF-8 report without holding its text, which is over a kilobyte a test. `None` for any other file.
+pub fn stream(head: &[u8], rest: impl Read) -> Option<TestRun> {
+    let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
+    let is_own = recognises(&Outline::of(String::from_utf8_lossy(head).trim_start()));
+    let text = is_own.then(|| BufReader::with_capacity(1 << 16, head.chain(rest)))?;
+    serde_json::from_reader::<_, Report>(text).ok().map(TestRun::from)
+}
+
+impl From<Report> for TestRun {
+    fn from(report: Report) -> Self {
+        let errors = report.errors.iter().flatten().map(Error::text).collect();
+        Self { errors, ..Self::of(report.suites.into_iter().flat_map(|file| file.0).collect()) }
     }
-    Ok(run)
+}
+
+impl From<Suite> for File {
+    fn from(suite: Suite) -> Self {
+        let file = suite.file.clone().or(suite.title.clone()).unwrap_or_default().replace('\\', "/");
+        let mut results = Vec::new();
+        add_suite(suite, &file, &[], &mut results);
+        results.shrink_to_fit();
+        Self(results)
+    }
 }
 
 fn add_suite(suite: Suite, file: &str, groups: &[String], results: &mut Vec<TestResult>) {

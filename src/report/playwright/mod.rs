@@ -87,7 +87,10 @@ fn judge(id: TestId, attempts: &[Attempt], should_fail: bool) -> TestResult {
 fn unzip(archive: &mut ZipArchive<impl Read + Seek>, name: &str, budget: &mut u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let entry = archive.by_name(name).with_context(|| format!("it lacks {name}"))?;
-    let size = entry.take(*budget + 1).read_to_end(&mut bytes).with_context(|| format!("{name} is damaged"))? as u64;
+    let mut size = entry.size();
+    if size <= *budget {
+        size = entry.take(*budget + 1).read_to_end(&mut bytes).with_context(|| format!("{name} is damaged"))? as u64;
+    }
     ensure!(size <= *budget, "it unpacks to more than {} GiB; give its shards instead", MAX_REPORT_BYTES >> 30);
     *budget -= size;
     Ok(bytes)

@@ -191,12 +191,18 @@ impl Definition {
             holes.dedup();
             Some((links, holes, variables))
         };
+        if holes_in(code).next().is_some() {
+            return Err("it holds a private-use character");
+        }
         let (links, holes, variables) = read(code).ok_or(match self.spelling {
             Spelling::Call => "it is not made of the framework's own locator calls",
             Spelling::Value(_) => "only the string's value may change here, and it must keep its placeholders",
         })?;
         if variables != self.style.variables {
             return Err("it uses code or a variable that the locator did not use");
+        }
+        if !has_known_options(&links) && has_known_options(&self.old_links) {
+            return Err("it gives a role an option that the framework does not have");
         }
         if read(self.code()).is_none_or(|(_, old_holes, _)| old_holes != holes) {
             return Err("it no longer uses the locator's parameters");
@@ -267,6 +273,16 @@ impl Definition {
             (None, value) => format!("{} = {value}", strategy.find_by_key()),
         })
     }
+}
+
+/// An option's name is written as code.
+fn has_known_options(links: &[Link]) -> bool {
+    const KNOWN: [&str; 7] = ["checked", "disabled", "expanded", "includeHidden", "level", "pressed", "selected"];
+    links.iter().all(|link| match link {
+        Link::Role(role) => role.options.iter().all(|(key, _)| KNOWN.contains(&key.as_str())),
+        Link::Nested(_, inner) => has_known_options(&inner.links),
+        _ => true,
+    })
 }
 
 /// The middles of two texts, widened so that the old one is not empty and can be searched for.

@@ -2,6 +2,7 @@
 
 use super::{Definition, SourceFile};
 use crate::locator::code::{Variables, parse_text};
+use crate::secrets::{Redactor, masked, secret_literals};
 use std::ops::Range;
 
 /// The part of a file that a model is shown and asked to return.
@@ -21,18 +22,25 @@ struct Token {
 
 impl<'a> Excerpt<'a> {
     /// The whole file, or one definition's declaration. The definitions are of one file, in its order.
-    pub fn new(definitions: &[&'a Definition], whole_file: bool, redact: impl Fn(&str) -> String) -> Self {
+    pub fn new(definitions: &[&'a Definition], whole_file: bool, redactor: &Redactor) -> Self {
         let file = &*definitions[0].file;
         let region = if whole_file { 0..file.text.len() } else { definitions[0].declaration.clone() };
+        // Found in the whole file, since it may be the locator that shows the next literal to be a password.
+        let literals = secret_literals(&file.text);
+        let redact = |part: Range<usize>| {
+            let within = |at: usize| at.clamp(part.start, part.end) - part.start;
+            let places = literals.iter().map(|literal| within(literal.start)..within(literal.end));
+            redactor.redact(&masked(&file.text[part.clone()], places.collect()))
+        };
         let (mut text, mut places, mut done) = (String::new(), Vec::new(), region.start);
         for definition in definitions {
-            text += &redact(&file.text[done..definition.range.start]);
+            text += &redact(done..definition.range.start);
             let start = text.len();
-            text += &redact(definition.code());
+            text += &redactor.redact(definition.code());
             places.push(start..text.len());
             done = definition.range.end;
         }
-        text += &redact(&file.text[done..region.end]);
+        text += &redact(done..region.end);
         Self { file, region, text, places }
     }
 

@@ -1,6 +1,7 @@
 use super::reply::Excerpt;
 use super::{Definition, SourceFile};
 use crate::locator::Locator;
+use crate::secrets::Redactor;
 use crate::source::{Part, Site};
 use std::rc::Rc;
 
@@ -172,7 +173,7 @@ export class Cart {
 
 fn reduce(change: impl Fn(String) -> String) -> Result<Vec<String>, String> {
     let both = definitions("cart.ts", PAGE, 0, &["getByTestId('pay')", ".remove"]);
-    let excerpt = Excerpt::new(&[&both[0], &both[1]], true, str::to_owned);
+    let excerpt = Excerpt::new(&[&both[0], &both[1]], true, &Redactor::default());
     let codes = excerpt.replacements(&change(excerpt.text.clone()))?;
     both.iter()
         .zip(codes)
@@ -211,11 +212,11 @@ fn a_reply_that_touches_other_code_is_refused() {
 
 #[test]
 fn a_declaration_alone_is_shown_redacted_and_reduced() {
-    let source = "class A {\n  int other = 1;\n  void logIn() { page.fill(«\"#user\"», \"hunter2\"); }\n}";
-    let definition = definitions("A.java", source, 0, &["#user"]).remove(0);
-    let excerpt = Excerpt::new(&[&definition], false, |text| text.replace("hunter2", "[redacted]"));
-    assert_eq!(excerpt.text, "void logIn() { page.fill(\"#user\", \"[redacted]\"); }");
-    assert_eq!(excerpt.replacements(&excerpt.text.replace("#user", "#name")).unwrap(), ["\"#name\""]);
+    let source = "class A {\n  int other = 1;\n  void logIn() { page.fill(«\"#password\"», \"hunter2\"); }\n}";
+    let definition = definitions("A.java", source, 0, &["#password"]).remove(0);
+    let excerpt = Excerpt::new(&[&definition], false, &Redactor::default());
+    assert_eq!(excerpt.text, "void logIn() { page.fill(\"#password\", \"[redacted]\"); }");
+    assert_eq!(excerpt.replacements(&excerpt.text.replace("#password", "#name")).unwrap(), ["\"#name\""]);
 }
 
 #[test]
@@ -292,7 +293,7 @@ fn replies_that_a_model_wrote_are_reduced_to_their_locators() {
         let broken =
             definitions("a.ts", &marked, 0, &cases.iter().map(|((_, locator), _)| *locator).collect::<Vec<_>>());
         let reply: serde_json::Value = read(format!("tests/fixtures/replies/{name}.json")).parse().unwrap();
-        let excerpt = Excerpt::new(&broken.iter().collect::<Vec<_>>(), true, str::to_owned);
+        let excerpt = Excerpt::new(&broken.iter().collect::<Vec<_>>(), true, &Redactor::default());
         let codes = excerpt.replacements(reply["fixed_content"].as_str().unwrap()).unwrap();
         let edit = |(definition, code): (&Definition, String)| {
             let links = definition.read(&code).unwrap();
