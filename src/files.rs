@@ -1,6 +1,7 @@
 //! Writing files so that a crash or a reader never sees half of one.
 
 use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +10,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().prefix(".locmend-").make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut file = tempfile::Builder::new()
+            .prefix(&format!(".{}", temporary_prefix()))
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
         file.write_all(bytes)?;
         if let Ok(existing) = path.metadata() {
             file.as_file().set_permissions(existing.permissions())?;
@@ -35,5 +37,34 @@ pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("locmend-").tempdir()
+    builder.prefix(&temporary_prefix()).tempdir()
+}
+
+/// Starts the name of each temporary file, so that the next run can tell what a killed one left.
+pub fn temporary_prefix() -> String {
+    format!("locmend-{}-", crate::process::run_id())
+}
+
+/// Deletes the temporary files of a killed run, from these folders and the system's. Recordings hold what tests typed.
+pub fn delete_temporaries(run: &str, repository: &Path, private: &Path) {
+    let prefix = format!("locmend-{run}-");
+    let shallow = |folder: PathBuf| {
+        walkdir::WalkDir::new(folder).max_depth(1).into_iter().flatten().map(walkdir::DirEntry::into_path)
+    };
+    let in_repository = ignore::WalkBuilder::new(repository)
+        .hidden(false)
+        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
+        .build();
+    let paths = [std::env::temp_dir(), private.to_owned()].into_iter().flat_map(shallow);
+    for path in paths.chain(in_repository.flatten().map(ignore::DirEntry::into_path)) {
+        if path.file_name().is_some_and(|name| name.to_string_lossy().trim_start_matches('.').starts_with(&prefix)) {
+            _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
+        }
+    }
+}
+
+/// Sixteen hexadecimal digits that stand for these parts.
+pub fn digest(parts: &[impl AsRef<[u8]>]) -> String {
+    let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    format!("{hash:x}")[..16].to_owned()
 }

@@ -26,7 +26,7 @@ impl Answer {
         self.headers.get(name)?.to_str().ok()
     }
 
-    fn asked_wait(&self) -> Option<Duration> {
+    pub fn asked_wait(&self) -> Option<Duration> {
         let number = |name: &str| self.header(name)?.trim().parse::<f64>().ok();
         let until_reset = || {
             let reset: i64 = self
@@ -37,7 +37,9 @@ impl Answer {
             Some(Duration::from_secs(reset.saturating_sub(jiff::Timestamp::now().as_second()).max(1).unsigned_abs()))
         };
         let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
-        seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until_reset)
+        // GitHub's secondary limit need not name a time, and then means a minute.
+        let unnamed = || self.text.contains("secondary rate limit").then_some(Duration::from_mins(1));
+        seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until_reset).or_else(unnamed)
     }
 }
 

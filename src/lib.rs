@@ -23,5 +23,6 @@ mod store;
 mod test_id;
 mod text;
 mod triage;
+mod worker;
 
 pub use cli::main;

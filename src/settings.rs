@@ -45,9 +45,12 @@ impl std::fmt::Display for Grade {
 
 /// `docs/settings.md` describes each. An empty text means "not set".
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct Settings {
     version: u32,
     pub queue: String,
+    pub lease_s: u64,
+    pub max_crashes: usize,
     pub max_fixes: usize,
     pub max_attempts: usize,
     pub min_grade: Grade,
@@ -84,6 +87,7 @@ pub struct Settings {
     pub default_branch: String,
     pub forge_api_url: String,
     pub repository: String,
+    pub draft: bool,
     pub labels: Vec<String>,
     pub reviewers: Vec<String>,
     pub slack_api_url: String,

@@ -37,7 +37,7 @@ class Reporter {
 function install() {
   const has = (pattern) => process.argv.some((word) => pattern.test(word));
   // locmend's own re-runs bring a config that does all this.
-  if (has(/^--(?:list|ui|help)|locmend-temporary-/)) return;
+  if (has(/^--(?:list|ui|help)|locmend-[0-9a-f]{16}-\w+\.config\./)) return;
   if (process.env.LOCMEND_SUITE_TRACES) note('the suite calls tracing.start(), which would fail if tracing were turned on');
   else if (!has(/^--trace\b/)) process.argv.splice(3, 0, '--trace=on');
   process.env.PW_TEST_REPORTER ??= path.join(__dirname, 'playwright-test.cjs');

@@ -8,7 +8,7 @@ const MAX_COMMITS: usize = 100;
 const MAX_FILES_A_COMMIT: usize = 500;
 const MAX_LINE_BYTES: usize = 1000;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Rename {
     pub old: String,
     pub new: String,

@@ -3,26 +3,32 @@
 use super::{CouldNot, Place};
 use crate::checkout::Checkout;
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
-use crate::heal::{Job, heal};
 use crate::model::{self, Usage};
 use crate::progress::{Timings, note, warn};
-use crate::queue::Taken;
+use crate::queue::{Claim, Taken};
 use crate::settings::{Settings, variable};
-use crate::ship::{self, Delivery, Finish, Shipment, text};
+use crate::ship::{self, Delivery, Finish, text};
 use crate::text::count;
-use anyhow::{Result, ensure};
+use crate::worker::{Worked, Worker};
+use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 /// Heal the oldest queued build, or the named one, and open one pull request
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  locmend heal --dry-run\n  locmend heal queue/88.json --apply")]
+#[command(
+    after_help = "Examples:\n  locmend heal --dry-run\n  locmend heal queue/88.json --apply\n  locmend heal --all --queue /shared/queue"
+)]
 pub struct Args {
     /// A queue file, or a build's tag
     handoff: Option<PathBuf>,
+    /// Take handoffs until none is free. Other workers may share the queue
+    #[arg(long, conflicts_with = "handoff")]
+    all: bool,
     #[command(flatten)]
     ending: Ending,
     /// The most locator definitions to change [default: 5]
@@ -83,80 +89,70 @@ impl Ending {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (started, timings) = (Instant::now(), Timings::default());
     let (root, mut settings, queue) = args.place.open()?;
     settings.max_fixes = args.max_fixes.map_or(settings.max_fixes, NonZeroUsize::get);
     settings.max_attempts = args.max_attempts.map_or(settings.max_attempts, NonZeroUsize::get);
     settings.provider = args.provider.clone().unwrap_or(settings.provider);
-    let (model, finish) = (model::connect(&settings)?, args.ending.finish(&settings));
+    // A bad setting is told before any handoff is claimed.
+    model::connect(&settings)?;
+    let finish = args.ending.finish(&settings);
     crate::process::catch_interrupts()?;
-    let (checkout, restored) = Checkout::open(&root).map_err(CouldNot)?;
-    for file in &restored {
-        warn(&format!("restored {}, which an earlier run left edited", file.display()));
+    let checkout = Checkout::open(&root).map_err(CouldNot)?;
+    let named = args.handoff.clone().or_else(|| variable("HANDOFF_FILE").filter(|_| !args.all).map(PathBuf::from));
+    let named = named.map(|name| queue.named(&name)).transpose()?;
+    let worker = Worker::new(&checkout, &settings, &queue, finish);
+    let (mut summaries, mut errors, mut handled) = (Vec::new(), Vec::new(), 0);
+    for claim in worker.claims(named).take(if args.all { usize::MAX } else { 1 }) {
+        handled += 1;
+        let claim = claim.map_err(|error| CouldNot(error).into());
+        errors.extend(claim.and_then(|claim| heal_one(&worker, &claim, args.json, &mut summaries)).err());
     }
-
-    let is_tracked = |path: &Path| checkout.git.as_ref().is_some_and(|git| git.is_tracked(path));
-    let named = args.handoff.clone().or_else(|| variable("HANDOFF_FILE").map(PathBuf::from));
-    let Some(path) = named
-        .map(|name| queue.named(&name))
-        .transpose()?
-        .or_else(|| queue.next(variable("BUILD_TAG").as_deref(), is_tracked))
-    else {
-        note(&format!("Nothing to heal: {} holds no handoff.", queue.folder.display()));
-        return if args.json { print_json(None, &Outcome::default(), &Delivery::default(), &timings) } else { Ok(()) };
-    };
-    let may_move = finish != Finish::DryRun && !is_tracked(&path);
-    let taken = queue.take(&path, may_move)?;
-    let head = checkout.git.as_ref().and_then(crate::checkout::git::Git::head);
-    ensure!(
-        head.is_some() || matches!(finish, Finish::DryRun | Finish::Apply),
-        "{} has no git commit to build on; heal with --apply or --dry-run",
-        root.display()
-    );
-    if let Some(built) = taken.handoff.commit.as_ref().filter(|built| head.as_ref().is_some_and(|head| head != *built))
-    {
-        warn(&format!(
-            "the build was of commit {built:.10}, and this checkout is at another; the fixes go on top of this one"
-        ));
+    if handled == 0 {
+        note(&format!("Nothing to heal: {} holds no handoff that is free.", queue.folder.display()));
     }
-
-    let job = Job {
-        taken: &taken,
-        checkout: &checkout,
-        settings: &settings,
-        model,
-        may_edit_uncommitted: finish == Finish::Apply,
-        timings: &timings,
-    };
-    let waits = |error: anyhow::Error| {
-        CouldNot(anyhow::anyhow!("{error:#}\n{} stays in place for the next run.", path.display()))
-    };
-    let mut outcome = heal(job).map_err(waits)?;
-    let mut shipment = Shipment {
-        checkout: &checkout,
-        settings: &settings,
-        handoff: &taken.handoff,
-        outcome: &mut outcome,
-        delivery: Delivery::default(),
-    };
-    let delivered = match finish {
-        Finish::DryRun | Finish::Apply => shipment.deliver(finish),
-        _ => timings.step("ship", &count(shipment.outcome.fixes.len(), "fix"), || shipment.deliver(finish)),
-    };
-    let delivery = shipment.delivery;
-    let words = format!("{}\n{}", in_words(&taken, &outcome, &delivery, finish), costs(&outcome, &timings, started));
     if args.json {
+        let nothing = || summary(None, &Outcome::default(), &Delivery::default(), &Timings::default());
+        let json = if args.all { Some(json!({"batches": summaries})) } else { summaries.pop() };
+        json.or_else(|| errors.is_empty().then(nothing)).inspect(|json| super::print(&format!("{json:#}")));
+    }
+    errors.extend(
+        crate::process::check_interrupt().err().filter(|_| errors.is_empty() && args.all).map(|it| CouldNot(it).into()),
+    );
+    // Work that waits counts for more than a bad file, so its error is the last and gives the status.
+    errors.sort_by_key(anyhow::Error::is::<CouldNot>);
+    let last = errors.pop();
+    for error in &errors {
+        warn(&super::in_words(error));
+    }
+    last.map_or(Ok(()), Err)
+}
+
+fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<Value>) -> Result<()> {
+    let (started, timings) = (Instant::now(), Timings::default());
+    let taken = claim.read(worker.settings.max_crashes)?;
+    let head = worker.head(&taken)?;
+    let waits = |error: anyhow::Error| {
+        CouldNot(anyhow::anyhow!("{error:#}\n{} stays in place for the next run.", claim.path.display()))
+    };
+    let Worked { outcome, delivery, delivered } =
+        worker.work(claim, &taken, head.as_deref(), &timings).map_err(waits)?;
+    let words =
+        format!("{}\n{}", in_words(&taken, &outcome, &delivery, worker.finish), costs(&outcome, &timings, started));
+    // On a full disk this is the one copy of the verified fixes.
+    if delivered.is_err() && delivery.branch.is_none() {
+        note(&text::diff(&outcome));
+    }
+    if is_json {
         note(&words);
-        print_json(Some(&taken), &outcome, &delivery, &timings)?;
     } else {
         super::print(&words);
     }
-    delivered.map_err(waits)?;
-    if may_move { Ok(queue.finish(&taken).map_err(CouldNot)?) } else { Ok(()) }
+    summaries.push(summary(Some(&taken), &outcome, &delivery, &timings));
+    Ok(delivered.map_err(waits)?)
 }
 
-fn print_json(taken: Option<&Taken>, outcome: &Outcome, delivery: &Delivery, timings: &Timings) -> Result<()> {
-    super::print(&serde_json::to_string_pretty(&Summary {
+fn summary(taken: Option<&Taken>, outcome: &Outcome, delivery: &Delivery, timings: &Timings) -> Value {
+    json!(Summary {
         build_tag: taken.map(|taken| taken.handoff.build_tag.as_str()),
         delivery,
         fixes: &outcome.fixes,
@@ -164,8 +160,7 @@ fn print_json(taken: Option<&Taken>, outcome: &Outcome, delivery: &Delivery, tim
         runner_starts: outcome.runner_starts,
         model_usage: outcome.model_usage,
         seconds: timings.seconds().into_iter().collect(),
-    })?);
-    Ok(())
+    })
 }
 
 fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finish) -> String {
@@ -194,6 +189,9 @@ fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finis
         )
     }));
     let ending = match (delivery, finish) {
+        (Delivery { pull_request: Some(url), .. }, _) if !outcome.has_new_fix() => {
+            format!("The open pull request has every fix already: {url}")
+        }
         (Delivery { pull_request: Some(url), .. }, _) => format!("Pull request: {url}"),
         (Delivery { issue: Some(url), .. }, _) => format!("Standing issue: {url}"),
         (Delivery { branch: Some(branch), .. }, _) => format!("The commits are on the local branch {branch}."),

@@ -1,8 +1,10 @@
 //! Turns the loop's state into its outcome, in which nothing is dropped and no secret is left.
 
 use super::Batch;
-use super::outcome::{Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
-use super::state::{Case, FixId, State};
+use super::outcome::{FixSource, Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
+use super::precedent::{Fingerprint, site_of};
+use super::state::{Case, FixId, Proposal, State};
+use crate::files::digest;
 use crate::report::Status;
 use crate::text::clip;
 
@@ -10,8 +12,7 @@ impl Batch<'_> {
     pub(super) fn conclude(&self) -> Outcome {
         let mut standing = self.standing();
         standing.sort_by_key(|id| self.fixes[*id].proposal.as_ref().map(|proposal| proposal.grade));
-        let fixes: Vec<VerifiedFix> =
-            (0..standing.len()).filter_map(|index| self.verified(&standing[..=index])).collect();
+        let fixes: Vec<VerifiedFix> = standing.iter().filter_map(|id| self.verified(*id)).collect();
         let mut needs_review: Vec<Review> = self.cases.iter().filter_map(|case| self.review(case)).collect();
         let healed = self.cases.len() - needs_review.len();
         for issue in self.taken.handoff.other_failures.iter().flatten() {
@@ -44,9 +45,17 @@ impl Batch<'_> {
         }
     }
 
-    /// The last of these fixes, on top of the others.
-    fn verified(&self, so_far: &[FixId]) -> Option<VerifiedFix> {
-        let id = *so_far.last()?;
+    pub(super) fn fingerprint(&self, id: FixId, proposal: &Proposal) -> Fingerprint {
+        let plan = &self.fixes[id].plans[0];
+        let element = plan.miss.page.as_ref().zip(proposal.element);
+        Fingerprint {
+            site: site_of(&plan.definition),
+            new: self.redacted(proposal.edit.code()),
+            element: element.map(|(page, element)| digest(&[self.redacted(&page.node(element).summary())])),
+        }
+    }
+
+    fn verified(&self, id: FixId) -> Option<VerifiedFix> {
         let (plan, proposal) = (&self.fixes[id].plans[0], self.fixes[id].proposal.as_ref()?);
         let definition = &plan.definition;
         let names = |wanted: fn(&State) -> bool| {
@@ -80,10 +89,15 @@ impl Batch<'_> {
                 .zip(proposal.element)
                 .map(|(page, element)| self.redacted(&page.node(element).summary())),
             evidence: self.redacted(&proposal.evidence),
-            rename: plan.rename.clone().filter(|rename| proposal.edit.code().contains(&rename.new)),
             commit: None,
-            owner: definition.owner.clone(),
-            content: self.file_edits(so_far).into_iter().find(|edit| edit.file == definition.site.file)?.edited,
+            already_in: None,
+            source: FixSource {
+                fingerprint: self.fingerprint(id, proposal),
+                owner: definition.owner.clone(),
+                rename: plan.rename.clone().filter(|rename| proposal.edit.code().contains(&rename.new)),
+                range: definition.range.clone(),
+                code: proposal.edit.code().to_owned(),
+            },
         })
     }
 

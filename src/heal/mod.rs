@@ -8,6 +8,7 @@ mod examine;
 mod finding;
 mod identity;
 pub mod outcome;
+pub mod precedent;
 mod propose;
 mod reproduce;
 mod state;
@@ -31,6 +32,7 @@ use crate::text::count;
 use anyhow::{Result, bail};
 use baselines::Baselines;
 use outcome::{Outcome, Reason, Refusal};
+use precedent::{Precedents, site_of};
 use state::{Case, CaseId, Fix, FixId, State, Waiting};
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
@@ -41,6 +43,7 @@ pub struct Job<'a> {
     pub taken: &'a Taken,
     pub checkout: &'a Checkout,
     pub settings: &'a Settings,
+    pub precedents: &'a Precedents,
     pub model: Option<Box<dyn Provider>>,
     /// The edits will stay in the working tree, so a file's uncommitted changes do no harm.
     pub may_edit_uncommitted: bool,
@@ -51,6 +54,7 @@ struct Batch<'a> {
     taken: &'a Taken,
     checkout: &'a Checkout,
     settings: &'a Settings,
+    precedents: &'a Precedents,
     timings: &'a Timings,
     may_edit_uncommitted: bool,
     branch: Option<String>,
@@ -108,7 +112,7 @@ pub fn heal(job: Job) -> Result<Outcome> {
 
 impl<'a> Batch<'a> {
     fn new(job: Job<'a>) -> Result<Self> {
-        let Job { taken, checkout, settings, model, may_edit_uncommitted, timings } = job;
+        let Job { taken, checkout, settings, precedents, model, may_edit_uncommitted, timings } = job;
         let branches = checkout::Branches::of(checkout.git.as_ref(), settings, taken.handoff.branch.as_deref());
         let store = Store::open_if_present(&checkout.root).unwrap_or_else(|error| {
             progress::warn(&format!("{error:#}"));
@@ -118,6 +122,7 @@ impl<'a> Batch<'a> {
             taken,
             checkout,
             settings,
+            precedents,
             timings,
             may_edit_uncommitted,
             suite: Suite::open(&checkout.root)?,
@@ -155,7 +160,7 @@ impl<'a> Batch<'a> {
                     self.fixes[id].plans.push(plan);
                     id
                 }
-                None if self.has_room() => {
+                None if self.has_room() || self.proposed_at(&plan.definition).is_some() => {
                     self.fixes.push(Fix::new(plan));
                     self.fixes.len() - 1
                 }
@@ -185,7 +190,13 @@ impl<'a> Batch<'a> {
     }
 
     fn has_room(&self) -> bool {
-        self.fixes.iter().filter(|fix| fix.ended.is_none()).count() < self.settings.max_fixes
+        let is_new = |fix: &&Fix| fix.ended.is_none() && self.proposed_at(fix.definition()).is_none();
+        self.fixes.iter().filter(is_new).count() + self.precedents.places_taken < self.settings.max_fixes
+    }
+
+    /// The code that an open pull request has for this definition.
+    fn proposed_at(&self, definition: &Definition) -> Option<&'a str> {
+        self.precedents.proposed_at(&site_of(definition))
     }
 
     /// With nothing to run and the cap full, gives up one waiting locator, which may free the fixes that led to it.
@@ -203,7 +214,8 @@ impl<'a> Batch<'a> {
 
     fn over_cap(&self) -> Refusal {
         Reason::OverCap.because(format!(
-            "The batch already has its {}; a later run will take this locator.",
+            "The {} already has its {}; a later run will take this locator.",
+            if self.precedents.places_taken == 0 { "batch" } else { "open pull request" },
             count(self.settings.max_fixes, "fix")
         ))
     }

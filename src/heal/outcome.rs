@@ -1,12 +1,14 @@
 //! What a batch comes to: verified fixes, and every other failure with its reason.
 
+use super::precedent::Fingerprint;
 use crate::checkout::FileEdit;
 use crate::checkout::history::Rename;
 use crate::model::Usage;
 use crate::settings::Grade;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub fixes: Vec<VerifiedFix>,
     pub needs_review: Vec<Review>,
@@ -19,7 +21,7 @@ pub struct Outcome {
     pub model_usage: Usage,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct VerifiedFix {
     pub file: String,
     pub line: usize,
@@ -35,18 +37,42 @@ pub struct VerifiedFix {
     pub element_before: Option<String>,
     pub element_after: Option<String>,
     pub evidence: String,
-    #[serde(skip)]
-    pub rename: Option<Rename>,
     pub commit: Option<String>,
-    /// The page object's name.
+    /// The address of the open pull request that had this fix before this batch.
+    pub already_in: Option<String>,
     #[serde(skip)]
-    pub owner: String,
-    /// The file with this fix and the ones before it.
-    #[serde(skip)]
-    pub content: Vec<u8>,
+    pub source: FixSource,
 }
 
-#[derive(Serialize)]
+/// What shipping needs of a fix, and people do not.
+#[derive(Default, Serialize, Deserialize)]
+pub struct FixSource {
+    pub fingerprint: Fingerprint,
+    /// The page object's name.
+    pub owner: String,
+    pub rename: Option<Rename>,
+    /// The old code's place in the text of the untouched file.
+    pub range: Range<usize>,
+    pub code: String,
+}
+
+impl VerifiedFix {
+    pub fn is_new(&self) -> bool {
+        self.already_in.is_none()
+    }
+}
+
+impl Outcome {
+    pub fn has_new_fix(&self) -> bool {
+        self.new_fixes().next().is_some()
+    }
+
+    pub fn new_fixes(&self) -> impl Iterator<Item = &VerifiedFix> {
+        self.fixes.iter().filter(|fix| fix.is_new())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Review {
     pub test_name: String,
     #[serde(flatten)]
@@ -56,20 +82,20 @@ pub struct Review {
     pub suggestions: Vec<Suggestion>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Refusal {
     pub reason: Reason,
     pub detail: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Try {
     /// Empty when the reply held no locator.
     pub locator: String,
     pub outcome: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Suggestion {
     pub file: String,
     pub line: usize,
@@ -78,7 +104,7 @@ pub struct Suggestion {
 }
 
 /// `docs/refusals.md` explains each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     NotALocator,
@@ -110,6 +136,8 @@ pub enum Reason {
     BelowMinGrade,
     OverCap,
     OutOfTime,
+    Declined,
+    BranchMoved,
 }
 
 impl Reason {

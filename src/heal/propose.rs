@@ -79,6 +79,7 @@ impl Fix {
 impl Batch<'_> {
     /// A reply that the guard rejects spends a try, so this asks again until each fix has an edit or has ended.
     pub(super) fn propose(&mut self) -> Result<()> {
+        self.reuse_proposed();
         loop {
             let open: Vec<FixId> = (0..self.fixes.len()).filter(|id| self.fixes[*id].needs_proposal()).collect();
             if open.is_empty() {
@@ -95,6 +96,17 @@ impl Batch<'_> {
                 }
                 Ok(())
             })?;
+        }
+    }
+
+    /// An open pull request's locator goes first, so that a repeated build costs no request and gives no rival.
+    fn reuse_proposed(&mut self) {
+        for id in 0..self.fixes.len() {
+            let fix = &self.fixes[id];
+            let code = self.proposed_at(fix.definition()).filter(|_| fix.needs_proposal());
+            if let Some(proposal) = code.and_then(|code| fix.guard(code, "An open pull request has it.").ok()) {
+                self.accept(id, proposal);
+            }
         }
     }
 
@@ -118,6 +130,9 @@ impl Batch<'_> {
             let detail =
                 format!("{} would be graded {}, and `min_grade` is {lowest}.", proposal.edit.code(), proposal.grade);
             return self.end(id, Reason::BelowMinGrade.because(detail));
+        }
+        if let Some(refusal) = self.precedents.objection(&self.fingerprint(id, &proposal)) {
+            return self.end(id, refusal);
         }
         self.note(&format!(
             "{}: {} → {} ({})",

@@ -37,7 +37,7 @@ pub struct Answer {
     pub fixed_content: String,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Usage {
     pub requests: u64,
     pub input_tokens: u64,

@@ -19,7 +19,7 @@ pub struct Handoff {
     #[serde(default, deserialize_with = "loose_text")]
     pub build_tag: String,
     #[serde(default, deserialize_with = "loose_text")]
-    created_at: String,
+    pub(super) created_at: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

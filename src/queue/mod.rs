@@ -1,26 +1,25 @@
-//! The folder of handoffs between triage and heal: write, take, finish.
+//! The folder of handoffs between triage and heal: write, claim, finish.
 
+mod claim;
 mod evidence;
 mod handoff;
+mod lease;
 
+pub use claim::{Claim, Taken};
 pub use evidence::{Evidence, Extract};
 pub use handoff::{Handoff, Issue};
 
 use crate::files::write_atomically;
 use crate::report::artifacts::{has_extension, modified};
-use crate::text::slug;
-use anyhow::{Context, Result, bail};
+use crate::settings::Settings;
+use crate::text::{clip, slug};
+use anyhow::{Context, Result};
+use lease::Lease;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub struct Queue {
     pub folder: PathBuf,
-}
-
-/// A handoff that has been read, and still waits in the queue.
-pub struct Taken {
-    pub path: PathBuf,
-    pub handoff: Handoff,
-    pub evidence: Evidence,
 }
 
 fn evidence_beside(handoff: &Path) -> PathBuf {
@@ -53,56 +52,51 @@ impl Queue {
         })
     }
 
-    /// The preferred build's handoff if it waits, else the oldest. A repository's own files are no handoffs.
-    pub fn next(&self, preferred: Option<&str>, is_tracked: impl Fn(&Path) -> bool) -> Option<PathBuf> {
-        let preferred = preferred.map(|tag| self.path_of(tag)).filter(|path| path.is_file());
-        let files = std::fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.path());
+    /// The handoffs in the order to take them: the preferred build's, then the oldest. `tracked` files come last, and
+    /// only if they are handoffs, since a repository may have a folder of this name.
+    pub fn waiting(&self, preferred: Option<&str>, tracked: &[PathBuf]) -> Vec<PathBuf> {
+        let Ok(folder) = self.folder.canonicalize() else { return Vec::new() };
+        let preferred = preferred.and_then(|tag| self.path_of(tag).canonicalize().ok());
         let is_handoff = |path: &Path| std::fs::read(path).is_ok_and(|bytes| Handoff::parse(&bytes).is_ok());
-        let files = files.filter(|path| path.is_file() && has_extension(path, &["json"]));
-        let waiting = files
-            .map(|path| (is_tracked(&path), modified(&path), path))
-            .filter(|(is_tracked, _, path)| !is_tracked || is_handoff(path));
-        preferred.or_else(|| Some(waiting.min()?.2))
+        let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut files: Vec<PathBuf> = files
+            .filter(|path| has_extension(path, &["json"]) && path.is_file())
+            .filter(|path| !tracked.contains(path) || is_handoff(path))
+            .collect();
+        files.sort_by_cached_key(|path| {
+            let is_preferred = Some(path) == preferred.as_ref();
+            (!is_preferred, tracked.contains(path), claim::is_being_written(path), modified(path), path.clone())
+        });
+        files
     }
 
-    /// With `may_move`, an unreadable handoff of this queue goes to `failed/`, with the cause beside it.
-    pub fn take(&self, path: &Path, may_move: bool) -> Result<Taken> {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read the handoff {}", path.display()))?;
-        let mut handoff = match Handoff::parse(&bytes) {
-            Ok(handoff) => handoff,
-            Err(cause) if may_move && self.holds(path) => {
-                let moved = self.move_to("failed", path)?;
-                write_atomically(&moved.with_extension("error.txt"), format!("{cause:#}\n").as_bytes())?;
-                bail!(
-                    "{} is not a handoff: {cause:#}. It was moved to {}; mend it and move it back",
-                    path.display(),
-                    moved.display()
-                );
-            }
-            Err(cause) => bail!("{} is not a handoff: {cause:#}. Write one with `locmend triage`", path.display()),
-        };
-        if handoff.build_tag.trim().is_empty() {
-            handoff.build_tag = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        }
-        Ok(Taken { path: path.to_owned(), handoff, evidence: Evidence::read(&evidence_beside(path)) })
-    }
-
-    /// A handoff named from outside the queue is its owner's, and stays where it is.
-    pub fn finish(&self, taken: &Taken) -> Result<()> {
-        if self.holds(&taken.path) { self.move_to("processed", &taken.path).map(drop) } else { Ok(()) }
-    }
-
-    fn holds(&self, path: &Path) -> bool {
+    /// `None` if another worker has the handoff, or has finished it. One from outside the queue is its owner's.
+    pub fn claim(&self, path: &Path, may_move: bool, settings: &Settings) -> Result<Option<Claim>> {
         let folder = path.canonicalize().ok().and_then(|path| Some(path.parent()?.to_owned()));
-        folder.is_some() && folder == self.folder.canonicalize().ok()
+        if folder.is_none() {
+            return Ok(None);
+        } else if !may_move || folder != self.folder.canonicalize().ok() {
+            return Ok(Some(Claim { path: path.to_owned(), lease: None }));
+        }
+        // A file's name may be too long to take a number.
+        let lease = self.lease(&clip(&path.file_name().unwrap_or_default().to_string_lossy(), 120), settings)?;
+        Ok(lease.filter(|_| path.exists()).map(|lease| Claim { path: path.to_owned(), lease: Some(lease) }))
     }
 
-    fn move_to(&self, subfolder: &str, path: &Path) -> Result<PathBuf> {
-        let folder = self.folder.join(subfolder);
-        let target = folder.join(path.file_name().unwrap_or_default());
-        let moved = std::fs::create_dir_all(&folder).and_then(|()| std::fs::rename(path, &target));
-        moved.with_context(|| format!("cannot move {} to {}", path.display(), folder.display()))?;
-        _ = std::fs::rename(evidence_beside(path), evidence_beside(&target));
-        Ok(target)
+    /// Waits until no other worker of this queue is talking to the forge.
+    pub fn wait_for_turn(&self, claim: &Claim, settings: &Settings) -> Result<Option<Lease>> {
+        while claim.lease.is_some() {
+            if let Some(turn) = self.lease("shipping", settings)? {
+                turn.clear_record();
+                return Ok(Some(turn));
+            }
+            crate::process::check_interrupt()?;
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        Ok(None)
+    }
+
+    fn lease(&self, name: &str, settings: &Settings) -> Result<Option<Lease>> {
+        Lease::take(&self.folder.join("claims"), name, Duration::from_secs(settings.lease_s))
     }
 }

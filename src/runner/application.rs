@@ -51,5 +51,5 @@ pub fn reset(root: &Path, settings: &Settings) -> Result<()> {
 }
 
 fn shell(line: &str, root: &Path, settings: &Settings) -> Program {
-    Program::shell(line, root).without_credentials(&settings.pass_env)
+    Program::shell(line, root).without_credentials(&settings.pass_env).marked()
 }

@@ -108,6 +108,7 @@ impl<'a> Context<'a> {
             .fold(program, |program, capture| capture.load_into(program))
             .env("LOCMEND_TRACE", "on")
             .without_credentials(&self.settings.pass_env)
+            .marked()
             .run(Duration::from_secs(seconds))
     }
 

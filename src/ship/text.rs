@@ -3,18 +3,20 @@
 use super::markdown::{block, cell, code, prose};
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
 use crate::settings::Grade;
-use crate::text::{count, slug, words};
+use crate::text::{clip, count, regex, slug, words};
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 /// GitHub takes 65,536 characters.
-const MAX_BODY_BYTES: usize = 60_000;
+const MAX_BODY_BYTES: usize = 64_000;
+/// One batch takes no more than this, and half of what is left, so that later ones still fit.
+const MAX_BATCH_BYTES: usize = 40_000;
 const LISTED_TESTS: usize = 5;
 
 /// `PaymentsPage` is in `payments`.
 fn area(fix: &VerifiedFix) -> String {
     let telling: Vec<String> =
-        words(&fix.owner).into_iter().filter(|word| !matches!(word.as_str(), "page" | "object")).collect();
+        words(&fix.source.owner).into_iter().filter(|word| !matches!(word.as_str(), "page" | "object")).collect();
     if telling.is_empty() { "automation".to_owned() } else { slug(&telling.join("-")) }
 }
 
@@ -24,7 +26,7 @@ fn areas(outcome: &Outcome) -> Vec<String> {
 
 /// Page and test text stays out: nothing in a commit message can be quoted against closing keywords.
 pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
-    let subject = format!("fix({}): update stale locator in {}", area(fix), slug(&fix.owner));
+    let subject = format!("fix({}): update stale locator in {}", area(fix), slug(&fix.source.owner));
     format!(
         "{subject}\n\nLine {}, grade {}, verified by {}.\n\nBuild tag: {}\n",
         fix.line,
@@ -36,7 +38,7 @@ pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
 
 pub fn title(outcome: &Outcome, build_tag: &str) -> String {
     let scope = <[String; 1]>::try_from(areas(outcome)).map_or_else(|_| "automation".to_owned(), |[only]| only);
-    format!("fix({scope}): update {} (build {})", count(outcome.fixes.len(), "stale locator"), slug(build_tag))
+    format!("fix({scope}): update {} (build {})", count(outcome.new_fixes().count(), "stale locator"), slug(build_tag))
 }
 
 /// "Auto-fixed 3/4 locator failures in payments"
@@ -46,8 +48,30 @@ pub fn headline(outcome: &Outcome, build_tag: &str) -> String {
     format!("Auto-fixed {}/{} locator failures in {place}", outcome.healed, outcome.queued)
 }
 
+/// The title of a pull request that has grown. One that a person has written stays.
+pub fn recounted_title(title: &str, fixes: usize, build_tag: &str) -> String {
+    let counted =
+        format!("fix(automation): update {} (up to build {})", count(fixes, "stale locator"), slug(build_tag));
+    regex!(r"fix\([\w.-]+\): update \d+ stale locators? \([\w. -]+\)$").replace(title, counted).into_owned()
+}
+
 pub fn body(outcome: &Outcome, build_tag: &str) -> String {
-    let (fixes, reviews) = (&outcome.fixes, &outcome.needs_review);
+    body_within(outcome, build_tag, MAX_BATCH_BYTES)
+}
+
+/// This batch above what `earlier` ones said, with the hidden comments last.
+pub fn marked_body(outcome: &Outcome, build_tag: &str, earlier: &str, markers: &str) -> String {
+    let room = MAX_BODY_BYTES.saturating_sub(markers.len());
+    if earlier.is_empty() {
+        return format!("{}\n{markers}\n", body_within(outcome, build_tag, room.min(MAX_BATCH_BYTES)));
+    }
+    let batch = body_within(outcome, build_tag, (room.saturating_sub(earlier.len()) / 2).max(4000));
+    let earlier = clip(earlier, room.saturating_sub(batch.len()));
+    format!("{batch}\n---\n\n{earlier}\n\n{markers}\n")
+}
+
+fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
+    let (fixes, reviews) = (outcome.new_fixes().collect::<Vec<_>>(), &outcome.needs_review);
     let mut body =
         format!("Auto-fixed {}/{} locator failures in build {}", outcome.healed, outcome.queued, code(build_tag));
     _ = writeln!(body, ": {} changed, {} to review.", count(fixes.len(), "locator"), count(reviews.len(), "test"));
@@ -67,18 +91,26 @@ pub fn body(outcome: &Outcome, build_tag: &str) -> String {
             fix.grade
         )
     });
-    append(&mut body, rows.collect(), MAX_BODY_BYTES / 3);
+    append(&mut body, rows.collect(), limit / 3);
+    let known = outcome.fixes.iter().filter_map(|fix| {
+        let (place, url) = (code(&format!("{}:{}", fix.file, fix.line)), fix.already_in.as_ref()?);
+        Some(format!(
+            "\nThe tests also ran with the fix of {place}, which is already in {}\n",
+            url.replace(['<', '>', ' '], "")
+        ))
+    });
+    append(&mut body, known.collect(), limit / 2);
     if !reviews.is_empty() {
         body += "\n## NEEDS-REVIEW\n\n";
         let full: Vec<String> = reviews.iter().map(review).collect();
-        let fits = body.len() + full.iter().map(String::len).sum::<usize>() < MAX_BODY_BYTES * 3 / 4;
+        let fits = body.len() + full.iter().map(String::len).sum::<usize>() < limit * 3 / 4;
         let brief =
             || reviews.iter().map(|it| format!("- {}: **{}**\n", code(&it.test_name), it.refusal.reason)).collect();
-        append(&mut body, if fits { full } else { brief() }, MAX_BODY_BYTES * 3 / 4);
+        append(&mut body, if fits { full } else { brief() }, limit * 3 / 4);
     }
     if !fixes.is_empty() {
         body += "\n## Evidence\n\n";
-        append(&mut body, fixes.iter().map(evidence).collect(), MAX_BODY_BYTES);
+        append(&mut body, fixes.into_iter().map(evidence).collect(), limit);
     }
     body
 }
@@ -125,7 +157,7 @@ fn evidence(fix: &VerifiedFix) -> String {
     let mut lines = vec![format!("- {}: {}", code(&format!("{}:{}", fix.file, fix.line)), prose(&fix.evidence))];
     lines.extend(fix.element_before.iter().map(|element| format!("  - Before: {}", code(element))));
     lines.extend(fix.element_after.iter().map(|element| format!("  - Now: {}", code(element))));
-    lines.extend(fix.rename.iter().map(|it| {
+    lines.extend(fix.source.rename.iter().map(|it| {
         format!(
             "  - The application's commit {} ({}) replaced {} with {} in {}.",
             it.commit,

@@ -2,8 +2,11 @@
 //! Run them with `scripts/test`, which installs what they need.
 
 mod capture;
+mod checkouts;
+mod crashes;
 mod evidence;
 mod false_greens;
+mod manners;
 mod maven;
 mod model;
 mod queue;
@@ -13,3 +16,4 @@ mod runners;
 mod shipping;
 mod stand_ins;
 mod support;
+mod workers;

@@ -52,6 +52,8 @@ fn a_flaky_build_queues_nothing_and_an_empty_queue_is_no_error() {
 fn bad_input_is_status_two_with_its_cause() {
     let project = project();
     project.write("queue/3.json", "{\"automation_issues\": [");
+    let abandoned = std::fs::File::options().write(true).open(project.root().join("queue/3.json")).unwrap();
+    abandoned.set_modified(std::time::UNIX_EPOCH).unwrap();
     let never_started = shipped("tests/fixtures/reports/report-webserver-error.json");
     for (arguments, cause) in [
         (&["triage", never_started.to_str().unwrap(), "--build", "1"][..], "is already used"),

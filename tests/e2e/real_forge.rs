@@ -1,8 +1,12 @@
 //! Pushes, pull requests and the standing issue on a real Gitea.
 
-use crate::support::gitea::Gitea;
+use serde_json::json;
+
+use crate::support::gitea::{Gitea, NAME, OWNER};
 use crate::support::healing::{Healed, text};
+use crate::support::process::wait_until;
 use crate::support::project::{Example, Project};
+use crate::support::scripted::PAGE_OBJECT;
 use crate::support::shop::Shop;
 
 #[test]
@@ -33,4 +37,42 @@ fn a_shallow_detached_checkout_gets_a_pull_request_and_a_standing_issue() {
     }
     assert_eq!(gitea.get("/issues?type=issues").as_array().unwrap().len(), 1);
     assert!(!project.read(".git/config").contains(gitea.token()));
+}
+
+#[test]
+fn gitea_keeps_the_record_of_what_was_proposed_declined_and_merged() {
+    let (project, gitea) = (Project::scripted(), Gitea::start());
+    project.git(&["push", &gitea.push_url(), "main"]);
+    project.git(&["remote", "add", "origin", &gitea.clone_url()]);
+    let build = |tag, buttons: &[&str]| {
+        project.rename(tag, buttons);
+        let settings = [("GITEA_TOKEN", gitea.token()), ("LOCMEND_LABELS", "qa"), ("LOCMEND_DRAFT", "true")];
+        Healed::from(project.locmend(&["heal"]).envs(settings))
+    };
+    let send = |method, path: &str, body| {
+        gitea.request(method, &format!("/repos/{OWNER}/{NAME}{path}")).with_json(&body).send()
+    };
+
+    let branch = text(&build("1", &["pay"]).json["branch"]).to_owned();
+    let grown = build("2", &["pay", "cart"]);
+    let pull = gitea.get("/pulls/1");
+    assert_eq!(
+        json!([pull["html_url"], pull["draft"], pull["labels"][0]["name"]]),
+        json!([grown.json["pull_request"], true, "qa"])
+    );
+    assert_eq!(gitea.get(&format!("/branches/{branch}"))["commit"]["id"], grown.json["fixes"][1]["commit"]);
+
+    assert_eq!(send("PATCH", "/pulls/1", json!({"state": "closed"})).status, 201);
+    assert_eq!(send("DELETE", &format!("/branches/{branch}"), json!({})).status, 204);
+    assert_eq!(build("3", &["pay", "search"]).refusals(), ["pay: declined"]);
+
+    send("PATCH", "/pulls/2", json!({"title": "Ready"}));
+    wait_until(|| send("POST", "/pulls/2/merge", json!({"Do": "merge"})).status == 200);
+    assert_eq!(build("4", &["search"]).refusals(), ["search: branch-moved"]);
+    project.git(&["pull", &gitea.push_url(), "main"]);
+    project.replace_in(PAGE_OBJECT, "#search-button", "#search");
+    project.commit_all("Break it again");
+    project.git(&["push", &gitea.push_url(), "main"]);
+    assert_eq!(build("5", &["search"]).fixes().len(), 1);
+    assert_eq!(gitea.get("/pulls?state=all").as_array().unwrap().len(), 3);
 }

@@ -11,8 +11,6 @@ use anyhow::Result;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-const WRAPPER_PREFIX: &str = "locmend-temporary-";
-
 struct Playwright {
     config: PathBuf,
 }
@@ -74,12 +72,6 @@ impl Runner for Playwright {
 impl Playwright {
     /// It lies beside the user's config, so that relative paths hold.
     fn write_wrapper(&self, folder: &Path, settings: &Settings, purpose: Purpose) -> Result<tempfile::NamedTempFile> {
-        for left_by_a_crash in std::fs::read_dir(folder)?
-            .flatten()
-            .filter(|entry| entry.file_name().to_string_lossy().starts_with(WRAPPER_PREFIX))
-        {
-            std::fs::remove_file(left_by_a_crash.path())?;
-        }
         let name = self.config.file_name().unwrap_or_default().to_string_lossy();
         let suffix = if regex!(r"\.m[jt]s$").is_match(&name) { ".config.mts" } else { ".config.ts" };
         let timeout = if purpose == Purpose::Evidence { settings.action_timeout_s.saturating_mul(1000) } else { 0 };
@@ -87,7 +79,8 @@ impl Playwright {
             .replace("ACTION_TIMEOUT", &timeout.to_string())
             .replace("USER_CONFIG", &serde_json::to_string(&format!("./{name}"))?)
             .replace("NEVER_RERUN", &serde_json::to_string(&selection::exclusions(&settings.never_rerun))?);
-        let mut wrapper = tempfile::Builder::new().prefix(WRAPPER_PREFIX).suffix(suffix).tempfile_in(folder)?;
+        let mut wrapper =
+            tempfile::Builder::new().prefix(&crate::files::temporary_prefix()).suffix(suffix).tempfile_in(folder)?;
         wrapper.write_all(source.as_bytes())?;
         Ok(wrapper)
     }

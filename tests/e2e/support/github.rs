@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::github_repository::{Answer, Repository, error};
 use super::http::{Exchange, Request, Response, Server};
@@ -20,6 +20,8 @@ pub enum Fault {
     ServerError,
     /// A 500 after the request took effect, so that a blind retry makes a duplicate.
     ServerErrorAfterWrite,
+    /// The answer of a plan without draft pull requests.
+    NoDrafts,
 }
 
 pub struct GitHub {
@@ -69,6 +71,23 @@ impl GitHub {
         self.state.lock().unwrap().faults.push((method.to_owned(), fault));
     }
 
+    /// Sets fields of a pull request, as merging or closing it would.
+    pub fn edit(&self, number: usize, fields: &Value) {
+        let mut state = self.state.lock().unwrap();
+        let item = state.repository.item(&number.to_string()).unwrap();
+        item.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    }
+
+    /// Other people's, against `main`.
+    pub fn add_closed_pulls(&self, count: usize) {
+        let repository = &mut self.state.lock().unwrap().repository;
+        for _ in 0..count {
+            let pull = repository.add_item("pull", &json!({"title": "Other work"}));
+            (pull["state"], pull["head"], pull["base"]) =
+                (json!("closed"), json!({"ref": "other"}), json!({"ref": "main"}));
+        }
+    }
+
     /// Every pull request, oldest first, as the API shows it.
     pub fn pulls(&self) -> Vec<Value> {
         self.state.lock().unwrap().repository.pulls().cloned().collect()
@@ -77,6 +96,10 @@ impl GitHub {
     /// Every issue that is not a pull request, oldest first.
     pub fn issues(&self) -> Vec<Value> {
         self.state.lock().unwrap().repository.issues().cloned().collect()
+    }
+
+    pub fn server(&self) -> &Server {
+        &self.server
     }
 
     pub fn exchanges(&self) -> Vec<Exchange> {
@@ -94,6 +117,7 @@ impl State {
                 Err(error(status, "You have exceeded a secondary rate limit.")
                     .with_header("retry-after", &retry_after_seconds.to_string()))
             }
+            Some(Fault::NoDrafts) => Err(error(422, "Draft pull requests are not supported in this repository.")),
             Some(Fault::ServerError) => Err(error(500, "Server Error")),
             Some(Fault::ServerErrorAfterWrite) => self.route(request).and(Err(error(500, "Server Error"))),
         }
@@ -110,6 +134,7 @@ impl State {
         }
         let repository = &mut self.repository;
         match (request.method.as_str(), path) {
+            ("GET", []) => Ok(Response::from_json(200, &json!({"id": 1, "permissions": {"pull": true, "push": true}}))),
             ("GET", ["pulls"]) => Ok(repository.list_pulls(request)),
             ("POST", ["pulls"]) => repository.create_pull(&body),
             ("PATCH", ["pulls", number]) => repository.update_pull(number, &body),

@@ -59,8 +59,8 @@ impl Repository {
             return Err(refused(&format!("No commits between {base} and {head}")));
         }
         let pull = self.add_item("pull", body);
-        pull["head"] = json!({"ref": head, "label": format!("{OWNER}:{head}")});
-        pull["base"] = json!({"ref": base});
+        pull["head"] = json!({"ref": head, "label": format!("{OWNER}:{head}"), "repo": {"id": 1}});
+        pull["base"] = json!({"ref": base, "repo": {"id": 1}});
         pull["draft"] = json!(body["draft"] == true);
         pull["requested_reviewers"] = json!([]);
         pull["requested_teams"] = json!([]);
@@ -143,7 +143,7 @@ impl Repository {
         self.labels.extend(strings(&body["labels"]).map(str::to_owned));
     }
 
-    fn add_item(&mut self, kind: &str, body: &Value) -> &mut Value {
+    pub fn add_item(&mut self, kind: &str, body: &Value) -> &mut Value {
         let number = self.items.len() + 1;
         self.items.push_mut(json!({
             "id": 1000 + number,
@@ -157,7 +157,7 @@ impl Repository {
         }))
     }
 
-    fn item(&mut self, number: &str) -> Result<&mut Value, Response> {
+    pub fn item(&mut self, number: &str) -> Result<&mut Value, Response> {
         let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         index.and_then(|index| self.items.get_mut(index)).ok_or_else(|| error(404, "Not Found"))
     }

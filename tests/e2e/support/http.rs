@@ -31,7 +31,10 @@ pub struct Exchange {
     pub response: Response,
 }
 
+type Hook = Option<Box<dyn Fn() + Send>>;
+
 pub struct Server {
+    hook: Arc<Mutex<Hook>>,
     url: String,
     listener: Arc<tiny_http::Server>,
     exchanges: Arc<Mutex<Vec<Exchange>>>,
@@ -119,7 +122,9 @@ impl Server {
         let listener = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
         let url = format!("http://{}", listener.server_addr());
         let exchanges = Arc::new(Mutex::new(Vec::new()));
+        let hook = Arc::new(Mutex::new(Hook::None));
         let thread = thread::spawn({
+            let hook = hook.clone();
             let (listener, url, exchanges) = (listener.clone(), url.clone(), exchanges.clone());
             move || {
                 for mut incoming in listener.incoming_requests() {
@@ -130,11 +135,17 @@ impl Server {
                     let response = answer(&request);
                     let outgoing = outgoing(&response);
                     exchanges.lock().unwrap().push(Exchange { request, response });
+                    hook.lock().unwrap().iter().for_each(|hook| hook());
                     incoming.respond(outgoing).ok();
                 }
             }
         });
-        Self { url, listener, exchanges, thread: Some(thread) }
+        Self { hook, url, listener, exchanges, thread: Some(thread) }
+    }
+
+    /// The hook runs when a request has taken effect, and before it is answered.
+    pub fn after_each(&self, hook: Hook) {
+        *self.hook.lock().unwrap() = hook;
     }
 
     pub fn url(&self) -> &str {

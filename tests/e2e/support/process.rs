@@ -9,12 +9,14 @@ const CLEARED_PREFIXES: &[&str] = &[
     "AUTO_",
     "AUTOFIX_",
     "BUILD_",
+    "CI_",
     "CLASSIFIER_",
     "CLAUDE",
     "GH_",
     "GIT_",
     "GITEA_",
     "GITHUB_",
+    "GITLAB_",
     "HEALING_",
     "JENKINS_",
     "LOCMEND_",
@@ -37,6 +39,8 @@ pub fn isolated(program: impl AsRef<OsStr>) -> Command {
         .env("GIT_CONFIG_GLOBAL", "/dev/null")
         .env("GIT_CONFIG_NOSYSTEM", "1")
         .env("GIT_TERMINAL_PROMPT", "0")
+        .envs(["AUTHOR", "COMMITTER"].map(|role| (format!("GIT_{role}_NAME"), "locmend tests")))
+        .env("EMAIL", "tests@example.invalid")
         .stdin(Stdio::null());
     command
 }
@@ -64,5 +68,15 @@ impl Daemon {
 impl Drop for Daemon {
     fn drop(&mut self) {
         self.stop();
+    }
+}
+
+/// The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_until(condition: impl Fn() -> bool) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_mins(5);
+    while !condition() {
+        assert!(std::time::Instant::now() < deadline, "it never happened");
+        std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }

@@ -22,12 +22,13 @@ pub enum Example {
     Java,
 }
 
+#[derive(Clone)]
 pub struct Project {
     example: Example,
     base_url: String,
     root: PathBuf,
-    scratch: TempDir,
-    _turn: Rc<BrowserTurn>,
+    scratch: Rc<TempDir>,
+    _turn: Option<Rc<BrowserTurn>>,
 }
 
 /// Everything that a run must leave as it found it.
@@ -55,18 +56,40 @@ impl Project {
 
     /// The same for any folder of this repository.
     pub fn of_suite(folder: &str, base_url: &str) -> Self {
-        let example = Example::Java;
-        let turn = wait_for_browser_turn();
-        let scratch = TempDir::new().unwrap();
+        Self::copy_of(folder, base_url, Some(wait_for_browser_turn()))
+    }
+
+    /// The suite of `support::scripted`, which is light enough to need no turn.
+    pub fn scripted() -> Self {
+        Self::copy_of("tests/fixtures/builds/scripted", "", None)
+    }
+
+    fn copy_of(folder: &str, base_url: &str, turn: Option<Rc<BrowserTurn>>) -> Self {
+        let (example, scratch) = (Example::Java, Rc::new(TempDir::new().unwrap()));
         let root = scratch.path().canonicalize().unwrap().join("suite");
         copy_suite(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), &root);
 
         let project = Self { example, base_url: base_url.to_owned(), root, scratch, _turn: turn };
         project.git(&["init", "--initial-branch", "main"]);
-        project.git(&["config", "user.name", "locmend tests"]);
         project.git(&["config", "user.email", "tests@example.invalid"]);
         project.commit_all("Add the shop's UI tests");
         project
+    }
+
+    /// A path outside the repository that ends with the test.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.scratch.path().canonicalize().unwrap().join(name)
+    }
+
+    pub fn at(&self, root: &Path) -> Self {
+        Self { root: root.to_owned(), ..self.clone() }
+    }
+
+    /// A clone of the bare remote.
+    pub fn clone_as(&self, name: &str, options: &[&str]) -> Self {
+        let (remote, root) = (format!("file://{}", self.beside("origin.git").display()), self.beside(name));
+        self.git(&[&["clone"], options, &[&remote, root.to_str().unwrap()]].concat());
+        self.at(&root)
     }
 
     pub fn root(&self) -> &Path {
@@ -96,7 +119,7 @@ impl Project {
 
     /// Makes a bare repository the `origin`, pushes `main` to it, and returns its path.
     pub fn add_bare_remote(&self) -> PathBuf {
-        let remote = self.scratch.path().join("origin.git");
+        let remote = self.beside("origin.git");
         let path = remote.to_str().unwrap();
         self.git(&["init", "--bare", "--initial-branch", "main", path]);
         self.git(&["remote", "add", "origin", path]);

@@ -52,6 +52,10 @@ impl Slack {
         self.state.lock().unwrap().delivered.clone()
     }
 
+    pub fn server(&self) -> &Server {
+        &self.server
+    }
+
     pub fn exchanges(&self) -> Vec<Exchange> {
         self.server.exchanges()
     }

@@ -1,5 +1,9 @@
 //! The one way to start a child: no shell unless asked for, a deadline, and nothing left running.
 
+mod strays;
+
+pub use strays::{end_strays, run_id};
+
 use anyhow::{Context, Result, ensure};
 use std::ffi::OsStr;
 use std::fs::File;
@@ -12,6 +16,7 @@ use std::time::{Duration, Instant};
 const KEPT_OUTPUT_BYTES: u64 = 4 << 20;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static STARTED_MARKED: AtomicBool = AtomicBool::new(false);
 
 /// Turns Ctrl-C and SIGTERM into an error at the next wait, so that edits are undone on the way out.
 pub fn catch_interrupts() -> Result<()> {
@@ -35,6 +40,13 @@ pub fn catch_interrupts() -> Result<()> {
 pub fn check_interrupt() -> Result<()> {
     ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
     Ok(())
+}
+
+/// Ends whatever the marked programs of this run have left behind.
+pub fn end_own_strays() {
+    if STARTED_MARKED.swap(false, Ordering::Relaxed) {
+        end_strays(run_id());
+    }
 }
 
 pub struct Program {
@@ -100,6 +112,12 @@ impl Program {
         self
     }
 
+    /// Lets [`end_strays`] find whatever it starts.
+    pub fn marked(self) -> Self {
+        STARTED_MARKED.store(true, Ordering::Relaxed);
+        self.env(strays::MARK, run_id())
+    }
+
     /// Runs it to its end or its limit, then ends whatever it left behind.
     pub fn run(self, limit: Duration) -> Result<Finished> {
         self.start()?.wait(limit)
@@ -150,7 +168,7 @@ impl Program {
     }
 }
 
-/// Dropping it ends the child and its process group.
+/// Dropping it ends the child, its process group and its descendants.
 pub struct Running {
     child: Child,
     stdout: File,
@@ -162,13 +180,20 @@ impl Running {
         matches!(self.child.try_wait(), Ok(Some(status)) if !status.success())
     }
 
+    pub fn whole_stdout(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.stdout.rewind()?;
+        self.stdout.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
     pub fn wait(&mut self, limit: Duration) -> Result<Finished> {
         let started = Instant::now();
         let status = loop {
             check_interrupt()?;
             match self.child.try_wait()? {
                 None if started.elapsed() < limit => std::thread::sleep(
-                    (started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(25)),
+                    (started.elapsed() / 10).clamp(Duration::from_micros(300), Duration::from_millis(25)),
                 ),
                 status => break status,
             }
@@ -192,6 +217,8 @@ fn read_end(file: &mut File) -> Result<String> {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        // Taken first, since the orphans of a killed child no longer tell whose they were.
+        let family = matches!(self.child.try_wait(), Ok(None)).then(|| strays::Family::of(self.child.id()));
         // Playwright starts browsers in groups of their own, and closes them only when asked politely.
         #[cfg(unix)]
         if let Ok(group) = i32::try_from(self.child.id()).map(nix::unistd::Pid::from_raw) {
@@ -204,18 +231,23 @@ impl Drop for Running {
                 }
             }
         }
+        if let Some(family) = family {
+            family.kill();
+        }
         _ = self.child.kill();
         _ = self.child.wait();
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_time_out_ends_the_grandchildren_too() {
-        let finished = Program::shell("sleep 600 & echo $!; wait", Path::new(".")).run(Duration::from_secs(1)).unwrap();
+    fn a_time_out_ends_a_grandchild_that_left_the_group() {
+        let finished = Program::shell("setsid env -i sleep 600 & echo $!; wait", Path::new("."))
+            .run(Duration::from_secs(1))
+            .unwrap();
         assert!(finished.timed_out);
         let probe = format!(
             "for i in $(seq 100); do ps -o stat= -p {} | grep -qv Z || exit 0; sleep 0.1; done; exit 1",

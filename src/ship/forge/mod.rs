@@ -1,0 +1,210 @@
+//! Pull requests and issues on GitHub, Gitea and GitLab.
+
+mod api;
+mod detect;
+mod routing;
+
+use crate::checkout::git::Git;
+use crate::settings::Settings;
+use anyhow::{Context, Result, ensure};
+use api::{Api, Rejection};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+const OPEN_PAGES: usize = 40;
+const CLOSED_PAGES: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    GitHub,
+    Gitea,
+    GitLab,
+}
+
+pub struct Forge {
+    kind: Kind,
+    api: Api,
+    /// Its path under the API.
+    repository: String,
+    /// The remote's origin, if it is this forge's and so may be given the token.
+    push_origin: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Open,
+    Merged,
+    Closed,
+}
+
+/// A pull request or an issue.
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub number: u64,
+    pub url: String,
+    pub title: String,
+    pub body: String,
+    pub state: State,
+    /// Empty for an issue.
+    pub branch: String,
+}
+
+/// The first of these fields that holds text; the forges name them differently.
+fn text_at(json: &Value, pointers: &[&str]) -> String {
+    pointers.iter().find_map(|pointer| json.pointer(pointer)?.as_str()).unwrap_or_default().to_owned()
+}
+
+fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+}
+
+impl Item {
+    fn from(json: &Value) -> Result<Self> {
+        let state = match json["state"].as_str() {
+            Some("closed" | "merged") if json["merged_at"].is_string() || json["state"] == "merged" => State::Merged,
+            Some("closed") => State::Closed,
+            _ => State::Open,
+        };
+        Ok(Self {
+            number: json["number"].as_u64().or(json["iid"].as_u64()).context("the forge's answer has no number")?,
+            url: text_at(json, &["/html_url", "/web_url"]),
+            title: text_at(json, &["/title"]),
+            body: text_at(json, &["/body", "/description"]),
+            state,
+            // Once the branch is deleted, Gitea keeps its name only as the label.
+            branch: match text_at(json, &["/head/ref", "/source_branch"]) {
+                gone if gone.starts_with("refs/pull/") => text_at(json, &["/head/label"]),
+                branch => branch,
+            },
+        })
+    }
+}
+
+impl Forge {
+    /// The forge of the repository's remote. The error says what is missing.
+    pub fn of(git: &Git, settings: &Settings) -> Result<Self> {
+        let url = git.remote_url(&settings.remote);
+        Self::detect(settings, &url.with_context(|| format!("there is no remote `{}`", settings.remote))?)
+    }
+
+    pub fn push_credential(&self) -> Option<(&str, &str)> {
+        Some((self.push_origin.as_ref()?, &self.api.token))
+    }
+
+    /// Whether the token sees the repository and, where the forge tells, may push to it.
+    #[expect(dead_code, reason = "for `doctor`")]
+    pub fn check_access(&self) -> Result<()> {
+        const DEVELOPER: u64 = 30;
+        let repository = self.api.get(&self.repository)?;
+        let rights = &repository["permissions"];
+        let level =
+            ["project_access", "group_access"].iter().filter_map(|it| rights[it]["access_level"].as_u64()).max();
+        // GitHub answers an app's token, which is what Actions has, with every right false.
+        let is_reader = (rights["push"] == false && rights["pull"] == true) || level.is_some_and(|it| it < DEVELOPER);
+        ensure!(!is_reader, "the token may read the repository, but not push to it");
+        self.api.list(&format!("{}?state=all", self.pulls_path()), 1).map(drop)
+    }
+
+    /// How people here write a pull request's number.
+    pub fn name_of(&self, pull: &Item) -> String {
+        if self.kind == Kind::GitLab { format!("MR !{}", pull.number) } else { format!("PR #{}", pull.number) }
+    }
+
+    fn pulls_path(&self) -> String {
+        format!("{}/{}", self.repository, if self.kind == Kind::GitLab { "merge_requests" } else { "pulls" })
+    }
+
+    fn open_word(&self) -> &'static str {
+        if self.kind == Kind::GitLab { "opened" } else { "open" }
+    }
+
+    fn text(&self, title: &str, body: &str) -> Value {
+        json!({"title": title, if self.kind == Kind::GitLab { "description" } else { "body" }: body})
+    }
+
+    /// The open pull requests against `base` and the lately closed ones, oldest first. A fork's are nobody's record.
+    pub fn pulls(&self, base: &str) -> Result<Vec<Item>> {
+        let mut pulls = self.pulls_in(self.open_word(), base, OPEN_PAGES)?;
+        pulls.extend(self.pulls_in("closed", base, CLOSED_PAGES)?);
+        pulls.sort_by_key(|pull| pull.number);
+        Ok(pulls)
+    }
+
+    fn pulls_in(&self, state: &str, base: &str, pages: usize) -> Result<Vec<Item>> {
+        let filter = match self.kind {
+            Kind::GitHub => "sort=updated&direction=desc&base",
+            Kind::Gitea => "sort=recentupdate&base_branch",
+            Kind::GitLab => "order_by=updated_at&target_branch",
+        };
+        let listed =
+            self.api.list(&format!("{}?state={state}&{filter}={}", self.pulls_path(), encoded(base)), pages)?;
+        let is_own = |pull: &&Value| {
+            pull["head"]["repo"]["id"] == pull["base"]["repo"]["id"]
+                && pull["source_project_id"] == pull["target_project_id"]
+        };
+        let wanted =
+            listed.iter().filter(is_own).filter(|pull| text_at(pull, &["/base/ref", "/target_branch"]) == base);
+        wanted.map(Item::from).collect()
+    }
+
+    /// Posts once more only if the first request is seen to have had no effect.
+    fn create(&self, path: &str, mut body: Value, existing: impl Fn() -> Result<Option<Item>>) -> Result<Item> {
+        let error = match self.api.write(&Method::POST, path, &body) {
+            Ok(created) => return Item::from(&created),
+            Err(error) => error,
+        };
+        match (existing(), error.downcast_ref::<Rejection>()) {
+            (Ok(Some(found)), _) => return Ok(found),
+            // Some plans have no drafts.
+            (Ok(None), Some(Rejection { status: 422, message }))
+                if body["draft"] == true && message.contains("raft") =>
+            {
+                body["draft"] = false.into();
+            }
+            (Ok(None), None | Some(Rejection { status: 500.., .. })) => {}
+            _ => return Err(error),
+        }
+        Item::from(&self.api.write(&Method::POST, path, &body)?)
+    }
+
+    pub fn open_pull(&self, branch: &str, base: &str, title: &str, body: &str, is_draft: bool) -> Result<Item> {
+        let (prefix, from, to) = match self.kind {
+            Kind::GitHub => ("", "head", "base"),
+            Kind::Gitea => ("WIP: ", "head", "base"),
+            Kind::GitLab => ("Draft: ", "source_branch", "target_branch"),
+        };
+        let mut request = self.text(&format!("{}{title}", if is_draft { prefix } else { "" }), body);
+        (request[from], request[to]) = (branch.into(), base.into());
+        if self.kind == Kind::GitHub {
+            request["draft"] = is_draft.into();
+        }
+        let existing =
+            || Ok(self.pulls_in(self.open_word(), base, OPEN_PAGES)?.into_iter().find(|it| it.branch == branch));
+        self.create(&self.pulls_path(), request, existing)
+    }
+
+    pub fn update_pull(&self, pull: &Item, title: &str, body: &str) -> Result<Item> {
+        self.update(&format!("{}/{}", self.pulls_path(), pull.number), &self.text(title, body))
+    }
+
+    fn update(&self, path: &str, changes: &Value) -> Result<Item> {
+        let method = if self.kind == Kind::GitLab { Method::PUT } else { Method::PATCH };
+        Item::from(&self.api.write(&method, path, changes)?)
+    }
+
+    /// The open issue whose body ends with this marker, so that people may retitle it.
+    pub fn marked_issue(&self, marker: &str) -> Result<Option<Item>> {
+        let listed = self.api.list(&format!("{}/issues?state={}", self.repository, self.open_word()), OPEN_PAGES)?;
+        let issues = listed.iter().filter(|issue| issue["pull_request"].is_null()).filter_map(|it| Item::from(it).ok());
+        Ok(issues.filter(|issue| issue.body.trim_end().ends_with(marker)).min_by_key(|issue| issue.number))
+    }
+
+    pub fn open_issue(&self, title: &str, body: &str, marker: &str) -> Result<Item> {
+        self.create(&format!("{}/issues", self.repository), self.text(title, body), || self.marked_issue(marker))
+    }
+
+    pub fn update_issue(&self, issue: &Item, body: &str) -> Result<Item> {
+        self.update(&format!("{}/issues/{}", self.repository, issue.number), &self.text(&issue.title, body))
+    }
+}

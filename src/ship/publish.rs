@@ -1,0 +1,159 @@
+//! Brings a batch to the forge: a new pull request, more commits for the open one, or the standing issue.
+//!
+//! Every step first looks at what is there, so a batch that was cut off anywhere can simply be published again.
+
+use super::forge::{Forge, Item};
+use super::record::{Marker, Pull, Record};
+use super::{Shipment, Undeliverable, commits, text};
+use crate::checkout::Branches;
+use crate::checkout::git::Git;
+use crate::checkout::remote::Remote;
+use crate::heal::outcome::{Outcome, Reason};
+use crate::heal::precedent::Precedents;
+use crate::progress::warn;
+use crate::queue::Handoff;
+use crate::settings::Settings;
+use anyhow::{Context, Result, ensure};
+
+const ISSUE_MARKER: &str = "<!-- locmend:needs-review -->";
+const ISSUE_TITLE: &str = "Test failures that locmend could not heal";
+
+pub struct Destination {
+    forge: Forge,
+    remote: Remote,
+}
+
+impl Destination {
+    /// The error says what is missing.
+    pub fn of(git: &Git, settings: &Settings) -> Result<Self> {
+        let forge = Forge::of(git, settings)?;
+        Ok(Self { remote: Remote::new(git, &settings.remote, forge.push_credential()), forge })
+    }
+
+    fn base(&self, settings: &Settings, handoff: &Handoff) -> String {
+        Branches::of(Some(&self.remote.git), settings, handoff.branch.as_deref()).base().to_owned()
+    }
+
+    pub fn precedents(&self, settings: &Settings, handoff: &Handoff) -> Result<Precedents> {
+        Ok(Record::read(&self.forge, &self.remote, &self.base(settings, handoff))?.precedents())
+    }
+}
+
+/// Marks the fixes that an open pull request has. It fails if the record has changed against them during the heal.
+fn reconcile(outcome: &mut Outcome, record: &Record, max_fixes: usize) -> Result<(), Undeliverable> {
+    let precedents = record.precedents();
+    let held = record.extendable().map_or(&[][..], |(pull, _)| &pull.marker.fixes);
+    let (mut room, mut refusals) = (max_fixes.saturating_sub(held.len()), Vec::new());
+    for fix in &mut outcome.fixes {
+        let print = &fix.source.fingerprint;
+        fix.already_in = record.holder_of(print).map(|pull| pull.url.clone());
+        let needs_place = fix.already_in.is_none() && held.iter().all(|known| known.site != print.site);
+        let is_over = needs_place && room == 0;
+        room = room.saturating_sub(needs_place.into());
+        let over_cap = is_over.then(|| Reason::OverCap.because("The open pull request is full; merge it first."));
+        refusals.extend(precedents.objection(print).or(over_cap).map(|refusal| (print.site.clone(), refusal)));
+    }
+    if refusals.is_empty() { Ok(()) } else { Err(Undeliverable(refusals)) }
+}
+
+impl Shipment<'_> {
+    pub(super) fn publish(&mut self, to: &Destination) -> Result<()> {
+        let base = to.base(self.settings, &self.taken.handoff);
+        let record = Record::read(&to.forge, &to.remote, &base)?;
+        reconcile(self.outcome, &record, self.settings.max_fixes)?;
+        let holder = self.outcome.fixes.iter().find_map(|fix| record.holder_of(&fix.source.fingerprint));
+        match (self.outcome.has_new_fix(), record.extendable()) {
+            (true, Some((pull, tip))) => self.extend(to, pull, tip),
+            (true, None) => self.open(to, &base, &record),
+            (false, _) => {
+                if let Some(pull) = holder {
+                    self.tell_of(to, pull, "ready for review", self.is_retry);
+                    // The run that opened it may have been killed before this step.
+                    if self.is_retry && pull.branch == self.branch_name(self.taken.written) {
+                        self.route(&to.forge, pull);
+                    }
+                }
+                if record.lists(&self.outcome.needs_review) { Ok(()) } else { self.update_standing_issue(&to.forge) }
+            }
+        }
+    }
+
+    fn open(&mut self, to: &Destination, base: &str, record: &Record) -> Result<()> {
+        let (remote, tag) = (&to.remote, &self.taken.handoff.build_tag);
+        let mut branch = self.branch_name(self.taken.written);
+        if record.has_branch(&branch) {
+            branch =
+                self.branch_name(jiff::Timestamp::now().max(self.taken.written + jiff::SignedDuration::from_secs(1)));
+        }
+        // Not on the checkout's commit, which may be a pull request's merge, or hold a person's unpushed work.
+        let parent = remote.tip(base)?.with_context(|| {
+            format!("the remote has no branch {base} for a pull request to target; push it, or heal with --no-push")
+        })?;
+        let commit = commits::build(&remote.git, &parent, &[], self.outcome, tag)?;
+        remote.git.set_branch(&branch, &commit)?;
+        self.delivery.branch = Some(branch.clone());
+        let left_by_a_crash = remote.tip(&branch)?;
+        ensure!(
+            left_by_a_crash.as_ref().is_none_or(|tip| remote.git.is_ours(tip)),
+            "the remote has a branch {branch} that holds someone's work; rename it, then run again"
+        );
+        self.push(to, &commit, &branch, left_by_a_crash.as_deref())?;
+        let marker = Marker::default().with(self.outcome);
+        let title = text::title(self.outcome, tag);
+        let body = text::marked_body(self.outcome, tag, "", &marker.comment());
+        let pull = to.forge.open_pull(&branch, base, &title, &body, self.settings.draft);
+        let pull = pull.with_context(|| format!("{branch} is pushed, but its pull request cannot be opened"))?;
+        self.route(&to.forge, &pull);
+        self.tell_of(to, &pull, "ready for review", true);
+        Ok(())
+    }
+
+    fn extend(&mut self, to: &Destination, pull: &Pull, tip: &str) -> Result<()> {
+        let tag = &self.taken.handoff.build_tag;
+        let commit = commits::build(&to.remote.git, tip, &pull.marker.fixes, self.outcome, tag)?;
+        self.push(to, &commit, &pull.item.branch, Some(tip))?;
+        let marker = pull.marker.clone().with(self.outcome);
+        let title = text::recounted_title(&pull.item.title, marker.fixes.len(), tag);
+        let body = text::marked_body(self.outcome, tag, &pull.text, &marker.comment());
+        let updated = to.forge.update_pull(&pull.item, &title, &body);
+        updated.with_context(|| format!("the commits are pushed, but {} cannot be updated", pull.item.url))?;
+        self.tell_of(to, &pull.item, "updated and ready for review", true);
+        Ok(())
+    }
+
+    fn push(&self, to: &Destination, commit: &str, branch: &str, expected: Option<&str>) -> Result<()> {
+        let files: Vec<&str> = self.outcome.edits.iter().map(|edit| edit.file.as_str()).collect();
+        to.remote.push(commit, branch, expected, &files)
+    }
+
+    /// The pull request stands without these, so a failure is only a warning.
+    fn route(&self, forge: &Forge, pull: &Item) {
+        let Settings { labels, reviewers, .. } = self.settings;
+        let labelled = (!labels.is_empty()).then(|| forge.add_labels(pull, labels));
+        let assigned = (!reviewers.is_empty()).then(|| forge.request_reviewers(pull, reviewers));
+        labelled.into_iter().chain(assigned).filter_map(Result::err).for_each(|error| warn(&format!("{error:#}")));
+    }
+
+    fn tell_of(&mut self, to: &Destination, pull: &Item, state: &str, is_news: bool) {
+        (self.delivery.branch, self.delivery.pull_request) = (Some(pull.branch.clone()), Some(pull.url.clone()));
+        self.delivery.news = is_news.then(|| format!("{} {state}: {}", to.forge.name_of(pull), pull.url));
+    }
+
+    fn update_standing_issue(&mut self, forge: &Forge) -> Result<()> {
+        let markers = format!("{}\n{ISSUE_MARKER}", Marker::default().with(self.outcome).comment());
+        let body = text::marked_body(self.outcome, &self.taken.handoff.build_tag, "", &markers);
+        let failed = "cannot update the standing issue";
+        let known = forge.marked_issue(ISSUE_MARKER).context(failed)?;
+        let said = known.as_ref().and_then(|issue| Marker::read(&issue.body));
+        let issue = match &known {
+            Some(issue) => forge.update_issue(issue, &body),
+            None => forge.open_issue(ISSUE_TITLE, &body, ISSUE_MARKER),
+        };
+        let issue = issue.context(failed)?;
+        if self.is_retry || said.is_none_or(|(_, marker)| !marker.lists(&self.outcome.needs_review)) {
+            self.delivery.news.get_or_insert(format!("issue #{} has the reasons: {}", issue.number, issue.url));
+        }
+        self.delivery.issue = Some(issue.url);
+        Ok(())
+    }
+}

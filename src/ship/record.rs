@@ -1,0 +1,125 @@
+//! What the forge remembers of earlier batches. Each pull request carries it in a hidden comment.
+
+use super::forge::{Forge, Item, State};
+use crate::checkout::remote::Remote;
+use crate::files::digest;
+use crate::heal::outcome::{Outcome, Review};
+use crate::heal::precedent::{Fingerprint, Precedents};
+use crate::text::regex;
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+const FORMAT_VERSION: u32 = 1;
+const MAX_REVIEWS: usize = 200;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Marker {
+    version: u32,
+    pub fixes: Vec<Fingerprint>,
+    /// A digest of each test that the text lists for review, with its reason.
+    reviews: BTreeSet<String>,
+}
+
+pub struct Pull {
+    pub item: Item,
+    /// The body without its marker.
+    pub text: String,
+    pub marker: Marker,
+}
+
+pub struct Record {
+    /// Oldest first.
+    pulls: Vec<Pull>,
+    /// The index of the open pull request to which nobody else has pushed, and its last commit.
+    extendable: Option<(usize, String)>,
+}
+
+fn review_digests(reviews: &[Review]) -> BTreeSet<String> {
+    let all: BTreeSet<String> =
+        reviews.iter().map(|it| digest(&[&it.test_name, &it.refusal.reason.to_string()])).collect();
+    all.into_iter().take(MAX_REVIEWS).collect()
+}
+
+impl Marker {
+    /// Splits a body into its text and its marker. People may have written below it.
+    pub fn read(body: &str) -> Option<(String, Self)> {
+        let found = regex!(r"(?m)^<!-- locmend:record ([A-Za-z0-9+/=]+) -->").captures_iter(body).last()?;
+        let marker: Self = serde_json::from_slice(&BASE64_STANDARD.decode(&found[1]).ok()?).ok()?;
+        Some((body.replace(&found[0], "").trim().to_owned(), marker))
+    }
+
+    /// With the outcome's new fixes, which replace earlier ones of their sites, and its reviews.
+    pub fn with(mut self, outcome: &Outcome) -> Self {
+        for fix in outcome.new_fixes().map(|fix| &fix.source.fingerprint) {
+            self.fixes.retain(|known| known.site != fix.site);
+            self.fixes.push(fix.clone());
+        }
+        let room = (2 * MAX_REVIEWS).saturating_sub(self.reviews.len());
+        self.reviews.extend(review_digests(&outcome.needs_review).into_iter().take(room));
+        Self { version: FORMAT_VERSION, ..self }
+    }
+
+    pub fn comment(&self) -> String {
+        format!("<!-- locmend:record {} -->", BASE64_STANDARD.encode(serde_json::to_vec(self).unwrap_or_default()))
+    }
+
+    pub fn lists(&self, reviews: &[Review]) -> bool {
+        review_digests(reviews).is_subset(&self.reviews)
+    }
+}
+
+impl Record {
+    pub fn read(forge: &Forge, remote: &Remote, base: &str) -> Result<Self> {
+        let ours = forge.pulls(base)?.into_iter().filter_map(|item| {
+            let (text, marker) = Marker::read(&item.body)?;
+            Some(Pull { item, text, marker })
+        });
+        let mut record = Self { pulls: ours.collect(), extendable: None };
+        for (index, Pull { item, marker, .. }) in record.pulls.iter().enumerate().rev() {
+            // Writing a later release's marker back would lose what it has added.
+            if item.state == State::Open
+                && marker.version <= FORMAT_VERSION
+                && let Some(tip) = remote.tip(&item.branch)?.filter(|tip| remote.git.is_ours(tip))
+            {
+                record.extendable = Some((index, tip));
+                break;
+            }
+        }
+        Ok(record)
+    }
+
+    fn in_state(&self, state: State) -> impl Iterator<Item = &Pull> {
+        self.pulls.iter().rev().filter(move |pull| pull.item.state == state)
+    }
+
+    pub fn extendable(&self) -> Option<(&Pull, &str)> {
+        self.extendable.as_ref().map(|(index, tip)| (&self.pulls[*index], tip.as_str()))
+    }
+
+    /// The open pull request that has this fix.
+    pub fn holder_of(&self, fix: &Fingerprint) -> Option<&Item> {
+        let has_it = |pull: &&Pull| pull.marker.fixes.iter().any(|it| it.site == fix.site && it.new == fix.new);
+        self.in_state(State::Open).find(has_it).map(|pull| &pull.item)
+    }
+
+    pub fn lists(&self, reviews: &[Review]) -> bool {
+        reviews.is_empty() || self.in_state(State::Open).any(|pull| pull.marker.lists(reviews))
+    }
+
+    pub fn has_branch(&self, branch: &str) -> bool {
+        self.pulls.iter().any(|pull| pull.item.branch == branch)
+    }
+
+    pub fn precedents(&self) -> Precedents {
+        let fixes =
+            |state| self.in_state(state).flat_map(|pull| pull.marker.fixes.iter().map(move |fix| (fix.clone(), pull)));
+        Precedents {
+            proposed: fixes(State::Open).map(|(fix, _)| fix).collect(),
+            declined: fixes(State::Closed).map(|(fix, pull)| (fix, pull.item.url.clone())).collect(),
+            places_taken: self.extendable().map_or(0, |(pull, _)| pull.marker.fixes.len()),
+            barred: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Sees handoffs through: claim, heal, deliver, finish, announce. It may be killed between any two of those.
+
+mod saved;
+
+use crate::checkout::Checkout;
+use crate::checkout::git::Git;
+use crate::heal::outcome::Outcome;
+use crate::heal::precedent::Precedents;
+use crate::heal::{Job, heal};
+use crate::progress::{Timings, note, warn};
+use crate::queue::{Claim, Queue, Taken};
+use crate::report::artifacts::modified;
+use crate::settings::{Settings, variable};
+use crate::ship::{Delivery, Destination, Finish, Shipment, Undeliverable};
+use crate::text::count;
+use anyhow::{Context, Result, ensure};
+use saved::SavedBatch;
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+/// How often a batch is healed, if the forge or the branch keeps changing under it.
+const MAX_ROUNDS: usize = 3;
+
+pub struct Worker<'a> {
+    checkout: &'a Checkout,
+    pub settings: &'a Settings,
+    queue: &'a Queue,
+    pub finish: Finish,
+    destination: Result<Destination>,
+}
+
+/// A batch that was healed, whether or not it got out.
+pub struct Worked {
+    pub outcome: Outcome,
+    pub delivery: Delivery,
+    /// After an error the handoff waits for the next run.
+    pub delivered: Result<()>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(checkout: &'a Checkout, settings: &'a Settings, queue: &'a Queue, finish: Finish) -> Self {
+        let git = checkout.git.as_ref().filter(|_| finish == Finish::PullRequest).context("nothing is to be pushed");
+        Self { checkout, settings, queue, finish, destination: git.and_then(|git| Destination::of(git, settings)) }
+    }
+
+    /// Claims the named handoff, or else each free one in turn, those that arrive meanwhile too. None comes twice.
+    pub fn claims(&self, named: Option<PathBuf>) -> impl Iterator<Item = Result<Claim>> {
+        let place = named.as_ref().unwrap_or(&self.queue.folder);
+        let tracked = self.checkout.git.as_ref().map(|git| git.tracked(place)).unwrap_or_default();
+        let (mut listed, mut given, mut may_list) = (Vec::new(), HashSet::new(), true);
+        std::iter::from_fn(move || {
+            while crate::process::check_interrupt().is_ok() {
+                // A listing that gave no claim is the last, so nobody waits for other workers to finish.
+                if listed.is_empty() && std::mem::take(&mut may_list) {
+                    let waiting = || self.queue.waiting(variable("BUILD_TAG").as_deref(), &tracked);
+                    listed = named.clone().map_or_else(waiting, |path| vec![path]);
+                    listed.retain(|path| !given.contains(&(path.clone(), modified(path))));
+                    listed.reverse();
+                }
+                let path = listed.pop()?;
+                let is_tracked = path.canonicalize().is_ok_and(|path| tracked.contains(&path));
+                let claim = self.queue.claim(&path, self.finish != Finish::DryRun && !is_tracked, self.settings);
+                if let Some(claim) = claim.transpose() {
+                    may_list = true;
+                    given.insert((path.clone(), modified(&path)));
+                    return Some(claim);
+                }
+            }
+            None
+        })
+    }
+
+    fn commits(&self) -> bool {
+        matches!(self.finish, Finish::PullRequest | Finish::LocalBranch)
+    }
+
+    /// The commit that fixes go on top of. The error is the user's to mend.
+    pub fn head(&self, taken: &Taken) -> Result<Option<String>> {
+        let head = self.checkout.git.as_ref().and_then(Git::head);
+        ensure!(
+            head.is_some() || !self.commits(),
+            "{} has no git commit to build on; heal with --apply or --dry-run",
+            self.checkout.root.display()
+        );
+        if let Some((built, _)) = taken.handoff.commit.as_ref().zip(head.as_ref()).filter(|(built, head)| built != head)
+        {
+            warn(&format!(
+                "the build was of commit {built:.10}, and this checkout is at another; the fixes go on top of this one"
+            ));
+        }
+        Ok(head)
+    }
+
+    /// An error means that nothing could be healed, and that the handoff waits.
+    pub fn work(&self, claim: &Claim, taken: &Taken, head: Option<&str>, timings: &Timings) -> Result<Worked> {
+        let saved = SavedBatch::of(self.checkout, taken);
+        let is_retry = saved.exists() || claim.crashes() > 0;
+        let mut resumed = saved.load(head).filter(|_| self.commits());
+        if let Some(outcome) = &resumed {
+            note(&format!(
+                "An earlier run verified {} and did not deliver; no test is run.",
+                count(outcome.fixes.len(), "fix")
+            ));
+        }
+        let (mut barred, mut round) = (Vec::new(), 0);
+        loop {
+            round += 1;
+            let precedents = || Precedents { barred: barred.clone(), ..self.precedents(taken) };
+            let mut outcome = resumed.take().map_or_else(|| self.heal(taken, &precedents(), timings), Ok)?;
+            if self.commits() {
+                saved.save(head, &outcome).unwrap_or_else(|error| warn(&format!("{error:#}")));
+            }
+            let (checkout, settings, delivery) = (self.checkout, self.settings, Delivery::default());
+            let mut shipment = Shipment { checkout, settings, taken, head, is_retry, outcome: &mut outcome, delivery };
+            let delivered = self.deliver(&mut shipment, claim, timings);
+            let delivery = shipment.delivery;
+            match delivered.as_ref().err().and_then(anyhow::Error::downcast_ref) {
+                Some(refused @ Undeliverable(sites)) if round < MAX_ROUNDS => {
+                    note(&format!("{refused} The batch is healed again without that."));
+                    barred.extend(sites.iter().cloned());
+                }
+                _ => {
+                    // Only one worker can finish a handoff, so a message that follows it is never sent twice.
+                    let delivered = delivered.and_then(|()| claim.finish(taken));
+                    if delivered.is_ok() && self.commits() {
+                        saved.forget();
+                        delivery.announce(settings, &outcome, &taken.handoff.build_tag);
+                    }
+                    return Ok(Worked { outcome, delivery, delivered });
+                }
+            }
+        }
+    }
+
+    /// With the forge out of reach the batch is healed all the same, and checked against the record when it goes out.
+    fn precedents(&self, taken: &Taken) -> Precedents {
+        let Ok(destination) = &self.destination else { return Precedents::default() };
+        destination.precedents(self.settings, &taken.handoff).unwrap_or_else(|error| {
+            warn(&format!("earlier pull requests cannot be read: {error:#}"));
+            Precedents::default()
+        })
+    }
+
+    fn heal(&self, taken: &Taken, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {
+        let (checkout, settings) = (self.checkout, self.settings);
+        let (model, may_edit_uncommitted) = (crate::model::connect(settings)?, self.finish == Finish::Apply);
+        let outcome = heal(Job { taken, checkout, settings, precedents, model, may_edit_uncommitted, timings });
+        crate::process::end_own_strays();
+        // An interrupted `git` looks like an answer, so what came of it is no verdict.
+        crate::process::check_interrupt().and(outcome)
+    }
+
+    fn deliver(&self, shipment: &mut Shipment, claim: &Claim, timings: &Timings) -> Result<()> {
+        if !self.commits() {
+            return claim.check_held().and_then(|()| shipment.deliver(self.finish, &self.destination));
+        }
+        timings.step("ship", &count(shipment.outcome.fixes.len(), "fix"), || {
+            // Two builds with the same locators would each find no pull request, and each open one.
+            let _turn = self.destination.is_ok().then(|| self.queue.wait_for_turn(claim, self.settings)).transpose()?;
+            claim.check_held()?;
+            shipment.deliver(self.finish, &self.destination)
+        })
+    }
+}

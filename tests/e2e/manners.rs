@@ -1,0 +1,193 @@
+//! Repeated builds, and what people do to a pull request. Only the forge remembers anything.
+
+use serde_json::{Value, json};
+
+use crate::support::github::{Fault, GitHub};
+use crate::support::gitlab::GitLab;
+use crate::support::healing::{Healed, text};
+use crate::support::project::Project;
+use crate::support::scripted::{PAGE_OBJECT, healed_line};
+use crate::support::slack::Slack;
+
+struct Team {
+    project: Project,
+    github: GitHub,
+    slack: Slack,
+}
+
+impl Team {
+    fn new() -> Self {
+        let project = Project::scripted();
+        Self { github: GitHub::start(&project.add_bare_remote()), slack: Slack::start(), project }
+    }
+
+    /// Each build has a fresh clone, as in CI.
+    fn build(&self, tag: &str, buttons: &[&str]) -> Healed {
+        let clone = self.project.clone_as(tag, &["--depth=1"]);
+        clone.rename(tag, buttons);
+        self.heal(&clone)
+    }
+
+    fn heal(&self, clone: &Project) -> Healed {
+        Healed::from(
+            clone.locmend(&["heal"]).envs(self.github.env()).env("SLACK_WEBHOOK_URL", self.slack.webhook_url()),
+        )
+    }
+
+    fn lines_of(&self, pull: usize) -> Vec<String> {
+        self.project.added_lines("main", text(&self.github.pulls()[pull]["head"]["ref"]))
+    }
+
+    fn push_by_hand(&self, branch: &str, old: &str, new: &str) {
+        let clone = self.project.clone_as("person", &["--branch", branch]);
+        clone.replace_in(PAGE_OBJECT, old, new);
+        clone.commit_all("Tidy");
+        clone.git(&["push"]);
+    }
+}
+
+#[test]
+fn later_builds_add_what_is_new_to_the_open_pull_request_up_to_five_fixes() {
+    let team = Team::new();
+    let first = team.build("1", &["pay", "cart"]);
+    let again = team.build("2", &["pay", "cart"]);
+    assert_eq!(
+        (&again.json["pull_request"], &again.json["fixes"][0]["commit"]),
+        (&first.json["pull_request"], &Value::Null)
+    );
+    assert_eq!(team.slack.messages().len(), 1);
+
+    let all = ["pay", "cart", "search", "coupon", "gift", "help", "logout"];
+    for tag in ["3", "4"] {
+        assert_eq!(team.build(tag, &all).refusals(), ["help: over-cap", "logout: over-cap"]);
+    }
+    let [pull] = &team.github.pulls()[..] else { panic!("expected one pull request") };
+    assert_eq!(team.lines_of(0), all[..5].iter().copied().map(healed_line).collect::<Vec<_>>());
+    let commits = team.project.on_remote(&["rev-list", "--reverse", &format!("main..{}", text(&pull["head"]["ref"]))]);
+    assert!(commits.lines().count() == 5 && commits.starts_with(text(&first.json["fixes"][0]["commit"])));
+    assert_eq!(pull["title"], "fix(automation): update 5 stale locators (up to build 3)");
+    assert_eq!(text(&pull["body"]).matches("| inferred |").count(), 5);
+    assert_eq!(
+        (team.slack.messages().len(), team.github.issues().len(), team.project.pushed_branches().len()),
+        (2, 0, 1)
+    );
+}
+
+#[test]
+fn a_locator_that_moves_again_is_corrected_in_the_open_pull_request() {
+    let team = Team::new();
+    team.build("1", &["pay"]);
+    team.project.rename_to("2", &["pay"], "-btn");
+    assert_eq!(team.heal(&team.project).fixes(), ["locator('#pay-btn') inferred"]);
+    assert_eq!(
+        (team.lines_of(0), team.github.pulls().len()),
+        (vec!["this.pay = page.locator('#pay-btn');".to_owned()], 1)
+    );
+}
+
+#[test]
+fn a_branch_that_a_person_has_pushed_to_is_left_alone_and_its_fixes_are_not_repeated() {
+    let team = Team::new();
+    let branch = text(&team.build("1", &["pay"]).json["branch"]).to_owned();
+    team.push_by_hand(&branch, "export class", "// Tidied\nexport class");
+    let theirs = team.project.on_remote(&["rev-parse", &branch]);
+    team.build("2", &["pay"]);
+    assert_eq!(team.github.pulls().len(), 1);
+    team.build("3", &["pay", "cart"]);
+    assert_eq!(
+        (team.lines_of(1), team.project.on_remote(&["rev-parse", &branch])),
+        (vec![healed_line("cart")], theirs)
+    );
+}
+
+#[test]
+fn closed_unmerged_means_no_however_many_pages_back_and_merged_does_not() {
+    let team = Team::new();
+    team.build("1", &["pay"]);
+    team.github.edit(1, &json!({"state": "closed", "title": "Retitled"}));
+    team.github.add_closed_pulls(120);
+    let second = team.build("2", &["pay", "cart"]);
+    assert_eq!((second.refusals(), second.fixes().len()), (vec!["pay: declined".to_owned()], 1));
+
+    team.github.edit(122, &json!({"state": "closed", "merged_at": "2026-01-01T00:00:00Z"}));
+    assert_eq!(team.build("3", &["cart"]).fixes().len(), 1);
+    assert_eq!(team.lines_of(122), [healed_line("cart")]);
+}
+
+#[test]
+fn a_forks_pull_request_is_no_record() {
+    let team = Team::new();
+    team.build("1", &["pay"]);
+    team.github.edit(1, &json!({"state": "closed", "head": {"ref": "theirs", "repo": {"id": 2}}}));
+    assert_eq!(team.build("2", &["pay"]).fixes().len(), 1);
+}
+
+#[test]
+fn a_locator_that_was_mended_by_hand_since_the_build_is_left_out() {
+    let team = Team::new();
+    team.push_by_hand("main", "'#pay'", "'#pay-button'");
+    team.project.rename("1", &["pay", "cart"]);
+    assert_eq!(team.heal(&team.project).refusals(), ["pay: branch-moved"]);
+    assert_eq!(team.lines_of(0), [healed_line("cart")]);
+}
+
+#[test]
+fn workers_that_share_a_queue_open_one_pull_request_for_two_builds() {
+    let team = Team::new();
+    let workers = ["1", "2"].map(|tag| {
+        let clone = team.project.clone_as(tag, &[]);
+        clone.rename(tag, &["pay"]);
+        team.project.write(format!("queue/{tag}.json"), clone.read(format!("queue/{tag}.json")));
+        let mut heal = clone.locmend(&["heal", tag, "--queue"]);
+        heal.arg(team.project.root().join("queue")).envs(team.github.env()).stdout(std::process::Stdio::null());
+        heal.stderr(std::process::Stdio::null()).spawn().unwrap()
+    });
+    assert!(workers.map(|mut worker| worker.wait().unwrap()).iter().all(std::process::ExitStatus::success));
+    assert_eq!((team.github.pulls().len(), team.project.pushed_branches().len()), (1, 1));
+}
+
+#[test]
+fn labels_reviewers_and_drafts_follow_githubs_contract() {
+    let team = Team::new();
+    let settings = [("LOCMEND_DRAFT", "true"), ("LOCMEND_LABELS", "qa"), ("LOCMEND_REVIEWERS", "@lead,example/qa")];
+    team.project.rename("1", &["pay"]);
+    Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).envs(settings));
+    let pull = &team.github.pulls()[0];
+    assert_eq!(
+        json!([pull["draft"], pull["labels"], pull["requested_reviewers"], pull["requested_teams"]]),
+        json!([true, [{"name": "qa"}], [{"login": "lead"}], [{"slug": "qa"}]])
+    );
+
+    team.github.edit(1, &json!({"state": "closed"}));
+    team.github.fail_next("POST", Fault::NoDrafts);
+    team.project.rename("2", &["cart"]);
+    Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).env("LOCMEND_DRAFT", "true"));
+    assert_eq!(team.github.pulls()[1]["draft"], false);
+}
+
+#[test]
+fn gitlab_gets_a_merge_request_that_grows_and_a_standing_issue() {
+    let (project, gitlab) = (Project::scripted(), GitLab::start());
+    project.add_bare_remote();
+    let build = |tag, buttons: &[&str]| {
+        project.rename(tag, buttons);
+        let settings = [("LOCMEND_DRAFT", "true"), ("LOCMEND_LABELS", "qa,bot"), ("LOCMEND_REVIEWERS", "qa-lead")];
+        Healed::from(project.locmend(&["heal"]).envs(gitlab.env()).envs(settings))
+    };
+    build("1", &["pay"]);
+    let grown = build("2", &["pay", "cart"]);
+    let [request] = &gitlab.state().merge_requests.clone()[..] else { panic!("expected one merge request") };
+    assert_eq!(grown.json["pull_request"], request["web_url"]);
+    assert_eq!(
+        json!([request["title"], request["add_labels"], request["reviewer_ids"]]),
+        json!(["Draft: fix(automation): update 2 stale locators (up to build 2)", "qa,bot", [42]])
+    );
+    assert_eq!(project.added_lines("main", text(&request["source_branch"])), ["pay", "cart"].map(healed_line));
+
+    gitlab.state().merge_requests[0]["state"] = json!("closed");
+    for tag in ["3", "4"] {
+        assert_eq!(build(tag, &["pay"]).refusals(), ["pay: declined"]);
+    }
+    let [issue] = &gitlab.state().issues.clone()[..] else { panic!("expected one issue") };
+    assert!(text(&issue["description"]).contains("build `4`"));
+}
