@@ -137,7 +137,7 @@ fn workers_that_share_a_queue_open_one_pull_request_for_two_builds() {
     let workers = ["1", "2"].map(|tag| {
         let clone = team.project.clone_as(tag, &[]);
         clone.rename(tag, &["pay"]);
-        team.project.write(format!("queue/{tag}.json"), clone.read(format!("queue/{tag}.json")));
+        team.project.rename(tag, &["pay"]);
         let mut heal = clone.locmend(&["heal", tag, "--queue"]);
         heal.arg(team.project.root().join("queue")).envs(team.github.env()).stdout(std::process::Stdio::null());
         heal.stderr(std::process::Stdio::null()).spawn().unwrap()

@@ -53,6 +53,9 @@ fn gitea_keeps_the_record_of_what_was_proposed_declined_and_merged() {
         gitea.request(method, &format!("/repos/{OWNER}/{NAME}{path}")).with_json(&body).send()
     };
 
+    // Gitea learns of the first push a moment after it.
+    wait_until(|| send("GET", "/pulls", json!({})).status == 200);
+
     let branch = text(&build("1", &["pay"]).json["branch"]).to_owned();
     let grown = build("2", &["pay", "cart"]);
     let pull = gitea.get("/pulls/1");

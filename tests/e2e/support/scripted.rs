@@ -18,6 +18,7 @@ impl Project {
             format!("<button id=\"{name}{}\">{name}</button>", if buttons.contains(&name) { suffix } else { "" })
         };
         self.write("test-output/page.html", BUTTONS.map(button).concat());
+        self.write("queue/page.html", BUTTONS.map(button).concat());
         let issues = buttons.iter().map(|name| {
             json!({
                 "test_name": format!("shop.spec.ts › {name}"),
@@ -25,7 +26,7 @@ impl Project {
                 "confidence": "HIGH",
                 "root_cause_category": "ELEMENT_NOT_FOUND",
                 "error_message": format!("Element not found: #{name}"),
-                "dom_snapshot": "test-output/page.html",
+                "dom_snapshot": "page.html",
             })
         });
         let handoff = json!({"build_tag": build, "automation_issues": issues.collect::<Value>()});
