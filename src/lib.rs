@@ -25,6 +25,7 @@ mod store;
 mod test_id;
 mod text;
 mod triage;
+mod worker;
 
 #[cfg(feature = "fuzzing")]
 pub use checks::fuzz;

@@ -3,8 +3,11 @@
 
 mod canaries;
 mod capture;
+mod checkouts;
+mod crashes;
 mod evidence;
 mod false_greens;
+mod manners;
 mod maven;
 mod model;
 mod queue;
@@ -14,3 +17,4 @@ mod runners;
 mod shipping;
 mod stand_ins;
 mod support;
+mod workers;
