@@ -6,6 +6,7 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 PINNED_NODE=22.20.0
 PINNED_GITEA=1.25.5
 PINNED_GRADLE=9.3.1
+PINNED_ACTIONLINT=1.7.12
 
 # Gitea refuses root and so runs as `nobody`, who cannot read root's home.
 if ((EUID == 0)); then
@@ -24,7 +25,7 @@ die() {
 
 # A demo or a test must never act on someone's real accounts.
 forget_service_credentials() {
-  unset "${!CLAUDE@}" "${!OPENAI_@}" "${!GITHUB_@}" "${!GH_@}" "${!GITEA_@}" "${!SLACK_@}"
+  unset "${!CLAUDE@}" "${!OPENAI_@}" "${!GITHUB_@}" "${!GH_@}" "${!GITEA_@}" "${!GITLAB_@}" "${!SLACK_@}"
 }
 
 forget_model_credentials() { unset "${!ANTHROPIC_@}"; }
@@ -177,6 +178,16 @@ need_gitea() {
   say "Gitea is missing: installing $PINNED_GITEA from conda-forge in $prefix"
   (umask 022 && micromamba create --yes --quiet --prefix "$prefix" --override-channels \
     --channel conda-forge "gitea=$PINNED_GITEA")
+}
+
+need_actionlint() {
+  local prefix=$TOOLS/actionlint-$PINNED_ACTIONLINT
+  PATH=$PATH:$prefix/bin
+  have actionlint && return
+  have micromamba || die "actionlint is missing: install micromamba, or put actionlint on PATH"
+  say "actionlint is missing: installing $PINNED_ACTIONLINT from conda-forge in $prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    --no-deps "actionlint=$PINNED_ACTIONLINT"
 }
 
 # Puts gradle on PATH, and leaves the JDK that need_maven chose first there.

@@ -40,6 +40,11 @@ pub fn state_folder(repository: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// A path for people: from the repository's root if it lies there, with forward slashes.
+pub fn shown_from(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/")
+}
+
 /// A temporary folder that other users cannot read.
 pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();

@@ -3,6 +3,7 @@
 use crate::text;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::Path;
 use toml::{Table, Value};
 
@@ -43,6 +44,14 @@ impl std::fmt::Display for Grade {
     }
 }
 
+/// US dollars for a million tokens.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+}
+
 /// `docs/settings.md` describes each. An empty text means "not set".
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
@@ -67,6 +76,7 @@ pub struct Settings {
     pub playwright_config: String,
     pub wdio_config: String,
     pub capture: bool,
+    pub screenshots: bool,
     pub test_timeout_s: u64,
     pub batch_timeout_s: u64,
     pub action_timeout_s: u64,
@@ -80,6 +90,8 @@ pub struct Settings {
     pub model_url: String,
     pub anthropic_version: String,
     pub conventions_file: String,
+    /// By model.
+    pub prices: BTreeMap<String, Price>,
 
     pub auto_push: bool,
     pub remote: String,
@@ -109,6 +121,11 @@ impl Settings {
             Vec::new()
         };
         Self::from(&text::decode(&bytes).0, &variable)
+    }
+
+    #[cfg(test)]
+    pub fn of_text(file: &str) -> Self {
+        Self::from(file, &|_| None).unwrap()
     }
 
     fn from(file: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
@@ -156,8 +173,14 @@ fn set(table: &mut Table, key: &str, value: Value) -> Result<()> {
     } else {
         value
     };
-    table.insert(key.to_owned(), value);
-    table.clone().try_into::<Settings>().map(drop).map_err(|error| anyhow::anyhow!("{}", error.message()))
+    match (table.get_mut(key), value) {
+        (Some(Value::Table(known)), Value::Table(more)) => known.extend(more),
+        (_, value) => drop(table.insert(key.to_owned(), value)),
+    }
+    let settings: Settings = table.clone().try_into().map_err(|error| anyhow::anyhow!("{}", error.message()))?;
+    let mut amounts = settings.prices.values().flat_map(|price| [price.input, price.output]);
+    ensure!(amounts.all(|amount| amount.is_finite() && amount >= 0.0), "a price must be a number, and not negative");
+    Ok(())
 }
 
 fn from_variable(name: &str, text: &str, like: &Value) -> Result<Value> {
@@ -175,6 +198,9 @@ fn from_variable(name: &str, text: &str, like: &Value) -> Result<Value> {
         }
         (Value::Array(_), _) => {
             text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>().into()
+        }
+        (Value::Table(_), _) => {
+            text.parse().context("expected a TOML table, as in { name = { input = 1, output = 5 } }")?
         }
         _ => text.into(),
     })
@@ -204,6 +230,8 @@ mod tests {
         let error = |file, variables| format!("{:#}", load(file, variables).unwrap_err());
         assert!(error("max_fixs = 1", &[]).contains("did you mean `max_fixes`?"));
         assert!(error("min_grade = 'best'", &[]).contains("`unseen`, `inferred`, `matched`"));
+        assert!(error("prices.own = { input = -1, output = 5 }", &[]).contains("not negative"));
+        assert!(error("", &[("LOCMEND_PRICES", "{ own = { input = 1 } }")]).contains("missing field `output`"));
         assert!(error("max_fixes = 0", &[]).contains("at least 1"));
         assert!(error("", &[("MAX_FIX_ATTEMPTS", "two")]).contains("MAX_FIX_ATTEMPTS"));
     }

@@ -21,4 +21,11 @@ const append = (file, value) => save(file, (place) => fs.appendFileSync(place, `
 /** Tells the user why something was not captured. @param {string} reason */
 const note = (reason) => save('notes.txt', (place) => fs.appendFileSync(place, `${reason}\n`));
 
-module.exports = { append, note, save };
+/** Only locmend's own re-runs ask for pictures, which go into its report. */
+const wantsScreenshots = Boolean(process.env.LOCMEND_TAKE_SCREENSHOTS);
+
+/** @param {string} attempt @param {string | undefined} base64 */
+const saveScreenshot = (attempt, base64) =>
+  base64 && save(`${attempt}/screenshot.png`, (place) => fs.writeFileSync(place, base64, 'base64'));
+
+module.exports = { append, note, save, saveScreenshot, wantsScreenshots };

@@ -2,7 +2,7 @@
 // The Java probe labels every message with its test. A suite's own tracing has priority, and its traces are copied.
 const fs = require('node:fs');
 const { PassThrough } = require('node:stream');
-const { append, note, save } = require('./capture.cjs');
+const { append, note, save, saveScreenshot, wantsScreenshots } = require('./capture.cjs');
 
 /** The client counts up from zero. */
 const FIRST_OWN_ID = 1e9;
@@ -42,6 +42,9 @@ class Shim {
   contexts = new Map();
   /** By message id: what to do with the answer. */
   waiting = new Map();
+  /** By the guid of its main frame: a page's own. */
+  pages = new Map();
+  photographed = Promise.resolve();
   nextId = FIRST_OWN_ID;
   chunks = 0;
 
@@ -89,6 +92,7 @@ class Shim {
 
   /** Whatever has to happen before the driver gets this message, which it may change. */
   async prepare(message, { attempt, caller }) {
+    await this.photographed;
     const { id, guid, method, params } = message;
     const traced = [...this.contexts.values()].find((context) => context.tracing === guid);
     if (traced && method.startsWith('tracingSt')) return this.yieldToSuite(traced, message, attempt);
@@ -99,8 +103,17 @@ class Shim {
     for (const context of this.contexts.values()) if (!context.owner) await this.start(context, attempt);
     if (params?.selector) {
       const missed = (answer) => answer.error || answer.result?.matches === false;
-      this.waiting.set(id, (answer) => missed(answer) && append(`${attempt}/callers.jsonl`, [params.selector, caller]));
+      this.waiting.set(id, (answer) => {
+        if (!missed(answer)) return;
+        append(`${attempt}/callers.jsonl`, [params.selector, caller]);
+        if (wantsScreenshots && this.pages.has(guid)) this.photographed = this.photograph(this.pages.get(guid), attempt);
+      });
     }
+  }
+
+  async photograph(page, attempt) {
+    const { result } = await this.call(page, 'screenshot', { type: 'png', scale: 'css', timeout: PATIENCE_MS });
+    saveScreenshot(attempt, result?.binary);
   }
 
   async yieldToSuite(context, message, attempt) {
@@ -131,6 +144,9 @@ class Shim {
       const { guid: parent, params } = JSON.parse(body);
       const tracing = params.initializer?.tracing?.guid;
       if (params.type === 'BrowserContext' && tracing) this.contexts.set(params.guid, { parent, tracing });
+    } else if (head.includes('"__create__"') && head.includes('"Page"')) {
+      const { params } = JSON.parse(body);
+      this.pages.set(params.initializer?.mainFrame?.guid, params.guid);
     } else if (head.includes('"close"') || head.includes('"__dispose__"')) {
       this.contexts.delete(/^\{"guid":"([^"]+)"/.exec(head)?.[1]);
     }

@@ -2,7 +2,7 @@
 const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
-const { append, note } = require('./capture.cjs');
+const { append, note, saveScreenshot, wantsScreenshots } = require('./capture.cjs');
 
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
 const LOOKUPS = { $: 'element', $$: 'elements', shadow$: 'element', shadow$$: 'elements' };
@@ -85,6 +85,11 @@ class Recorder {
     });
   }
 
+  async photograph({ error }) {
+    if (!error || !wantsScreenshots) return;
+    saveScreenshot(this.attempt.name, await this.browser?.takeScreenshot().catch(() => undefined));
+  }
+
   /** What follows belongs to the next test. */
   end(file, titles, failed) {
     append(`${this.attempt.name}/test.json`, { file, titles, failed });
@@ -148,6 +153,7 @@ function install() {
     add('reporters', [reporterFor(recorder), {}]);
     add('before', (_capabilities, _specs, browser) => recorder.start(browser));
     add('beforeCommand', (name) => recorder.before(name));
+    for (const hook of ['afterTest', 'afterHook']) add(hook, (_test, _context, result) => recorder.photograph(result ?? {}));
     add('after', () => recorder.written);
     add('afterCommand', (name, parameters, result) => recorder.after(name, parameters, result));
   };

@@ -2,12 +2,14 @@
 
 use super::{CouldNot, Place};
 use crate::checkout::Checkout;
+use crate::files::shown_from;
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
 use crate::model::{self, Usage};
 use crate::progress::{Timings, note, warn};
-use crate::queue::{Claim, Taken};
+use crate::queue::Claim;
 use crate::settings::{Settings, variable};
 use crate::ship::{self, Delivery, Finish, text};
+use crate::summary::{Batch, cost};
 use crate::text::count;
 use crate::worker::{Worked, Worker};
 use anyhow::Result;
@@ -68,8 +70,28 @@ struct Summary<'a> {
     fixes: &'a [VerifiedFix],
     needs_review: &'a [Review],
     runner_starts: usize,
+    runner_seconds: f64,
     model_usage: Usage,
+    cost_usd: Option<f64>,
+    report: Option<String>,
     seconds: BTreeMap<&'a str, f64>,
+}
+
+impl<'a> Summary<'a> {
+    fn of(outcome: &'a Outcome, delivery: &'a Delivery) -> Self {
+        Self {
+            build_tag: None,
+            delivery,
+            fixes: &outcome.fixes,
+            needs_review: &outcome.needs_review,
+            runner_starts: outcome.runner_starts,
+            runner_seconds: outcome.runner_time.as_secs_f64(),
+            model_usage: outcome.model_usage,
+            cost_usd: Some(0.0),
+            report: None,
+            seconds: BTreeMap::new(),
+        }
+    }
 }
 
 impl Ending {
@@ -111,7 +133,7 @@ pub fn run(args: &Args) -> Result<()> {
         note(&format!("Nothing to heal: {} holds no handoff that is free.", queue.folder.display()));
     }
     if args.json {
-        let nothing = || summary(None, &Outcome::default(), &Delivery::default(), &Timings::default());
+        let nothing = || json!(Summary::of(&Outcome::default(), &Delivery::default()));
         let json = if args.all { Some(json!({"batches": summaries})) } else { summaries.pop() };
         json.or_else(|| errors.is_empty().then(nothing)).inspect(|json| super::print(&format!("{json:#}")));
     }
@@ -136,35 +158,35 @@ fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<V
     };
     let Worked { outcome, delivery, delivered } =
         worker.work(claim, &taken, head.as_deref(), &timings).map_err(waits)?;
-    let words =
-        format!("{}\n{}", in_words(&taken, &outcome, &delivery, worker.finish), costs(&outcome, &timings, started));
+    let (root, handoff) = (&worker.checkout.root, &taken.handoff);
+    let (ending, costs) =
+        (&ending(&outcome, &delivery, worker.finish), &costs(&outcome, worker.settings, &timings, started));
+    let report = Batch { root, handoff, outcome: &outcome, delivery: &delivery, ending, costs }.publish(is_json);
+    let report = report.map(|path| shown_from(root, &path));
+    let mut lines = details(&handoff.build_tag, &outcome, worker.finish);
+    lines.extend([format!("{}. {ending}", text::headline(&outcome, &handoff.build_tag)), costs.clone()]);
+    lines.extend(report.iter().map(|path| format!("Report: {path}")));
+    let words = lines.join("\n");
     // On a full disk this is the one copy of the verified fixes.
     if delivered.is_err() && delivery.branch.is_none() {
-        note(&text::diff(&outcome));
+        note(&outcome.redactor.redact_source(&text::diff(&outcome)));
     }
     if is_json {
         note(&words);
     } else {
         super::print(&words);
     }
-    summaries.push(summary(Some(&taken), &outcome, &delivery, &timings));
+    summaries.push(json!(Summary {
+        build_tag: Some(&handoff.build_tag),
+        cost_usd: cost::dollars(outcome.model_usage, worker.settings),
+        report,
+        seconds: timings.seconds().into_iter().collect(),
+        ..Summary::of(&outcome, &delivery)
+    }));
     Ok(delivered.map_err(waits)?)
 }
 
-fn summary(taken: Option<&Taken>, outcome: &Outcome, delivery: &Delivery, timings: &Timings) -> Value {
-    json!(Summary {
-        build_tag: taken.map(|taken| taken.handoff.build_tag.as_str()),
-        delivery,
-        fixes: &outcome.fixes,
-        needs_review: &outcome.needs_review,
-        runner_starts: outcome.runner_starts,
-        model_usage: outcome.model_usage,
-        seconds: timings.seconds().into_iter().collect(),
-    })
-}
-
-fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finish) -> String {
-    let tag = &taken.handoff.build_tag;
+fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Vec<String> {
     let mut lines = vec![String::new()];
     if finish == Finish::DryRun {
         let heading = if outcome.fixes.is_empty() {
@@ -193,7 +215,11 @@ fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finis
             it.refusal.detail.lines().next().unwrap_or_default()
         )
     }));
-    let ending = match (delivery, finish) {
+    lines
+}
+
+fn ending(outcome: &Outcome, delivery: &Delivery, finish: Finish) -> String {
+    match (delivery, finish) {
         (Delivery { pull_request: Some(url), .. }, _) if !outcome.has_new_fix() => {
             format!("The open pull request has every fix already: {url}")
         }
@@ -203,16 +229,12 @@ fn in_words(taken: &Taken, outcome: &Outcome, delivery: &Delivery, finish: Finis
         (_, Finish::DryRun) => "This was a dry run, so nothing was changed.".to_owned(),
         (_, Finish::Apply) if !outcome.fixes.is_empty() => "The edits are in the working tree.".to_owned(),
         _ => "Nothing was changed.".to_owned(),
-    };
-    lines.push(format!("{}. {ending}", text::headline(outcome, tag)));
-    lines.join("\n")
+    }
 }
 
-fn costs(outcome: &Outcome, timings: &Timings, started: Instant) -> String {
+fn costs(outcome: &Outcome, settings: &Settings, timings: &Timings, started: Instant) -> String {
     let steps: Vec<String> = timings.seconds().iter().map(|(name, seconds)| format!("{name} {seconds:.1}")).collect();
-    let Usage { requests, input_tokens, output_tokens } = outcome.model_usage;
-    let model =
-        if requests == 0 { "no model".to_owned() } else { format!("{input_tokens} tokens in and {output_tokens} out") };
+    let model = cost::in_words(outcome.model_usage, settings);
     format!(
         "Took {:.1} s ({}), {}, {model}.",
         started.elapsed().as_secs_f64(),

@@ -33,11 +33,14 @@ pub struct Args {
     options: Options,
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Options {
     /// Run again, with capture, the failures that their text cannot settle
     #[arg(long)]
     reproduce: bool,
+    /// For one shard of a build: write its baselines and failures into this folder, for `locmend merge`
+    #[arg(long, value_name = "DIR", conflicts_with = "queue")]
+    shard: Option<PathBuf>,
     #[command(flatten)]
     pub(super) place: Place,
     /// Print JSON alone on standard output
@@ -46,11 +49,13 @@ pub struct Options {
 }
 
 #[derive(Serialize)]
-struct Summary<'a> {
-    build_tag: &'a str,
-    handoff: Option<String>,
+pub struct Summary {
+    build_tag: String,
+    pub handoff: Option<String>,
+    #[serde(skip)]
+    is_shard: bool,
     tests: usize,
-    baselines_kept: usize,
+    pub baselines_kept: usize,
     failures: Vec<Row>,
 }
 
@@ -69,11 +74,18 @@ pub fn run(args: &Args) -> Result<()> {
     let written =
         args.reports.iter().filter_map(|report| artifacts::modified(report)).min().unwrap_or_else(SystemTime::now);
     artifacts::attach(&mut run, root, written.checked_sub(LONGEST_RUN).unwrap_or(written));
-    triage(run, &args.build, &args.options, opened)
+    triage(run, &args.build, &args.options, opened)?.print(&args.options)
 }
 
-pub fn triage(mut run: TestRun, build: &str, options: &Options, opened: &(PathBuf, Settings, Queue)) -> Result<()> {
+pub fn triage(
+    mut run: TestRun,
+    build: &str,
+    options: &Options,
+    opened: &(PathBuf, Settings, Queue),
+) -> Result<Summary> {
     let (root, settings, queue) = opened;
+    let shards_queue = options.shard.as_deref().map(crate::shards::queue_in);
+    let (queue, state) = (shards_queue.as_ref().unwrap_or(queue), options.shard.as_ref().unwrap_or(root));
     let mut redactor = Redactor::from_environment();
     evidence::learn_secrets(&run, &mut redactor)?;
     let errors = if run.errors.is_empty() {
@@ -111,14 +123,15 @@ pub fn triage(mut run: TestRun, build: &str, options: &Options, opened: &(PathBu
     let branches = Branches::of(git.as_ref(), settings, None);
     let failures = triage::classify(&run.results, settings.heal_ambiguous);
     let mut handoff_path = None;
-    if failures.iter().any(|failure| failure.queued) {
+    // A shard's other failures belong in the pull request that another shard's may lead to.
+    if failures.iter().any(|failure| failure.queued || options.shard.is_some()) {
         let extracts = evidence::extracts(&failures, root, &branches, &redactor);
         let mut handoff = Handoff::new(build, &failures, &redactor);
         (handoff.commit, handoff.branch) = (git.as_ref().and_then(Git::head), branches.built.clone());
         let path = queue.write(&handoff, &extracts)?;
-        handoff_path = Some(path.strip_prefix(root).unwrap_or(&path).to_string_lossy().replace('\\', "/"));
+        handoff_path = Some(crate::files::shown_from(root, &path));
     }
-    let baselines_kept = evidence::keep_baselines(&run, root, &branches, settings.baseline_limit_mb, &mut redactor)
+    let baselines_kept = evidence::keep_baselines(&run, state, &branches, settings.baseline_limit_mb, &mut redactor)
         .unwrap_or_else(|error| {
             warn(&format!("no baseline was kept: {error:#}"));
             0
@@ -129,19 +142,23 @@ pub fn triage(mut run: TestRun, build: &str, options: &Options, opened: &(PathBu
         failed_selector: failure.locator.as_ref().map(|locator| redactor.redact(&locator.to_string())),
         queued: failure.queued,
     });
-    let summary = Summary {
-        build_tag: build,
+    Ok(Summary {
+        build_tag: build.to_owned(),
         handoff: handoff_path,
+        is_shard: options.shard.is_some(),
         tests: run.results.len(),
         baselines_kept,
         failures: rows.collect(),
-    };
-    super::print(&if options.json { serde_json::to_string_pretty(&summary)? } else { summary.in_words() });
-    Ok(())
+    })
 }
 
-impl Summary<'_> {
-    fn in_words(&self) -> String {
+impl Summary {
+    pub fn print(&self, options: &Options) -> Result<()> {
+        super::print(&if options.json { serde_json::to_string_pretty(self)? } else { self.in_words() });
+        Ok(())
+    }
+
+    pub fn in_words(&self) -> String {
         let mut lines = Vec::new();
         for Row { test_name, verdict, failed_selector, queued } in &self.failures {
             lines.push(format!("{} {test_name}", if *queued { "queued " } else { "left   " }));
@@ -159,7 +176,8 @@ impl Summary<'_> {
             count(self.baselines_kept, "baseline") + " kept",
         ];
         lines.push(format!("Build {}: {}.", self.build_tag, totals.join(", ")));
-        lines.extend(self.handoff.iter().map(|path| format!("Wrote {path}. Next: locmend heal --dry-run")));
+        let next = if self.is_shard { "merge" } else { "heal --dry-run" };
+        lines.extend(self.handoff.iter().map(|path| format!("Wrote {path}. Next: locmend {next}")));
         lines.join("\n")
     }
 }

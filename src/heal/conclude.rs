@@ -1,12 +1,12 @@
 //! Turns the loop's state into its outcome, in which nothing is dropped and no secret is left.
 
 use super::Batch;
-use super::outcome::{FixSource, Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
+use super::outcome::{Exhibit, FixSource, Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
 use super::precedent::{Fingerprint, site_of};
 use super::state::{Case, FixId, Proposal, State};
 use crate::files::digest;
 use crate::report::Status;
-use crate::text::clip;
+use crate::text::{clip, decode};
 
 impl Batch<'_> {
     pub(super) fn conclude(&self) -> Outcome {
@@ -29,8 +29,10 @@ impl Batch<'_> {
                 needs_review.push(Review {
                     test_name: self.redacted(&issue.test_name),
                     refusal: self.redacted_refusal(&refusal),
+                    site: None,
                     tries: Vec::new(),
                     suggestions: Vec::new(),
+                    screenshot: None,
                 });
             }
         }
@@ -41,6 +43,7 @@ impl Batch<'_> {
             queued: self.cases.len(),
             healed,
             runner_starts: self.runner.starts.get(),
+            runner_time: self.runner.waited.get(),
             model_usage: self.model_usage,
             redactor: self.redactor.borrow().clone(),
         }
@@ -89,6 +92,12 @@ impl Batch<'_> {
                 .as_ref()
                 .zip(proposal.element)
                 .map(|(page, element)| self.redacted(&page.node(element).summary())),
+            exhibit: Exhibit {
+                sources: self.file_edits(&[id]).pop().map(|edit| {
+                    [edit.original, edit.edited].map(|bytes| self.redactor.borrow().redact_source(&decode(&bytes).0))
+                }),
+                screenshot: plan.miss.screenshot.clone(),
+            },
             evidence: self.redacted(&proposal.evidence),
             commit: None,
             already_in: None,
@@ -116,6 +125,8 @@ impl Batch<'_> {
         Some(Review {
             test_name: self.redacted(&case.issue.test_name),
             refusal: self.redacted_refusal(refusal),
+            site: fixes().next_back().map(|fix| (&fix.definition().site).into()).or_else(|| case.site.clone()),
+            screenshot: case.screenshot.borrow().clone(),
             tries: tries
                 .map(|it| Try {
                     locator: self.redacted(&it.locator),

@@ -7,6 +7,7 @@ use super::{Batch, veto};
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
 use crate::page::recording::{Outcome, Recording, Step, route};
+use crate::page::screenshot::Screenshot;
 use crate::page::{Page, trace};
 use crate::report::{TestResult, artifacts};
 use crate::text::{self, clip};
@@ -26,6 +27,7 @@ pub struct Miss {
     /// It matched several elements rather than none.
     pub is_ambiguous: bool,
     pub page: Option<Rc<Page>>,
+    pub screenshot: Option<Rc<Screenshot>>,
     pub baseline: Option<Baseline>,
     /// The locators that worked in this test.
     pub working: Vec<Locator>,
@@ -102,6 +104,13 @@ impl Batch<'_> {
         Some(recording)
     }
 
+    pub(super) fn screenshot_of(&self, failure: &Failure) -> Option<Rc<Screenshot>> {
+        let (trace, recording) =
+            failure.result.trace.as_ref().zip(failure.recording).filter(|_| self.settings.screenshots)?;
+        let page = failure.page().or_else(|| recording.steps.iter().rev().find_map(|step| Some(&*step.sight()?.page)));
+        Screenshot::of(trace, recording, page, &self.redactor.borrow()).map(Rc::new)
+    }
+
     /// `locator` is the failure's own, or what it was before a fix that has just failed.
     pub(super) fn examine(&self, case: CaseId, failure: &Failure, locator: &Locator) -> Result<Miss, Refusal> {
         let is_ambiguous = failure.kind == Kind::Ambiguous;
@@ -151,6 +160,7 @@ impl Batch<'_> {
             ),
             is_ambiguous: is_ambiguous && is_own_miss,
             page,
+            screenshot: self.cases[case].screenshot.borrow().clone(),
             baseline,
             working: worked
                 .iter()

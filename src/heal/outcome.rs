@@ -4,9 +4,12 @@ use super::precedent::Fingerprint;
 use crate::checkout::FileEdit;
 use crate::checkout::history::Rename;
 use crate::model::Usage;
+use crate::page::screenshot::Screenshot;
+use crate::secrets::Redactor;
 use crate::settings::Grade;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use std::rc::Rc;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
@@ -18,9 +21,12 @@ pub struct Outcome {
     pub queued: usize,
     pub healed: usize,
     pub runner_starts: usize,
+    #[serde(skip)]
+    pub runner_time: std::time::Duration,
     pub model_usage: Usage,
     /// For whoever shows `edits`, which are the source as it is.
-    pub redactor: crate::secrets::Redactor,
+    #[serde(skip, default = "Redactor::from_environment")]
+    pub redactor: Redactor,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +50,16 @@ pub struct VerifiedFix {
     pub already_in: Option<String>,
     #[serde(skip)]
     pub source: FixSource,
+    #[serde(skip)]
+    pub exhibit: Exhibit,
+}
+
+/// What only the report shows of a fix. A batch that is resumed has lost it.
+#[derive(Default)]
+pub struct Exhibit {
+    /// The file, redacted, without the fix and with it.
+    pub sources: Option<[String; 2]>,
+    pub screenshot: Option<Rc<Screenshot>>,
 }
 
 /// What shipping needs of a fix, and people do not.
@@ -79,9 +95,25 @@ pub struct Review {
     pub test_name: String,
     #[serde(flatten)]
     pub refusal: Refusal,
+    /// Where the locator that it stopped at is defined, if that is known.
+    pub site: Option<Line>,
     pub tries: Vec<Try>,
     /// Edits that got the test further without making it pass.
     pub suggestions: Vec<Suggestion>,
+    #[serde(skip)]
+    pub screenshot: Option<Rc<Screenshot>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Line {
+    pub file: String,
+    pub line: usize,
+}
+
+impl From<&crate::source::Site> for Line {
+    fn from(site: &crate::source::Site) -> Self {
+        Self { file: site.file.clone(), line: site.line }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -108,7 +108,9 @@ impl Batch<'_> {
         for id in 0..self.fixes.len() {
             let fix = &self.fixes[id];
             let code = self.proposed_at(fix.definition()).filter(|_| fix.needs_proposal());
-            if let Some(proposal) = code.and_then(|code| fix.guard(code, "An open pull request has it.").ok()) {
+            let proposal =
+                code.and_then(|code| fix.guard(code, "An open pull request has it.", &self.redactor.borrow()).ok());
+            if let Some(proposal) = proposal {
                 self.accept(id, proposal);
             }
         }

@@ -66,6 +66,8 @@ impl Batch<'_> {
                 state,
                 has_failed_here: false,
                 path: Vec::new(),
+                site: located.sites.first().filter(|site| !site.tied).map(Into::into),
+                screenshot: None.into(),
             });
         }
         let mut groups: Vec<Vec<CaseId>> = groups.into_iter().map(|(_, members)| members).collect();
@@ -151,6 +153,7 @@ impl Batch<'_> {
     }
 
     pub(super) fn plan(&self, case: CaseId, failure: &Failure) -> Result<Plan, Refusal> {
+        self.cases[case].screenshot.replace(self.screenshot_of(failure));
         let locator = failure.broken_locator().ok_or_else(|| failure.not_a_locator())?;
         let plan = self.aim(&self.examine(case, failure, locator)?, &failure.with_stack())?;
         if plan.finding.is_final { Err(plan.finding.doubt) } else { Ok(plan) }

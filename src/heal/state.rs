@@ -1,12 +1,15 @@
 //! What the loop keeps between rounds: each failing test, and each locator definition under repair.
 
 use super::aim::Plan;
-use super::outcome::{Refusal, Suggestion, Try};
+use super::outcome::{Line, Refusal, Suggestion, Try};
 use crate::locator::{Link, Locator};
+use crate::page::screenshot::Screenshot;
 use crate::queue::Issue;
 use crate::runner::Test;
 use crate::settings::Grade;
 use crate::source::edit::{Definition, LocatorEdit};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 pub type CaseId = usize;
 pub type FixId = usize;
@@ -22,6 +25,10 @@ pub struct Case {
     pub has_failed_here: bool,
     /// The fixes that it depends on, in the order that it met them.
     pub path: Vec<FixId>,
+    /// Where the locator that the build failed on is likeliest to be defined.
+    pub site: Option<Line>,
+    /// Of its last failure.
+    pub screenshot: RefCell<Option<Rc<Screenshot>>>,
 }
 
 #[derive(Debug, Clone)]

@@ -5,6 +5,7 @@ mod css;
 mod html;
 mod query;
 pub mod recording;
+pub mod screenshot;
 pub mod trace;
 mod webdriver;
 mod xpath;

@@ -160,7 +160,13 @@ impl Program {
         Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
     }
 
+    fn line(&self) -> String {
+        let words = std::iter::once(self.command.get_program()).chain(self.command.get_args());
+        words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
+    }
+
     fn spawn(&mut self) -> Result<Child> {
+        crate::progress::debug(|| format!("starting {}", self.line()));
         let child = self.command.spawn();
         child.with_context(|| {
             format!("cannot start `{}`; is it installed and on PATH?", self.command.get_program().display())

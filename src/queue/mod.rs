@@ -4,6 +4,7 @@ mod claim;
 mod evidence;
 mod handoff;
 mod lease;
+mod merge;
 
 pub use claim::{Claim, Taken};
 pub use evidence::{Evidence, Extract};

@@ -1,6 +1,6 @@
 //! The user's own command, from `runner_command`.
 
-use super::{Context, Purpose, Runner, Test, fresh_reports};
+use super::{About, Context, Purpose, Runner, Test, fresh_reports};
 use crate::process::Program;
 use crate::report::TestRun;
 use crate::test_id::TestId;
@@ -15,6 +15,10 @@ pub fn detect(context: &Context, _: &Test) -> Option<Box<dyn Runner>> {
 }
 
 impl Runner for Custom {
+    fn about(&self, context: &Context) -> About {
+        About { name: "`runner_command`", folder: context.root.to_owned(), command: Vec::new() }
+    }
+
     fn key(&self) -> PathBuf {
         PathBuf::new()
     }

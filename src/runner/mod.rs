@@ -7,10 +7,11 @@ mod java;
 mod node;
 mod playwright;
 mod wdio;
+mod whole_suite;
 
 pub use application::Application;
-pub use fresh_reports::written_since;
 pub use java::stale::StaleOutput;
+pub use whole_suite::WholeSuite;
 
 use crate::capture::Capture;
 use crate::process::{Finished, Program};
@@ -20,7 +21,7 @@ use crate::test_id::TestId;
 use anyhow::{Result, bail};
 use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 type Detect = fn(&Context, &Test) -> Option<Box<dyn Runner>>;
 
@@ -42,7 +43,16 @@ pub enum Purpose {
     Confirmation,
 }
 
+/// A runner, as a person knows it.
+pub struct About {
+    pub name: &'static str,
+    pub folder: PathBuf,
+    /// The usual way to run the whole suite in that folder; empty if there is none.
+    pub command: Vec<String>,
+}
+
 trait Runner {
+    fn about(&self, context: &Context) -> About;
     /// Tests whose runners give the same key share one start.
     fn key(&self) -> PathBuf;
     fn run(&self, context: &Context, tests: &[&Test], purpose: Purpose, scratch: &Path) -> Result<TestRun>;
@@ -52,6 +62,8 @@ pub struct Context<'a> {
     pub root: &'a Path,
     pub settings: &'a Settings,
     pub starts: Cell<usize>,
+    /// Spent waiting for the tests and for `before_run`.
+    pub waited: Cell<Duration>,
     capture: OnceCell<Option<Capture>>,
 }
 
@@ -63,11 +75,16 @@ pub struct Rerun {
 
 impl<'a> Context<'a> {
     pub fn new(root: &'a Path, settings: &'a Settings) -> Self {
-        Self { root, settings, starts: Cell::new(0), capture: OnceCell::new() }
+        Self { root, settings, starts: Cell::new(0), waited: Cell::default(), capture: OnceCell::new() }
     }
 
     fn capture(&self) -> Option<&Capture> {
         self.capture.get_or_init(|| Capture::start(self.root, self.settings)).as_ref()
+    }
+
+    /// The runner that would run this test.
+    pub fn about(&self, test: &Test) -> Option<About> {
+        Some(DETECTORS.iter().find_map(|detect| detect(self, test))?.about(self))
     }
 
     /// A runner that gave no report is told in the run's `errors`. A test that no runner knows has no result.
@@ -100,22 +117,34 @@ impl<'a> Context<'a> {
     }
 
     fn start(&self, program: Program, tests: usize) -> Result<Finished> {
-        application::reset(self.root, self.settings)?;
-        self.starts.set(self.starts.get() + 1);
         let seconds = self.settings.test_timeout_s.saturating_mul(tests as u64).min(self.settings.batch_timeout_s);
-        self.capture()
+        let program = self
+            .capture()
             .into_iter()
             .fold(program, |program, capture| capture.load_into(program))
             .env("LOCMEND_TRACE", "on")
+            .env("LOCMEND_TAKE_SCREENSHOTS", if self.settings.screenshots { "1" } else { "" })
             .without_credentials(&self.settings.pass_env)
-            .marked()
-            .run(Duration::from_secs(seconds))
+            .marked();
+        let started = Instant::now();
+        application::reset(self.root, self.settings)?;
+        self.starts.set(self.starts.get() + 1);
+        let finished = program.run(Duration::from_secs(seconds));
+        self.waited.set(self.waited.get() + started.elapsed());
+        finished
     }
 
     /// The folders from the test's own up to the root.
     fn folders_above(&self, test: &Test) -> Vec<PathBuf> {
         let file = self.root.join(test.file.as_deref().unwrap_or("-"));
         file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root)).map(Path::to_owned).collect()
+    }
+}
+
+impl About {
+    fn new(name: &'static str, folder: &Path, command: &[&str], context: &Context) -> Self {
+        let command = command.iter().map(|word| (*word).to_owned()).chain(context.settings.runner_args.clone());
+        Self { name, folder: folder.to_owned(), command: command.collect() }
     }
 }
 

@@ -19,6 +19,11 @@ pub fn escape(text: &str) -> String {
     regex!(r"[\\^$.*+?()\[\]{}|/]").replace_all(text, r"\$0").into_owned()
 }
 
+/// What a person types before an installed program's name.
+pub fn launcher(folder: &Path) -> &'static str {
+    if folder.ancestors().any(|above| above.join(".pnp.cjs").is_file()) { "yarn" } else { "npx" }
+}
+
 /// The installation nearest to `folder` of a program that one of `packages` brings. npm, pnpm and Yarn all link it,
 /// but for Yarn's Plug'n'Play.
 pub fn installed(folder: &Path, name: &str, packages: &[&str]) -> Result<Program> {

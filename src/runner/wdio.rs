@@ -1,6 +1,6 @@
 //! WebdriverIO. Its report is the probe's, so the suite needs no reporter.
 
-use super::{Context, Purpose, Runner, Test, fresh_reports, node};
+use super::{About, Context, Purpose, Runner, Test, fresh_reports, node};
 use crate::report::TestRun;
 use crate::test_id::TestId;
 use crate::text::regex;
@@ -21,16 +21,27 @@ pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
     is_ours.then(|| Box::new(Wdio { config }) as _)
 }
 
+impl Wdio {
+    fn package<'a>(&'a self, context: &'a Context) -> &'a Path {
+        self.config.ancestors().find(|above| above.join("package.json").is_file()).unwrap_or(context.root)
+    }
+}
+
 impl Runner for Wdio {
+    fn about(&self, context: &Context) -> About {
+        let folder = self.package(context);
+        let config = crate::files::shown_from(folder, &self.config);
+        About::new("WebdriverIO", folder, &[node::launcher(folder), "wdio", "run", &config], context)
+    }
+
     fn key(&self) -> PathBuf {
         self.config.clone()
     }
 
     fn run(&self, context: &Context, tests: &[&Test], _: Purpose, scratch: &Path) -> Result<TestRun> {
-        let folder = self.config.ancestors().find(|above| above.join("package.json").is_file()).unwrap_or(context.root);
         let files: Option<BTreeSet<&String>> = tests.iter().map(|test| test.file.as_ref()).collect();
         let titles = full_titles(tests);
-        let program = node::installed(folder, "wdio", &["@wdio/cli"])?
+        let program = node::installed(self.package(context), "wdio", &["@wdio/cli"])?
             .args(["run".as_ref(), self.config.as_os_str()])
             .args(files.into_iter().flatten().map(|file| format!("--spec={}", context.root.join(file).display())))
             .args(["mochaOpts", "jasmineOpts"].map(|framework| format!("--{framework}.grep={titles}")))

@@ -36,7 +36,7 @@ pub struct Delivery {
     pub issue: Option<String>,
     /// The end of the chat message, if people have anything to learn.
     #[serde(skip)]
-    news: Option<String>,
+    pub(crate) news: Option<String>,
 }
 
 /// These sites' fixes may not go out after all. The others were verified together with them, so the batch is redone.

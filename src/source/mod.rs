@@ -129,6 +129,15 @@ impl Suite {
         radius.tests_reaching(Place { file, span: ir::Span { start: site.span.start, end: site.span.end } })
     }
 
+    /// Every test that can be asked for by name, with its file.
+    pub fn tests(&self) -> Vec<(TestId, String)> {
+        self.threads.install(|| {
+            let cases = radius::test_files(&self.catalog).into_iter().flat_map(|file| cases::list(&self.catalog, file));
+            let named = cases.filter(cases::Case::is_fully_named);
+            named.map(|case| (case.id, self.catalog.files.path(case.file).to_owned())).collect()
+        })
+    }
+
     /// The whole line that a site starts on.
     pub fn source_line(&self, site: &Site) -> &str {
         let files = &self.catalog.files;

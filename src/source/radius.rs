@@ -46,7 +46,7 @@ impl Radius {
 }
 
 /// Leaves out the application's unit tests, which are often the greater part.
-fn test_files(catalog: &Catalog) -> Vec<FileId> {
+pub fn test_files(catalog: &Catalog) -> Vec<FileId> {
     let files = &catalog.files;
     let module = |file: FileId| files.path(file).split_once("src/").map_or("", |(module, _)| module);
     let java = files.ids().filter(|file| files.is_java(*file));

@@ -1,6 +1,7 @@
 //! The SQLite database in `.locmend/`, which keeps each test's last green run a branch.
 
 mod green_run;
+mod merge;
 
 pub use green_run::{GreenRun, Hit};
 
@@ -9,18 +10,18 @@ use crate::page::Page;
 use crate::test_id::TestId;
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
-use rusqlite::{Connection, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const FILE_NAME: &str = "locmend.db";
 pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// The database's version is the number of these that have run. A released one never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("schema_1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("schema_1.sql"), include_str!("schema_2.sql")];
 
 pub struct Store {
     connection: Connection,
@@ -44,17 +45,42 @@ pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(serde_json::from_slice(&json)?)
 }
 
+fn path_in(repository: &Path) -> PathBuf {
+    repository.join(".locmend").join(FILE_NAME)
+}
+
+fn is_damage(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+}
+
 impl Store {
     pub fn open(repository: &Path) -> Result<Self> {
         let path = crate::files::state_folder(repository)?.join(FILE_NAME);
-        let opened = Connection::open(&path).map_err(Into::into).and_then(Self::migrate);
+        let open = || Connection::open(&path).map_err(Into::into).and_then(Self::migrate);
+        let mut opened = open();
+        // A CI cache would hand a damaged file on from build to build.
+        if opened.as_ref().is_err_and(is_damage) && std::fs::rename(&path, path.with_extension("damaged")).is_ok() {
+            crate::progress::warn(&format!("{} is damaged, so baselines start anew", path.display()));
+            opened = open();
+        }
         opened.with_context(|| {
             format!("cannot open {}; if it is damaged, delete it, which loses only the baselines", path.display())
         })
     }
 
     pub fn open_if_present(repository: &Path) -> Result<Option<Self>> {
-        repository.join(".locmend").join(FILE_NAME).exists().then(|| Self::open(repository)).transpose()
+        Self::is_present(repository).then(|| Self::open(repository)).transpose()
+    }
+
+    pub fn is_present(repository: &Path) -> bool {
+        path_in(repository).is_file()
+    }
+
+    /// How many tests have a baseline on one of these branches.
+    pub fn count(&self, branches: &[String]) -> Result<usize> {
+        let query = "SELECT count(DISTINCT test) FROM green_runs WHERE branch IN (SELECT value FROM json_each(?))";
+        Ok(self.connection.query_row(query, [serde_json::to_string(branches)?], |row| row.get::<_, u32>(0))? as usize)
     }
 
     fn migrate(mut connection: Connection) -> Result<Self> {
@@ -71,7 +97,11 @@ impl Store {
     }
 
     /// Replaces this test's baseline on this branch alone.
-    pub fn keep(&mut self, branch: &str, test: &TestId, mut run: GreenRun) -> Result<()> {
+    pub fn keep(&mut self, branch: &str, test: &TestId, run: GreenRun) -> Result<()> {
+        self.keep_as_of(jiff::Timestamp::now().as_microsecond(), branch, test, run)
+    }
+
+    fn keep_as_of(&mut self, kept_at: i64, branch: &str, test: &TestId, mut run: GreenRun) -> Result<()> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let lookups: Vec<(String, String)> =
             run.hits.iter().map(|hit| (hit.locator.clone(), run.route_of(hit))).collect();
@@ -79,8 +109,8 @@ impl Store {
         transaction
             .execute("DELETE FROM green_runs WHERE branch = ? AND test = ?", params![branch, test.to_string()])?;
         transaction.execute(
-            "INSERT INTO green_runs (branch, test, short_name, run) VALUES (?, ?, ?, ?)",
-            params![branch, test.to_string(), test.short_name(), pack(&run)?],
+            "INSERT INTO green_runs (branch, test, short_name, run, kept_at) VALUES (?, ?, ?, ?, ?)",
+            params![branch, test.to_string(), test.short_name(), pack(&run)?, kept_at],
         )?;
         let id = transaction.last_insert_rowid();
         for page in pages {
@@ -157,11 +187,11 @@ mod tests {
     use super::*;
     use crate::secrets::Redactor;
 
-    fn green(name: &str) -> GreenRun {
+    pub fn green(name: &str) -> GreenRun {
         GreenRun::from_recording(&crate::page::trace::sample(name), &mut Redactor::default())
     }
 
-    fn first_element(run: Option<GreenRun>) -> Option<String> {
+    pub fn first_element(run: Option<GreenRun>) -> Option<String> {
         run.map(|run| run.elements_of(&run.hits[0])[0].text().to_owned())
     }
 
@@ -193,6 +223,20 @@ mod tests {
         assert!(store.green_run(&["feature".into()], &TestId::parse("A.one")).unwrap().is_none());
         let borrowed = store.green_run_using(&["main".into()], &Locator::parse("getByTestId('add-to-cart')"), "/");
         assert_eq!(first_element(borrowed.unwrap()).unwrap(), "Add to cart");
+    }
+
+    #[test]
+    fn a_damaged_database_is_set_aside_and_one_of_the_first_format_is_migrated() {
+        let folder = tempfile::tempdir().unwrap();
+        let keeps = || Store::open(folder.path()).unwrap().keep("main", &TestId::parse("A.one"), green("pass-01"));
+        crate::files::write_atomically(&path_in(folder.path()), &[b'x'; 4096]).unwrap();
+        keeps().unwrap();
+        assert!(folder.path().join(".locmend/locmend.damaged").exists());
+
+        let first_format = "ALTER TABLE green_runs DROP COLUMN kept_at; PRAGMA user_version = 1";
+        Store::open(folder.path()).unwrap().connection.execute_batch(first_format).unwrap();
+        assert_eq!(Store::open(folder.path()).unwrap().count(&["main".into()]).unwrap(), 1);
+        keeps().unwrap();
     }
 
     #[test]

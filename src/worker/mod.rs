@@ -22,7 +22,7 @@ use std::path::PathBuf;
 const MAX_ROUNDS: usize = 3;
 
 pub struct Worker<'a> {
-    checkout: &'a Checkout,
+    pub checkout: &'a Checkout,
     pub settings: &'a Settings,
     queue: &'a Queue,
     pub finish: Finish,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::healing::text;
+use crate::support::healing::{Healed, text};
 use crate::support::project::{Example, Project};
 use crate::support::shop::Shop;
 
@@ -17,6 +17,10 @@ fn run(project: &Project, command: &[&str], status: i32) -> Value {
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{log}"))
 }
 
+fn screenshots(project: &Project, healed: &Healed) -> usize {
+    project.read(text(&healed.json["report"])).matches("src=\"data:image/png;base64,iVBOR").count()
+}
+
 /// The fixes and the refusals after the shop's release v2.
 fn healed_on_v2(example: &str, command: &[&str]) -> (Vec<String>, Vec<String>) {
     let mut shop = Shop::start("v1");
@@ -28,6 +32,7 @@ fn healed_on_v2(example: &str, command: &[&str]) -> (Vec<String>, Vec<String>) {
     let before = project.snapshot();
     let healed = project.heal(&["--dry-run"]);
     assert_eq!(project.snapshot(), before);
+    assert_eq!(screenshots(&project, &healed), healed.fixes().len() + healed.refusals().len());
     (healed.fixes(), healed.refusals())
 }
 
@@ -82,6 +87,7 @@ fn playwright_for_java_is_traced_though_its_suite_starts_no_trace() {
 
     assert_eq!(healed.fixes(), [r#"locator("section.spotlight") matched"#]);
     assert_eq!(healed.refusals(), ["cancelsOrder: element-gone"]);
+    assert_eq!(screenshots(&project, &healed), 2);
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! End-to-end tests: real browsers, runners and git, with strict stand-ins for hosted services.
 //! Run them with `scripts/test`, which installs what they need.
 
+#[cfg(feature = "gitea-tests")]
+mod action;
+mod adoption;
 mod canaries;
 mod capture;
 mod checkouts;

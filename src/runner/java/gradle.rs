@@ -1,6 +1,6 @@
 //! Gradle, steered by an init script, since only the build knows which task runs a class.
 
-use super::{Build, Start, launcher};
+use super::{Build, Start, launcher, typed_name};
 use crate::process::Program;
 use crate::runner::Context;
 use anyhow::Result;
@@ -27,6 +27,11 @@ impl Build for Gradle {
 
     fn name(&self) -> &'static str {
         "Gradle"
+    }
+
+    /// A test task that is up to date would run nothing.
+    fn usual_command(&self) -> Vec<String> {
+        vec![typed_name(self, WRAPPER, "gradle"), "test".into(), "--rerun-tasks".into()]
     }
 
     fn program(&self, context: &Context, start: &Start) -> Result<Option<Program>> {

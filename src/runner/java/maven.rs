@@ -1,6 +1,6 @@
 //! Maven, with Surefire and Failsafe.
 
-use super::{Build, Pick, Start, launcher, sources};
+use super::{Build, Pick, Start, launcher, sources, typed_name};
 use crate::process::Program;
 use crate::runner::Context;
 use crate::text::regex;
@@ -73,6 +73,12 @@ impl Build for Maven {
 
     fn name(&self) -> &'static str {
         "Maven"
+    }
+
+    fn usual_command(&self) -> Vec<String> {
+        let mut projects = reactor(&self.folder).into_iter().chain([self.folder.clone()]);
+        let phase = if projects.any(|it| pom(&it).contains("maven-failsafe-plugin")) { "verify" } else { "test" };
+        vec![typed_name(self, WRAPPER, "mvn"), "--batch-mode".into(), phase.into()]
     }
 
     fn program(&self, context: &Context, start: &Start) -> Result<Option<Program>> {

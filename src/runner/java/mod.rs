@@ -8,7 +8,7 @@ mod platform;
 mod sources;
 pub mod stale;
 
-use super::{Context, Purpose, Runner, Test, explained, fresh_reports};
+use super::{About, Context, Purpose, Runner, Test, explained, fresh_reports};
 use crate::process::Program;
 use crate::report::{Status, TestRun, artifacts};
 use crate::test_id::TestId;
@@ -21,6 +21,8 @@ trait Build {
     /// The top of the build, so that sibling modules are compiled with the edit in them.
     fn folder(&self) -> &Path;
     fn name(&self) -> &'static str;
+    /// What a person types in that folder to run every test.
+    fn usual_command(&self) -> Vec<String>;
     /// `None` when no plug-in or task is left that could hold these tests.
     fn program(&self, context: &Context, start: &Start) -> Result<Option<Program>>;
 }
@@ -67,7 +69,9 @@ struct Java {
 pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
     let file = match &test.id {
         TestId::Method { .. } if test.file.as_ref().is_none_or(|file| sources::is_jvm_source(Path::new(file))) => {
-            methods::home(&Sources::under(context.root), &test.id)
+            let home = methods::home(&Sources::under(context.root), &test.id);
+            // Two builds may each have a class of this name, and the test's own file tells which is meant.
+            home.filter(|home| test.file.as_ref().is_none_or(|file| Path::new(file).file_name() != home.file_name()))
         }
         TestId::Titled { .. } => {
             let feature = cucumber::feature_of(context.root, test)?;
@@ -117,7 +121,19 @@ fn launcher(build: &dyn Build, wrappers: [&str; 2], installed: [&str; 2]) -> Pro
     }
 }
 
+/// The wrapper if it lies in the build's own folder, or else the installed program.
+fn typed_name(build: &dyn Build, wrappers: [&str; 2], installed: &str) -> String {
+    let own = wrapper(build, wrappers).filter(|script| script.parent() == Some(build.folder()));
+    own.map_or_else(|| installed.to_owned(), |script| format!("./{}", script.file_name().unwrap_or_default().display()))
+}
+
 impl Runner for Java {
+    fn about(&self, context: &Context) -> About {
+        let command = self.build.usual_command();
+        let command: Vec<&str> = command.iter().map(String::as_str).collect();
+        About::new(self.build.name(), self.build.folder(), &command, context)
+    }
+
     fn key(&self) -> PathBuf {
         self.build.folder().join(self.build.name())
     }

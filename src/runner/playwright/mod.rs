@@ -2,7 +2,7 @@
 
 mod selection;
 
-use super::{Context, Purpose, Runner, Test, explained, node};
+use super::{About, Context, Purpose, Runner, Test, explained, node};
 use crate::process::Program;
 use crate::report::{TestRun, artifacts};
 use crate::settings::Settings;
@@ -35,6 +35,14 @@ pub fn reporting_to(program: Program, report: &Path) -> Program {
 }
 
 impl Runner for Playwright {
+    fn about(&self, context: &Context) -> About {
+        let folder = self.config.parent().unwrap_or(context.root);
+        let config = format!("--config={}", crate::files::shown_from(folder, &self.config));
+        let command = [node::launcher(folder), "playwright", "test", &config];
+        let is_usual = self.config.file_stem().is_some_and(|stem| stem == "playwright.config");
+        About::new("Playwright Test", folder, &command[..if is_usual { 3 } else { 4 }], context)
+    }
+
     fn key(&self) -> PathBuf {
         self.config.clone()
     }

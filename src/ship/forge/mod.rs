@@ -93,7 +93,6 @@ impl Forge {
     }
 
     /// Whether the token sees the repository and, where the forge tells, may push to it.
-    #[expect(dead_code, reason = "for `doctor`")]
     pub fn check_access(&self) -> Result<()> {
         const DEVELOPER: u64 = 30;
         let repository = self.api.get(&self.repository)?;

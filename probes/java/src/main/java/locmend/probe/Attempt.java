@@ -107,6 +107,10 @@ final class Attempt {
         }
     }
 
+    void keepScreenshot(byte[] png) {
+        Capture.write(new File(folder, "screenshot.png"), png, false);
+    }
+
     void write(String file, String line) {
         Capture.append(new File(folder, file), line);
     }

@@ -10,6 +10,8 @@ import java.nio.charset.StandardCharsets;
 final class Capture {
     private static final String PATH = System.getenv("LOCMEND_CAPTURE_DIR");
     static final File FOLDER = PATH == null ? null : new File(PATH);
+    /** Only locmend's own re-runs ask for pictures, which go into its report. */
+    static final boolean WANTS_SCREENSHOTS = "1".equals(System.getenv("LOCMEND_TAKE_SCREENSHOTS"));
 
     private Capture() {}
 
@@ -19,8 +21,12 @@ final class Capture {
     }
 
     static void append(File file, String line) {
-        try (OutputStream out = new FileOutputStream(file, true)) {
-            out.write((line + "\n").getBytes(StandardCharsets.UTF_8));
+        write(file, (line + "\n").getBytes(StandardCharsets.UTF_8), true);
+    }
+
+    static void write(File file, byte[] bytes, boolean appends) {
+        try (OutputStream out = new FileOutputStream(file, appends)) {
+            out.write(bytes);
         } catch (IOException unwritable) {
             // There is nowhere left to say so, and locmend goes on without the recording.
         }

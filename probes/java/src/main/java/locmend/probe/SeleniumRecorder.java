@@ -3,6 +3,7 @@ package locmend.probe;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.Map;
 import java.util.Scanner;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +29,7 @@ final class SeleniumRecorder {
     private static final Pattern NO_HITS = Pattern.compile("\"hits\": ?0\\b");
     /** The browser tells each of these only once, so one that the probe meets is the test's answer. */
     private static final Pattern TOLD_ONCE = Pattern.compile("\"error\": ?\"(?:unexpected alert open|timeout)\"");
+    private static final Pattern PICTURE = Pattern.compile("\"value\": ?\"([^\"]+)\"");
     private static final long IMPLICIT_WAIT_NANOS = 250_000_000;
     private static final long POLL_NANOS = 1_000_000_000;
     private static final int MAX_FAILED_LOOKS = 10;
@@ -102,6 +104,9 @@ final class SeleniumRecorder {
             if (!isKnown || hasChanged) {
                 sightings.put(key, new Sighting(hasHit));
                 count(textOf(before).isEmpty() && textOf(after).isEmpty());
+                if (!hasHit && Capture.WANTS_SCREENSHOTS) {
+                    quietly(() -> photograph(attempt, command));
+                }
             }
             String looks = Capture.quote(textOf(before)) + "," + Capture.quote(textOf(after));
             return record(command, request, response, "[" + looks + "]");
@@ -115,6 +120,18 @@ final class SeleniumRecorder {
         String within = command.group(3) == null ? "null" : "{\"" + kind + "\":" + Capture.quote(command.group(3)) + "}";
         return quietly(() -> post(command.group(1) + "/execute/sync", "{\"script\":" + LOOK
                 + ",\"args\":[" + Capture.quote(attempt.name) + "," + Contents.string(lookup) + "," + within + "]}"));
+    }
+
+    /** Any miss may be the one that fails the test, so the last picture stands. */
+    private Void photograph(Attempt attempt, Matcher command) {
+        if (!hasAlert(command)) {
+            HttpResponse response = client.execute(new HttpRequest(HttpMethod.GET, command.group(1) + "/screenshot"));
+            Matcher picture = PICTURE.matcher(textOf(response));
+            if (picture.find()) {
+                attempt.keepScreenshot(Base64.getMimeDecoder().decode(picture.group(1)));
+            }
+        }
+        return null;
     }
 
     /** A native application, for one, finds elements but runs no script. */

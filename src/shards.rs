@@ -1,0 +1,63 @@
+//! Brings together what the shards of a build left. A shard's folder is laid out as a repository is.
+
+use crate::checkout::Branches;
+use crate::checkout::git::Git;
+use crate::progress::warn;
+use crate::queue::Queue;
+use crate::settings::Settings;
+use crate::store::Store;
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// CI systems unpack an artifact into a folder of its name, or not, so shards are searched for.
+const MAX_DEPTH: usize = 3;
+
+#[derive(Serialize)]
+pub struct Merged {
+    pub shards: usize,
+    pub baselines_kept: usize,
+    pub queued: usize,
+    pub handoffs: Vec<String>,
+}
+
+pub fn queue_in(shard: &Path) -> Queue {
+    Queue { folder: shard.join("queue") }
+}
+
+pub fn merge(folders: &[PathBuf], root: &Path, settings: &Settings, queue: &Queue) -> Result<Merged> {
+    let shards = find(folders)?;
+    if shards.is_empty() {
+        warn("no shard was found; each is a folder that `locmend run --shard` or `locmend triage --shard` filled");
+    }
+    let (mut store, mut baselines_kept) = (Store::open(root)?, 0);
+    for shard in &shards {
+        match store.absorb(shard) {
+            Ok(taken) => baselines_kept += taken,
+            Err(error) => warn(&format!("the baselines of {} are left out: {error:#}", shard.display())),
+        }
+    }
+    let branches = Branches::of(Git::discover(root).as_ref(), settings, None);
+    store.shrink(settings.baseline_limit_mb.saturating_mul(1 << 20), &branches.default)?;
+
+    let written = queue.absorb(shards.iter().map(|shard| queue_in(shard)))?;
+    Ok(Merged {
+        shards: shards.len(),
+        baselines_kept,
+        queued: written.iter().map(|(_, failures)| failures).sum(),
+        handoffs: written.iter().map(|(path, _)| crate::files::shown_from(root, path)).collect(),
+    })
+}
+
+fn find(folders: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
+    let mut shards = BTreeSet::new();
+    for folder in folders {
+        ensure!(folder.is_dir(), "{} is not a folder; name the one that the shards were copied to", folder.display());
+        let inside = WalkDir::new(folder).max_depth(MAX_DEPTH).into_iter().flatten().map(walkdir::DirEntry::into_path);
+        let filled = inside.filter(|path| Store::is_present(path) || queue_in(path).folder.is_dir());
+        shards.extend(filled.filter_map(|path| path.canonicalize().ok()));
+    }
+    Ok(shards)
+}

@@ -1,0 +1,306 @@
+//! The report: one file that loads nothing and runs no script. `maud` escapes every value.
+
+use super::Batch;
+use crate::heal::outcome::{Reason, Review, VerifiedFix};
+use crate::page::screenshot::Screenshot;
+use crate::secrets::Redactor;
+use crate::settings::Grade;
+use crate::text::{clip, count, regex};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use similar::{ChangeTag, TextDiff};
+
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+const CONTEXT_LINES: usize = 2;
+const LISTED_TESTS: usize = 5;
+const MAX_LINE: usize = 400;
+
+pub fn page(batch: &Batch) -> String {
+    let (Batch { outcome, handoff, .. }, redactor) = (batch, Redactor::from_environment());
+    let (refusals, tag) = (grouped(&outcome.needs_review), redactor.redact(&handoff.build_tag));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "Build " (tag) " · locmend" }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                (header(batch, &tag, &redactor))
+                main {
+                    @if !outcome.fixes.is_empty() { h2 { "Fixes" } }
+                    @for it in &outcome.fixes { (fix(it, &redactor)) }
+                    @if !refusals.is_empty() { h2 { "Needs review" } }
+                    @for reviews in &refusals { (refusal(reviews)) }
+                }
+                footer { (batch.costs) " Written by locmend " (env!("CARGO_PKG_VERSION")) "." }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn header(batch: &Batch, tag: &str, redactor: &Redactor) -> Markup {
+    let Batch { outcome, handoff, delivery, .. } = batch;
+    let link = [("Open the pull request", &delivery.pull_request), ("Open the issue", &delivery.issue)]
+        .into_iter()
+        .find_map(|(label, url)| Some((label, url.as_ref().filter(|url| regex!("^https?://").is_match(url))?)));
+    let figures = [
+        ("good", outcome.fixes.len(), "Locators changed"),
+        ("good", outcome.healed, "Tests healed"),
+        ("doubtful", outcome.needs_review.len(), "Tests to review"),
+        ("", outcome.runner_starts, "Runner starts"),
+    ];
+    html! {
+        header {
+            p.brand { b { "locmend" } span { "Build " (tag) }
+                @if let Some(branch) = &handoff.branch { span { (redactor.redact(branch)) } }
+                @if let Some(commit) = &handoff.commit { span { (format!("{commit:.10}")) } }
+                span { (jiff::Timestamp::now().strftime("%Y-%m-%d %H:%M UTC")) }
+            }
+            .headline {
+                h1 { "Healed " (outcome.healed) " of " (count(outcome.queued, "locator failure")) }
+                @if let Some((label, url)) = link { a.button href=(url) { (label) } }
+            }
+            @if link.is_none() { p.quiet { (batch.ending) } }
+            dl.figures {
+                @for (tone, number, label) in figures {
+                    div class=[(number > 0).then_some(tone)] { dt { (label) } dd { (number) } }
+                }
+            }
+        }
+    }
+}
+
+fn fix(fix: &VerifiedFix, redactor: &Redactor) -> Markup {
+    let (tone, meaning) = match fix.grade {
+        Grade::Matched => ("good", "The element that the last green run hit"),
+        Grade::Inferred => ("fair", "The one element on the failing page that fits"),
+        Grade::Unseen => ("doubtful", "No page was seen, so check the element yourself"),
+    };
+    let elements = [("Element before", &fix.element_before), ("Element now", &fix.element_after)];
+    let (before, after) =
+        marked(fix.element_before.as_deref().unwrap_or_default(), fix.element_after.as_deref().unwrap_or_default());
+    html! {
+        article {
+            .title { h3 { code { (fix.file) ":" (fix.line) } } span.quiet { (meaning) } span.badge.(tone) { (fix.grade) } }
+            (diff(fix))
+            .columns {
+                dl.facts {
+                    @for ((label, element), shown) in elements.into_iter().zip([before, after]) {
+                        dt { (label) }
+                        dd { @if element.is_some() { pre { (shown) } } @else { span.quiet { "Not recorded" } } }
+                    }
+                    dt { "Evidence" }
+                    dd {
+                        p { (fix.evidence) }
+                        @if let Some(it) = &fix.source.rename {
+                            p {
+                                "The application's commit " code { (it.commit) } " (" (redactor.redact(&it.subject))
+                                ") replaced " code { (redactor.redact(&it.old)) } " with "
+                                code { (redactor.redact(&it.new)) } " in " code { (it.file) } "."
+                            }
+                        }
+                    }
+                    (tests("Failed before, pass now", &fix.tests))
+                    (tests("Related, and still pass", &fix.related_tests))
+                    (tests("Use it too, not re-run", &fix.not_rerun))
+                }
+                (picture(fix.exhibit.screenshot.as_deref()))
+            }
+        }
+    }
+}
+
+fn diff(fix: &VerifiedFix) -> Markup {
+    let (old, new, first_line) =
+        fix.exhibit.sources.as_ref().map_or((&fix.old, &fix.new, fix.line), |[old, new]| (old, new, 1));
+    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+    let hunks =
+        similar::group_diff_ops(similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new), CONTEXT_LINES);
+    let row = |class: &str, sign: &str, index: usize, code: Markup| {
+        html! { tr class=(class) { th { (first_line + index) } td.sign { (sign) } td { (code) } } }
+    };
+    let line =
+        |lines: &[&str], index: Option<usize>| index.map(|index| clip(lines[index], MAX_LINE)).unwrap_or_default();
+    html! {
+        table.diff {
+            @for operation in hunks.iter().flatten() {
+                @let (removed, added) = (operation.old_range(), operation.new_range());
+                @if operation.tag() == similar::DiffTag::Equal {
+                    @for index in added { (row("same", "", index, html! { (line(&new, Some(index))) })) }
+                } @else {
+                    @let pair = |nth| marked(&line(&old, removed.clone().nth(nth)), &line(&new, added.clone().nth(nth)));
+                    @for (nth, index) in removed.clone().enumerate() { (row("removed", "−", index, pair(nth).0)) }
+                    @for (nth, index) in added.clone().enumerate() { (row("added", "+", index, pair(nth).1)) }
+                }
+            }
+        }
+    }
+}
+
+/// Both texts, with the words that differ marked. With nothing to compare, nothing is marked.
+fn marked(old: &str, new: &str) -> (Markup, Markup) {
+    if old.is_empty() || new.is_empty() {
+        return (html! { (old) }, html! { (new) });
+    }
+    let [old, new] =
+        [old, new].map(|text| regex!(r"(?s)\w+|.").find_iter(text).map(|it| it.as_str()).collect::<Vec<_>>());
+    let diff = TextDiff::from_slices(&old, &new);
+    let side = |own: ChangeTag| {
+        html! {
+            @for change in diff.iter_all_changes() {
+                @if change.tag() == ChangeTag::Equal { (change.value()) }
+                @else if change.tag() == own && own == ChangeTag::Delete { del { (change.value()) } }
+                @else if change.tag() == own { ins { (change.value()) } }
+            }
+        }
+    };
+    (side(ChangeTag::Delete), side(ChangeTag::Insert))
+}
+
+fn tests(label: &str, names: &[impl AsRef<str>]) -> Markup {
+    let (listed, rest) = names.split_at(names.len().min(LISTED_TESTS));
+    let list = |names: &[_]| html! { ul { @for name in names { li { (AsRef::<str>::as_ref(name)) } } } };
+    html! {
+        @if !names.is_empty() {
+            dt { (label) }
+            dd {
+                (list(listed))
+                @if !rest.is_empty() { details { summary { (rest.len()) " more" } (list(rest)) } }
+            }
+        }
+    }
+}
+
+/// The box that is ticked enlarges it.
+fn picture(screenshot: Option<&Screenshot>) -> Markup {
+    html! {
+        @match screenshot.map(Screenshot::data_url) {
+            Some(Some(url)) => figure {
+                label { input type="checkbox" aria-label="Enlarge"; img src=(url) alt="The page when the test failed"; }
+                figcaption { "The page when the test failed" }
+            },
+            Some(None) => figure { figcaption { "The screenshot is left out, since it may show a secret." } },
+            None => {},
+        }
+    }
+}
+
+/// Tests that were refused for one cause share an entry.
+fn grouped(reviews: &[Review]) -> Vec<Vec<&Review>> {
+    let (mut groups, mut places) = (Vec::<Vec<&Review>>::new(), std::collections::HashMap::new());
+    for review in reviews {
+        let cause = (review.refusal.reason.to_string(), &review.refusal.detail, &review.site);
+        let place = *places.entry(cause).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(review);
+    }
+    groups
+}
+
+fn refusal(reviews: &[&Review]) -> Markup {
+    let Review { test_name, refusal, site, tries, suggestions, .. } = reviews[0];
+    let (summary, output) = refusal.detail.split_once('\n').unwrap_or((&refusal.detail, ""));
+    let names: Vec<&str> = reviews.iter().map(|it| it.test_name.as_str()).collect();
+    let tone = if matches!(refusal.reason, Reason::ServerError | Reason::PageError) { "bad" } else { "doubtful" };
+    html! {
+        article {
+            .title {
+                h3 { (test_name) @if names.len() > 1 { " and " (names.len() - 1) " more" } }
+                span.badge.(tone) { (refusal.reason) }
+            }
+            .columns {
+                dl.facts {
+                    dt { "Reason" }
+                    dd { p { (summary) } @if !output.trim().is_empty() { pre { (output) } } }
+                    @if let Some(site) = site { dt { "Locator" } dd { code { (site.file) ":" (site.line) } } }
+                    @for (attempt, number) in tries.iter().zip(1..) {
+                        dt { "Try " (number) }
+                        dd { @if !attempt.locator.is_empty() { p { code { (attempt.locator) } } } pre { (attempt.outcome) } }
+                    }
+                    @for it in suggestions {
+                        dt { "Suggestion, not committed" }
+                        dd {
+                            "At " code { (it.file) ":" (it.line) } ", " code { (it.new) } " in the place of "
+                            code { (it.old) } " got the test further."
+                        }
+                    }
+                    @if names.len() > 1 { (tests("Tests", &names)) }
+                }
+                (picture(reviews.iter().find_map(|it| it.screenshot.as_deref())))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::heal::outcome::{Exhibit, FixSource, Outcome};
+    use crate::queue::Handoff;
+    use crate::ship::Delivery;
+    use scraper::{Html, Selector};
+
+    const HOSTILE: &str = "\"><script>alert(1)</script><img src=//x>";
+
+    fn fix(sources: Option<[String; 2]>) -> VerifiedFix {
+        VerifiedFix {
+            file: "a.ts".into(),
+            line: 9,
+            old: "#x".into(),
+            new: HOSTILE.into(),
+            grade: Grade::Matched,
+            tests: vec![HOSTILE.into(); 7],
+            related_tests: Vec::new(),
+            not_rerun: Vec::new(),
+            element_before: Some(HOSTILE.into()),
+            element_after: Some("<a>".into()),
+            evidence: HOSTILE.into(),
+            already_in: None,
+            commit: None,
+            source: FixSource::default(),
+            exhibit: Exhibit { sources, screenshot: Some(Screenshot::Withheld.into()) },
+        }
+    }
+
+    #[test]
+    fn each_fix_has_its_own_diff_and_outside_text_is_never_markup() {
+        let review = || Review {
+            test_name: HOSTILE.into(),
+            refusal: Reason::ElementGone.because(format!("{HOSTILE}\n{HOSTILE}")),
+            site: None,
+            tries: Vec::new(),
+            suggestions: Vec::new(),
+            screenshot: None,
+        };
+        let outcome = Outcome {
+            fixes: vec![
+                fix(Some(["#pay", "#buy"].map(|it| format!("// {HOSTILE}\r\nconst a = '{it}';\r\n")))),
+                fix(None),
+            ],
+            needs_review: vec![review(), review()],
+            ..Outcome::default()
+        };
+        let handoff = serde_json::json!({"build_tag": HOSTILE, "branch": HOSTILE, "automation_issues": []});
+        let text = page(&Batch {
+            root: std::path::Path::new("."),
+            handoff: &Handoff::parse(handoff.to_string().as_bytes()).unwrap(),
+            outcome: &outcome,
+            delivery: &Delivery { pull_request: Some("javascript:alert(1)".into()), ..Delivery::default() },
+            ending: HOSTILE,
+            costs: HOSTILE,
+        });
+
+        let document = Html::parse_document(&text);
+        let texts = |selector: &str| -> Vec<String> {
+            document.select(&Selector::parse(selector).unwrap()).map(|it| it.text().collect()).collect()
+        };
+        assert_eq!(texts("script, img, a"), [""; 0]);
+        assert_eq!(texts(".removed"), ["2−const a = '#pay';", "9−#x"]);
+        assert_eq!(texts("article:first-of-type .diff ins"), ["buy"]);
+        assert_eq!(texts("article:last-of-type h3"), [format!("{HOSTILE} and 1 more")]);
+    }
+}

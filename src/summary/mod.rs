@@ -1,0 +1,42 @@
+//! What a batch leaves to be read beside its pull request: an HTML report, and notes for GitHub Actions.
+
+mod actions;
+pub mod cost;
+mod html;
+
+use crate::files::{state_folder, write_atomically};
+use crate::heal::outcome::Outcome;
+use crate::progress::warn;
+use crate::queue::Handoff;
+use crate::ship::Delivery;
+use crate::text::slug;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+pub struct Batch<'a> {
+    pub root: &'a Path,
+    pub handoff: &'a Handoff,
+    pub outcome: &'a Outcome,
+    pub delivery: &'a Delivery,
+    /// What became of the fixes, as a sentence.
+    pub ending: &'a str,
+    /// Time, runner starts and tokens, as a sentence.
+    pub costs: &'a str,
+}
+
+impl Batch<'_> {
+    /// Gives the report's path. The work is done by now, so what cannot be written is only a warning.
+    pub fn publish(&self, keep_stdout_clear: bool) -> Option<PathBuf> {
+        let report = self.write_report().inspect_err(|error| warn(&format!("there is no report: {error:#}"))).ok();
+        if crate::terminal::is_github_actions() {
+            actions::publish(self, report.as_deref(), keep_stdout_clear);
+        }
+        report
+    }
+
+    fn write_report(&self) -> Result<PathBuf> {
+        let path = state_folder(self.root)?.join("batches").join(slug(&self.handoff.build_tag)).join("report.html");
+        write_atomically(&path, html::page(self).as_bytes())?;
+        Ok(path)
+    }
+}
