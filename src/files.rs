@@ -5,6 +5,8 @@ use sha2::{Digest, Sha256};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+pub const STATE_FOLDER: &str = ".locmend";
+
 /// Creates the folder if needed. An existing file keeps its permissions and gets a new modification time.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {
@@ -33,7 +35,7 @@ pub fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// `.locmend/`, which ignores itself.
 pub fn state_folder(repository: &Path) -> Result<PathBuf> {
-    let folder = repository.join(".locmend");
+    let folder = repository.join(STATE_FOLDER);
     if !folder.join(".gitignore").exists() {
         write_atomically(&folder.join(".gitignore"), b"*\n")?;
     }

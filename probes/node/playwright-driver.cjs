@@ -112,7 +112,8 @@ class Shim {
   }
 
   async photograph(page, attempt) {
-    const { result } = await this.call(page, 'screenshot', { type: 'png', scale: 'css', timeout: PATIENCE_MS });
+    const { result, error } = await this.call(page, 'screenshot', { type: 'png', scale: 'css', timeout: PATIENCE_MS });
+    if (error) note(`Playwright would not take a screenshot: ${error.error?.message ?? error}`);
     saveScreenshot(attempt, result?.binary);
   }
 
@@ -136,7 +137,8 @@ class Shim {
   /** Whether the client should get this message from the driver. Only the few that matter are parsed. */
   observe(body) {
     const head = body.toString('latin1', 0, 200);
-    const id = Number(/^\{"id":(\d+)/.exec(head)?.[1]);
+    // Older clients number their messages, and newer ones name them.
+    const id = JSON.parse(/^\{"id":(\d+|"[^"\\]*")/.exec(head)?.[1] ?? 'null');
     if (this.waiting.has(id)) {
       this.waiting.get(id)(JSON.parse(body));
       this.waiting.delete(id);
@@ -150,7 +152,7 @@ class Shim {
     } else if (head.includes('"close"') || head.includes('"__dispose__"')) {
       this.contexts.delete(/^\{"guid":"([^"]+)"/.exec(head)?.[1]);
     }
-    return !(id >= FIRST_OWN_ID);
+    return !(typeof id === 'number' && id >= FIRST_OWN_ID);
   }
 }
 

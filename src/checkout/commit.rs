@@ -65,6 +65,12 @@ impl Git {
         Ok(ids)
     }
 
+    /// What follows `label` in a line of the commit's message.
+    pub fn trailer(&self, commit: &str, label: &str) -> Option<String> {
+        let text = self.ask(&["cat-file", "commit", commit])?;
+        text.lines().find_map(|line| line.strip_prefix(label)).map(str::to_owned)
+    }
+
     /// Whether locmend made this commit, and nobody has rewritten it.
     pub fn is_ours(&self, commit: &str) -> bool {
         let text = self.ask(&["cat-file", "commit", commit]).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Questions to the `git` program, which knows every layout of a repository.
 
 use crate::process::Program;
+use crate::settings::variable;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -31,8 +32,20 @@ pub(super) fn output(program: Program) -> Result<String> {
 }
 
 impl Git {
+    fn at(root: &Path) -> Self {
+        Self { root: root.to_owned(), folder: PathBuf::new(), prefix: String::new(), variables: Vec::new() }
+    }
+
+    /// Git refuses another user's repository, as containers often have it. That is not the same as no repository.
+    pub fn check_ownership(root: &Path) -> Result<()> {
+        match Self::at(root).run(&["rev-parse"]) {
+            Err(error) if error.to_string().contains("safe.directory") => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     pub fn discover(root: &Path) -> Option<Self> {
-        let git = Self { root: root.to_owned(), folder: PathBuf::new(), prefix: String::new(), variables: Vec::new() };
+        let git = Self::at(root);
         let places = git.ask(&["rev-parse", "--absolute-git-dir", "--show-prefix"])?;
         let (folder, prefix) = places.split_once('\n').unwrap_or((&places, ""));
         Some(Self { folder: folder.into(), prefix: prefix.to_owned(), ..git })
@@ -44,7 +57,10 @@ impl Git {
             .args(arguments)
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_TERMINAL_PROMPT", "0")
-            .env("GIT_LITERAL_PATHSPECS", "1");
+            .env("GIT_LITERAL_PATHSPECS", "1")
+            // Outside the terminal's process group, a question from ssh would hang until the time limit.
+            .env("SSH_ASKPASS", variable("SSH_ASKPASS").unwrap_or_else(|| "false".to_owned()))
+            .env("SSH_ASKPASS_REQUIRE", "force");
         self.variables.iter().fold(program, |program, (name, value)| program.env(name, value))
     }
 
@@ -93,10 +109,11 @@ impl Git {
             && self.ask(&["rev-parse", "--verify", &format!("HEAD:./{file}")]).is_some_and(holds)
     }
 
-    /// The tracked files at or under this path.
-    pub fn tracked(&self, path: &Path) -> Vec<PathBuf> {
-        let listed = path.canonicalize().ok().and_then(|path| self.ask(&["ls-files", "-z", "--", path.to_str()?]));
-        let listed = listed.unwrap_or_default();
-        listed.split_terminator('\0').filter_map(|file| self.root.join(file).canonicalize().ok()).collect()
+    /// The files at or under this path that any repository tracks: a shared queue may lie in another than the suite's.
+    pub fn tracked(path: &Path) -> Vec<PathBuf> {
+        let Ok(path) = path.canonicalize() else { return Vec::new() };
+        let git = Self::at(path.ancestors().find(|it| it.is_dir()).unwrap_or(&path));
+        let listed = path.to_str().and_then(|path| git.ask(&["ls-files", "-z", "--", path])).unwrap_or_default();
+        listed.split_terminator('\0').filter_map(|file| git.root.join(file).canonicalize().ok()).collect()
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+pub const FILE_NAME: &str = "locmend-journal.json";
 const FORMAT_VERSION: u32 = 1;
 
 pub struct Journal {
@@ -32,12 +33,7 @@ impl Journal {
     pub fn new(folder: &Path, root: &Path, git: Option<&Git>) -> Self {
         let prefix = git.map_or("", |git| &git.prefix);
         let top = root.ancestors().nth(prefix.matches('/').count()).unwrap_or(root);
-        Self {
-            path: folder.join("locmend-journal.json"),
-            top: top.to_owned(),
-            prefix: prefix.to_owned(),
-            git: git.cloned(),
-        }
+        Self { path: folder.join(FILE_NAME), top: top.to_owned(), prefix: prefix.to_owned(), git: git.cloned() }
     }
 
     pub fn record(&self, edits: &[FileEdit]) -> Result<()> {

@@ -9,7 +9,7 @@ pub mod remote;
 
 pub use branches::Branches;
 
-use crate::files::{delete_temporaries, digest, state_folder, write_atomically};
+use crate::files::{STATE_FOLDER, delete_temporaries, digest, state_folder, write_atomically};
 use crate::process::{end_own_strays, end_strays, run_id};
 use crate::progress::warn;
 use anyhow::{Context, Result, ensure};
@@ -57,6 +57,9 @@ impl Checkout {
     /// Takes the lock, and clears up after a run that was killed.
     pub fn open(root: &Path) -> Result<Self> {
         let git = Git::discover(root);
+        if git.is_none() {
+            Git::check_ownership(root)?;
+        }
         let private_folder = git.as_ref().map_or_else(|| state_folder(root), |git| Ok(git.folder.clone()))?;
         let path = private_folder.join("locmend.lock");
         let unwritable = || format!("cannot write {}", path.display());
@@ -74,11 +77,24 @@ impl Checkout {
         let journal = Journal::new(&private_folder, root, git.as_ref());
         let restored = journal.restore()?;
         for file in &restored {
-            warn(&format!("restored {}, which an earlier run left edited", file.display()));
+            warn(&format!(
+                "restored {}, which an earlier run left edited; if you have staged it since, unstage it",
+                file.display()
+            ));
         }
         drop(crate::runner::StaleOutput::of(root, restored.iter().filter_map(|file| file.to_str())));
         lock.rewind().and_then(|()| write!(lock, "{}{place}", run_id())).with_context(unwritable)?;
         Ok(Self { root: root.to_owned(), git, private_folder, journal, lock })
+    }
+
+    /// For whoever runs tests without the lock: a killed run's unverified edit could turn them green.
+    pub fn recover(root: &Path) {
+        let folder = Git::discover(root).map_or_else(|| root.join(STATE_FOLDER), |git| git.folder);
+        if folder.join(journal::FILE_NAME).exists()
+            && let Err(error) = Self::open(root)
+        {
+            warn(&format!("the tests may see an unverified edit: {error:#}"));
+        }
     }
 
     /// A regular file inside the checkout; a link could lead anywhere.

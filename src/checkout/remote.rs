@@ -29,19 +29,28 @@ impl Remote {
 
     /// The commit that the branch has there, fetched if it is not here. `None` if there is no such branch.
     pub fn tip(&self, branch: &str) -> Result<Option<String>> {
-        let (git, reference) = (&self.git, format!("refs/heads/{branch}"));
+        let reference = format!("refs/heads/{branch}");
         let unreachable = || format!("cannot fetch {branch} from `{}`", self.name);
-        let listed = git.run(&["ls-remote", "--", &self.name, &reference]).with_context(unreachable)?;
-        let Some(tip) = listed.lines().find_map(|line| line.strip_suffix(&reference)?.strip_suffix('\t')) else {
-            return Ok(None);
-        };
-        if git.run(&["cat-file", "-e", tip]).is_err() {
-            let is_shallow = git.run(&["rev-parse", "--is-shallow-repository"])? == "true";
-            let fetch = ["fetch", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
-            let fetch = git.program(&fetch).args(is_shallow.then_some("--depth=1")).args(["--", &self.name, tip]);
-            super::git::output(fetch).with_context(unreachable)?;
+        let listed = self.git.run(&["ls-remote", "--", &self.name, &reference]).with_context(unreachable)?;
+        let tip = listed.lines().find_map(|line| line.strip_suffix(&reference)?.strip_suffix('\t'));
+        tip.map(|tip| self.fetch(tip).map(|()| tip.to_owned()).with_context(unreachable)).transpose()
+    }
+
+    pub fn fetch(&self, commit: &str) -> Result<()> {
+        let git = &self.git;
+        if git.run(&["cat-file", "-e", commit]).is_ok() {
+            return Ok(());
         }
-        Ok(Some(tip.to_owned()))
+        // A depth cuts the commit off from its parents, which would break `git pull` for someone on a branch.
+        let may_cut = git.run(&["rev-parse", "--is-shallow-repository"])? == "true" && git.branch().is_none();
+        let fetch = ["fetch", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
+        let fetch = git.program(&fetch).args(may_cut.then_some("--depth=1")).args(["--", &self.name, commit]);
+        super::git::output(fetch).map(drop)
+    }
+
+    /// Succeeds only while the branch is at `expected` there.
+    pub fn delete(&self, branch: &str, expected: &str) -> Result<()> {
+        self.push("", branch, Some(expected), &[])
     }
 
     /// Succeeds only while the branch is at `expected` there, or is absent for `None`.
@@ -50,7 +59,9 @@ impl Remote {
         let options = ["--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", &lease];
         let push = || {
             // Hooks are skipped, and with them the one that uploads what LFS keeps.
-            if self.git.run(&[&["check-attr", "filter", "--"], files].concat())?.contains(": filter: lfs") {
+            if !files.is_empty()
+                && self.git.run(&[&["check-attr", "filter", "--"], files].concat())?.contains(": filter: lfs")
+            {
                 self.git.run(&["lfs", "push", &self.name, commit])?;
             }
             let target = ["--", &self.name, &format!("{commit}:refs/heads/{branch}")];

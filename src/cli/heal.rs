@@ -154,6 +154,7 @@ fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<V
     let taken = claim.read(worker.settings.max_crashes)?;
     let head = worker.head(&taken)?;
     let waits = |error: anyhow::Error| {
+        claim.defer();
         CouldNot(anyhow::anyhow!("{error:#}\n{} stays in place for the next run.", claim.path.display()))
     };
     let Worked { outcome, delivery, delivered } =
@@ -228,6 +229,7 @@ fn ending(outcome: &Outcome, delivery: &Delivery, finish: Finish) -> String {
         (Delivery { branch: Some(branch), .. }, _) => format!("The commits are on the local branch {branch}."),
         (_, Finish::DryRun) => "This was a dry run, so nothing was changed.".to_owned(),
         (_, Finish::Apply) if !outcome.fixes.is_empty() => "The edits are in the working tree.".to_owned(),
+        _ if !outcome.fixes.is_empty() && !outcome.has_new_fix() => "The base branch has every fix already.".to_owned(),
         _ => "Nothing was changed.".to_owned(),
     }
 }

@@ -46,7 +46,7 @@ pub struct VerifiedFix {
     pub element_after: Option<String>,
     pub evidence: String,
     pub commit: Option<String>,
-    /// The address of the open pull request that had this fix before this batch.
+    /// The address of the open pull request, or the name of the base branch, that had this fix before this batch.
     pub already_in: Option<String>,
     #[serde(skip)]
     pub source: FixSource,

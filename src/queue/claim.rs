@@ -38,7 +38,19 @@ pub(super) fn is_being_written(path: &Path) -> bool {
     modified(path).is_some_and(is_young) && std::fs::read(path).is_ok_and(|bytes| stops_in_the_middle(&bytes))
 }
 
+/// An empty file whose time is that of the last try.
+pub(super) fn deferral_of(handoff: &Path) -> PathBuf {
+    handoff.with_file_name("deferred").join(handoff.file_stem().unwrap_or_default())
+}
+
 impl Claim {
+    /// Sends the handoff to the back of the queue, so that one that can never be delivered blocks no other.
+    pub fn defer(&self) {
+        if self.lease.is_some() {
+            _ = write_atomically(&deferral_of(&self.path), &[]);
+        }
+    }
+
     /// How many workers died with this handoff.
     pub fn crashes(&self) -> usize {
         self.lease.as_ref().map_or(0, |lease| lease.crashes)
@@ -110,6 +122,7 @@ impl Claim {
         let moved = std::fs::create_dir_all(&folder).and_then(|()| std::fs::rename(&self.path, &target));
         moved.with_context(|| format!("cannot move {} to {}", self.path.display(), folder.display()))?;
         _ = std::fs::rename(evidence_beside(&self.path), evidence_beside(&target));
+        _ = std::fs::remove_file(deferral_of(&self.path));
         self.lease.iter().for_each(Lease::clear_record);
         Ok(target)
     }

@@ -10,7 +10,7 @@ pub use claim::{Claim, Taken};
 pub use evidence::{Evidence, Extract};
 pub use handoff::{Handoff, Issue};
 
-use crate::files::write_atomically;
+use crate::files::{digest, write_atomically};
 use crate::report::artifacts::{has_extension, modified};
 use crate::settings::Settings;
 use crate::text::{clip, slug};
@@ -41,7 +41,11 @@ impl Queue {
     }
 
     fn path_of(&self, build_tag: &str) -> PathBuf {
-        self.folder.join(format!("{}.json", slug(build_tag)))
+        let (name, letters) = (slug(build_tag), |text: &str| text.chars().filter(|it| it.is_alphanumeric()).count());
+        // Two tags that differ only in what the slug drops must not share a file.
+        let distinction =
+            if letters(&name) < letters(build_tag) { format!("-{:.8}", digest(&[build_tag])) } else { String::new() };
+        self.folder.join(format!("{name}{distinction}.json"))
     }
 
     /// The handoff given by its path or its build tag.
@@ -53,7 +57,7 @@ impl Queue {
         })
     }
 
-    /// The handoffs in the order to take them: the preferred build's, then the oldest. `tracked` files come last, and
+    /// The handoffs in the order to take them: the preferred build's, then the longest untried. `tracked` files come last, and
     /// only if they are handoffs, since a repository may have a folder of this name.
     pub fn waiting(&self, preferred: Option<&str>, tracked: &[PathBuf]) -> Vec<PathBuf> {
         let Ok(folder) = self.folder.canonicalize() else { return Vec::new() };
@@ -66,7 +70,13 @@ impl Queue {
             .collect();
         files.sort_by_cached_key(|path| {
             let is_preferred = Some(path) == preferred.as_ref();
-            (!is_preferred, tracked.contains(path), claim::is_being_written(path), modified(path), path.clone())
+            (
+                !is_preferred,
+                tracked.contains(path),
+                claim::is_being_written(path),
+                modified(path).max(modified(&claim::deferral_of(path))),
+                path.clone(),
+            )
         });
         files
     }
@@ -99,5 +109,17 @@ impl Queue {
 
     fn lease(&self, name: &str, settings: &Settings) -> Result<Option<Lease>> {
         Lease::take(&self.folder.join("claims"), name, Duration::from_secs(settings.lease_s))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tags_that_differ_in_other_alphabets_have_files_of_their_own() {
+        let queue = Queue { folder: PathBuf::new() };
+        assert_ne!(queue.path_of("вход-1"), queue.path_of("оплата-1"));
+        assert_eq!(queue.path_of("nightly/88"), Path::new("nightly-88.json"));
     }
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 pub fn write(root: &Path, settings: &Settings, found: &[String]) -> Result<Vec<&'static str>> {
     let (git, mut written) = (Git::discover(root), Vec::new());
     let queue = root.join(&settings.queue);
-    let is_taken = git.as_ref().is_some_and(|git| !git.tracked(&queue).is_empty());
+    let is_taken = !Git::tracked(&queue).is_empty();
     if root.join(FILE_NAME).symlink_metadata().is_err() {
         let found = found.iter().map(|suite| format!("# Found: {}.\n", crate::text::squash(suite)));
         let elsewhere = "# queue/ holds files of this repository.\nqueue = \".locmend/queue\"\n";

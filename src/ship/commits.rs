@@ -1,5 +1,6 @@
 //! Turns verified fixes into commits on a given parent, which need not be the commit that was checked out.
 
+use super::record::BUILT_ON;
 use super::{Undeliverable, splice, text};
 use crate::checkout::commit::{Commit, Version};
 use crate::checkout::git::Git;
@@ -12,17 +13,13 @@ use std::ops::Range;
 
 /// Gives each new fix its commit, and returns the last. `earlier` are the fixes that `parent` has already.
 pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Outcome, tag: &str) -> Result<String> {
-    let mut versions: BTreeMap<String, Version> = BTreeMap::new();
-    for edit in &outcome.edits {
-        versions.extend(git.version(parent, &edit.file)?.map(|version| (edit.file.clone(), version)));
-    }
+    let versions = versions(git, parent, outcome)?;
     let (mut placed, mut misfits) = (Vec::new(), Vec::new());
     for (index, fix) in outcome.fixes.iter().enumerate().filter(|(_, fix)| fix.is_new()) {
         match versions.get(&fix.file).and_then(|version| place(fix, outcome, version, earlier)) {
             Some(Place::At(range)) => placed.push((index, range)),
-            Some(Place::Done) if !earlier.is_empty() => {}
             _ => misfits.push((fix.source.fingerprint.site.clone(), Reason::BranchMoved.because(format!(
-                "{} would change to {}, but the branch to commit on, at {parent:.10}, has other code at {}:{}. A build of the latest commit, with any open pull request merged, will take it.",
+                "{} would change to {}, but the branch to commit on, at {parent:.10}, has other code at {}:{}. A build of the latest commit will take it.",
                 fix.old, fix.new, fix.file, fix.line
             )))),
         }
@@ -36,7 +33,11 @@ pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Out
         let so_far = placed[..count].iter().map(|(index, range)| (&outcome.fixes[*index], range));
         let version = &versions[&fix.file];
         let content = content(version, so_far.filter(|(other, _)| other.file == fix.file).collect())?;
-        commits.push(Commit { version, content, message: text::commit_message(fix, tag) });
+        commits.push(Commit {
+            version,
+            content,
+            message: format!("{}\n{BUILT_ON}{parent}", text::commit_message(fix, tag)),
+        });
     }
     let ids = git.commit(parent, &commits)?;
     for ((index, _), id) in placed.iter().zip(&ids) {
@@ -45,9 +46,26 @@ pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Out
     Ok(ids.last().map_or(parent, String::as_str).to_owned())
 }
 
+/// Marks the fixes that the branch has gained since the build, as when their pull request was merged meanwhile.
+pub fn mark_present(git: &Git, branch: &str, tip: &str, outcome: &mut Outcome) -> Result<()> {
+    let versions = versions(git, tip, outcome)?;
+    for index in 0..outcome.fixes.len() {
+        let fix = &outcome.fixes[index];
+        if let Some(Place::Done) = versions.get(&fix.file).and_then(|version| place(fix, outcome, version, &[])) {
+            outcome.fixes[index].already_in.get_or_insert(branch.to_owned());
+        }
+    }
+    Ok(())
+}
+
+fn versions(git: &Git, commit: &str, outcome: &Outcome) -> Result<BTreeMap<String, Version>> {
+    let found = outcome.edits.iter().filter_map(|edit| git.version(commit, &edit.file).transpose());
+    found.map(|version| version.map(|version| (version.file.clone(), version))).collect()
+}
+
 enum Place {
     At(Range<usize>),
-    /// The new code is there, as after a run that was killed once it had pushed.
+    /// The new code is there.
     Done,
 }
 

@@ -68,8 +68,9 @@ pub struct Shipment<'a> {
 pub fn is_fork_build() -> bool {
     let event = variable("GITHUB_EVENT_PATH")
         .and_then(|path| serde_json::from_slice::<serde_json::Value>(&std::fs::read(path).ok()?).ok());
-    let repository = |side: &str| event.as_ref()?.pointer(&format!("/pull_request/{side}/repo/full_name"));
-    repository("head") != repository("base")
+    let name = |repository: &str| event.as_ref()?.pointer(&format!("{repository}/full_name"));
+    name("/pull_request/head/repo") != name("/pull_request/base/repo")
+        || name("/workflow_run/head_repository") != name("/workflow_run/repository")
         || variable("CHANGE_FORK").is_some()
         || variable("CI_MERGE_REQUEST_SOURCE_PROJECT_ID") != variable("CI_MERGE_REQUEST_PROJECT_ID")
 }

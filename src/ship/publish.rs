@@ -2,7 +2,7 @@
 //!
 //! Every step first looks at what is there, so a batch that was cut off anywhere can simply be published again.
 
-use super::forge::{Forge, Item};
+use super::forge::{Forge, Item, is_final};
 use super::record::{Marker, Pull, Record};
 use super::{Shipment, Undeliverable, commits, text};
 use crate::checkout::Branches;
@@ -46,7 +46,7 @@ fn reconcile(outcome: &mut Outcome, record: &Record, max_fixes: usize) -> Result
     let (mut room, mut refusals) = (max_fixes.saturating_sub(held.len()), Vec::new());
     for fix in &mut outcome.fixes {
         let print = &fix.source.fingerprint;
-        fix.already_in = record.holder_of(print).map(|pull| pull.url.clone());
+        fix.already_in = record.holder_of(print).map(|pull| pull.item.url.clone());
         let needs_place = fix.already_in.is_none() && held.iter().all(|known| known.site != print.site);
         let is_over = needs_place && room == 0;
         room = room.saturating_sub(needs_place.into());
@@ -61,35 +61,63 @@ impl Shipment<'_> {
         let base = to.base(self.settings, &self.taken.handoff);
         let record = Record::read(&to.forge, &to.remote, &base)?;
         reconcile(self.outcome, &record, self.settings.max_fixes)?;
-        let holder = self.outcome.fixes.iter().find_map(|fix| record.holder_of(&fix.source.fingerprint));
-        match (self.outcome.has_new_fix(), record.extendable()) {
-            (true, Some((pull, tip))) => self.extend(to, pull, tip),
-            (true, None) => self.open(to, &base, &record),
-            (false, _) => {
-                if let Some(pull) = holder {
-                    self.tell_of(to, pull, "ready for review", self.is_retry);
-                    // The run that opened it may have been killed before this step.
-                    if self.is_retry && pull.branch == self.branch_name(self.taken.written) {
-                        self.route(&to.forge, pull);
-                    }
-                }
-                if record.lists(&self.outcome.needs_review) { Ok(()) } else { self.update_standing_issue(&to.forge) }
-            }
+        let Some(parent) = self.parent_of_new_fixes(&to.remote, &base)? else {
+            return self.point_to_earlier(to, &record);
+        };
+        match record.extendable().map(|(pull, tip)| self.extend(to, pull, tip)) {
+            // An old pull request's branch may lack the lines that have come since.
+            Some(Err(error)) if error.is::<Undeliverable>() => self.open(to, &base, &parent, &record),
+            Some(extended) => extended,
+            None => self.open(to, &base, &parent, &record),
         }
     }
 
-    fn open(&mut self, to: &Destination, base: &str, record: &Record) -> Result<()> {
+    /// The base's tip, unless no fix is new. The checkout's commit may be a pull request's merge, or unpushed work.
+    fn parent_of_new_fixes(&mut self, remote: &Remote, base: &str) -> Result<Option<String>> {
+        if !self.outcome.has_new_fix() {
+            return Ok(None);
+        }
+        let tip = remote.tip(base)?.with_context(|| {
+            format!("the remote has no branch {base} for a pull request to target; push it, or heal with --no-push")
+        })?;
+        if self.head != Some(&tip) {
+            commits::mark_present(&remote.git, base, &tip, self.outcome)?;
+        }
+        Ok(self.outcome.has_new_fix().then_some(tip))
+    }
+
+    fn point_to_earlier(&mut self, to: &Destination, record: &Record) -> Result<()> {
+        let holders = || self.outcome.fixes.iter().filter_map(|fix| record.holder_of(&fix.source.fingerprint));
+        let own = holders().find(|pull| self.is_retry && pull.marker.had_news_from(&self.taken.digest));
+        if let Some(Pull { item, .. }) = own.or_else(|| holders().next()) {
+            self.tell_of(to, item, "ready for review", own.is_some());
+            // The run that opened it may have been killed before this step.
+            if own.is_some() && item.branch == self.branch_name(self.taken.written) {
+                self.route(&to.forge, item);
+            }
+        }
+        if record.lists(&self.outcome.needs_review) {
+            return Ok(());
+        }
+        match self.update_standing_issue(&to.forge).context("cannot update the standing issue") {
+            // Issues may be turned off, and the handoff would then wait for ever.
+            Err(error) if is_final(&error) => {
+                warn(&format!("{error:#}"));
+                self.delivery.news.get_or_insert("and no issue could be opened for the reasons".to_owned());
+                self.keep_here()
+            }
+            updated => updated,
+        }
+    }
+
+    fn open(&mut self, to: &Destination, base: &str, parent: &str, record: &Record) -> Result<()> {
         let (remote, tag) = (&to.remote, &self.taken.handoff.build_tag);
         let mut branch = self.branch_name(self.taken.written);
         if record.has_branch(&branch) {
             branch =
                 self.branch_name(jiff::Timestamp::now().max(self.taken.written + jiff::SignedDuration::from_secs(1)));
         }
-        // Not on the checkout's commit, which may be a pull request's merge, or hold a person's unpushed work.
-        let parent = remote.tip(base)?.with_context(|| {
-            format!("the remote has no branch {base} for a pull request to target; push it, or heal with --no-push")
-        })?;
-        let commit = commits::build(&remote.git, &parent, &[], self.outcome, tag)?;
+        let commit = commits::build(&remote.git, parent, &[], self.outcome, tag)?;
         remote.git.set_branch(&branch, &commit)?;
         self.delivery.branch = Some(branch.clone());
         let left_by_a_crash = remote.tip(&branch)?;
@@ -98,21 +126,27 @@ impl Shipment<'_> {
             "the remote has a branch {branch} that holds someone's work; rename it, then run again"
         );
         self.push(to, &commit, &branch, left_by_a_crash.as_deref())?;
-        let marker = Marker::default().with(self.outcome);
+        let marker = Marker::default().with(self.outcome, &self.taken.digest).ending_at(commit);
         let title = text::title(self.outcome, tag);
         let body = text::marked_body(self.outcome, tag, "", &marker.comment());
-        let pull = to.forge.open_pull(&branch, base, &title, &body, self.settings.draft);
-        let pull = pull.with_context(|| format!("{branch} is pushed, but its pull request cannot be opened"))?;
+        let pull = to.forge.open_pull(&branch, base, &title, &body, self.settings.draft).map_err(|error| {
+            // Or each red build would leave one more.
+            let is_withdrawn = is_final(&error) && remote.delete(&branch, &marker.tip).is_ok();
+            let state = if is_withdrawn { "stays local, since" } else { "is pushed, but" };
+            error.context(format!("{branch} {state} its pull request cannot be opened"))
+        })?;
         self.route(&to.forge, &pull);
         self.tell_of(to, &pull, "ready for review", true);
         Ok(())
     }
 
+    /// Commits that a run pushed and never described are replaced, so the text and the branch agree again.
     fn extend(&mut self, to: &Destination, pull: &Pull, tip: &str) -> Result<()> {
         let tag = &self.taken.handoff.build_tag;
-        let commit = commits::build(&to.remote.git, tip, &pull.marker.fixes, self.outcome, tag)?;
+        to.remote.fetch(&pull.marker.tip)?;
+        let commit = commits::build(&to.remote.git, &pull.marker.tip, &pull.marker.fixes, self.outcome, tag)?;
         self.push(to, &commit, &pull.item.branch, Some(tip))?;
-        let marker = pull.marker.clone().with(self.outcome);
+        let marker = pull.marker.clone().with(self.outcome, &self.taken.digest).ending_at(commit);
         let title = text::recounted_title(&pull.item.title, marker.fixes.len(), tag);
         let body = text::marked_body(self.outcome, tag, &pull.text, &marker.comment());
         let updated = to.forge.update_pull(&pull.item, &title, &body);
@@ -139,18 +173,23 @@ impl Shipment<'_> {
         self.delivery.news = is_news.then(|| format!("{} {state}: {}", to.forge.name_of(pull), pull.url));
     }
 
+    /// Other builds' refusals stay below this one's, until a person closes the issue.
     fn update_standing_issue(&mut self, forge: &Forge) -> Result<()> {
-        let markers = format!("{}\n{ISSUE_MARKER}", Marker::default().with(self.outcome).comment());
-        let body = text::marked_body(self.outcome, &self.taken.handoff.build_tag, "", &markers);
-        let failed = "cannot update the standing issue";
-        let known = forge.marked_issue(ISSUE_MARKER).context(failed)?;
-        let said = known.as_ref().and_then(|issue| Marker::read(&issue.body));
-        let issue = match &known {
-            Some(issue) => forge.update_issue(issue, &body),
-            None => forge.open_issue(ISSUE_TITLE, &body, ISSUE_MARKER),
+        let (reviews, handoff) = (&self.outcome.needs_review, &self.taken.digest);
+        let known = forge.marked_issue(ISSUE_MARKER)?;
+        let (earlier, said) = known.as_ref().and_then(|issue| Marker::read(&issue.body)).unwrap_or_default();
+        let (is_new, is_whole) = (!said.lists(reviews), said.lists_no_more_than(reviews));
+        let is_news = is_new || (self.is_retry && said.had_news_from(handoff));
+        let marker = if is_new { said.with(self.outcome, handoff) } else { said };
+        let earlier = if is_whole { String::new() } else { earlier.replace(ISSUE_MARKER, "") };
+        let markers = format!("{}\n{ISSUE_MARKER}", marker.comment());
+        let body = text::marked_body(self.outcome, &self.taken.handoff.build_tag, earlier.trim(), &markers);
+        let issue = match known {
+            Some(issue) if is_new || is_whole => forge.update_issue(&issue, &body)?,
+            Some(issue) => issue,
+            None => forge.open_issue(ISSUE_TITLE, &body, ISSUE_MARKER)?,
         };
-        let issue = issue.context(failed)?;
-        if self.is_retry || said.is_none_or(|(_, marker)| !marker.lists(&self.outcome.needs_review)) {
+        if is_news {
             self.delivery.news.get_or_insert(format!("issue #{} has the reasons: {}", issue.number, issue.url));
         }
         self.delivery.issue = Some(issue.url);

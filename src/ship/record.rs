@@ -1,6 +1,7 @@
 //! What the forge remembers of earlier batches. Each pull request carries it in a hidden comment.
 
 use super::forge::{Forge, Item, State};
+use crate::checkout::git::Git;
 use crate::checkout::remote::Remote;
 use crate::files::digest;
 use crate::heal::outcome::{Outcome, Review};
@@ -13,6 +14,9 @@ use std::collections::BTreeSet;
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_REVIEWS: usize = 200;
+const MAX_HANDOFFS: usize = 20;
+/// In a commit's message: the commit that its batch was built on.
+pub const BUILT_ON: &str = "Locmend-Onto: ";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Marker {
@@ -20,6 +24,12 @@ pub struct Marker {
     pub fixes: Vec<Fingerprint>,
     /// A digest of each test that the text lists for review, with its reason.
     reviews: BTreeSet<String>,
+    /// The last commit that the text describes.
+    #[serde(default)]
+    pub tip: String,
+    /// The digests of the latest handoffs that brought news, so that a retry knows whether it owes a message.
+    #[serde(default)]
+    handoffs: Vec<String>,
 }
 
 pub struct Pull {
@@ -51,7 +61,9 @@ impl Marker {
     }
 
     /// With the outcome's new fixes, which replace earlier ones of their sites, and its reviews.
-    pub fn with(mut self, outcome: &Outcome) -> Self {
+    pub fn with(mut self, outcome: &Outcome, handoff: &str) -> Self {
+        self.handoffs.insert(0, handoff.to_owned());
+        self.handoffs.truncate(MAX_HANDOFFS);
         for fix in outcome.new_fixes().map(|fix| &fix.source.fingerprint) {
             self.fixes.retain(|known| known.site != fix.site);
             self.fixes.push(fix.clone());
@@ -59,6 +71,23 @@ impl Marker {
         let room = (2 * MAX_REVIEWS).saturating_sub(self.reviews.len());
         self.reviews.extend(review_digests(&outcome.needs_review).into_iter().take(room));
         Self { version: FORMAT_VERSION, ..self }
+    }
+
+    pub fn ending_at(self, tip: String) -> Self {
+        Self { tip, ..self }
+    }
+
+    pub fn had_news_from(&self, handoff: &str) -> bool {
+        self.handoffs.iter().any(|known| known == handoff)
+    }
+
+    pub fn lists_no_more_than(&self, reviews: &[Review]) -> bool {
+        self.reviews.is_subset(&review_digests(reviews))
+    }
+
+    /// A run that pushed and was cut off before it could update the text leaves commits beyond the described ones.
+    fn leads_to(&self, tip: &str, git: &Git) -> bool {
+        git.is_ours(tip) && (tip == self.tip || git.trailer(tip, BUILT_ON).is_some_and(|parent| parent == self.tip))
     }
 
     pub fn comment(&self) -> String {
@@ -81,7 +110,7 @@ impl Record {
             // Writing a later release's marker back would lose what it has added.
             if item.state == State::Open
                 && marker.version <= FORMAT_VERSION
-                && let Some(tip) = remote.tip(&item.branch)?.filter(|tip| remote.git.is_ours(tip))
+                && let Some(tip) = remote.tip(&item.branch)?.filter(|tip| marker.leads_to(tip, &remote.git))
             {
                 record.extendable = Some((index, tip));
                 break;
@@ -99,9 +128,9 @@ impl Record {
     }
 
     /// The open pull request that has this fix.
-    pub fn holder_of(&self, fix: &Fingerprint) -> Option<&Item> {
+    pub fn holder_of(&self, fix: &Fingerprint) -> Option<&Pull> {
         let has_it = |pull: &&Pull| pull.marker.fixes.iter().any(|it| it.site == fix.site && it.new == fix.new);
-        self.in_state(State::Open).find(has_it).map(|pull| &pull.item)
+        self.in_state(State::Open).find(has_it)
     }
 
     pub fn lists(&self, reviews: &[Review]) -> bool {

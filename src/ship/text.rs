@@ -96,7 +96,7 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
         let (place, url) = (code(&format!("{}:{}", fix.file, fix.line)), fix.already_in.as_ref()?);
         Some(format!(
             "\nThe tests also ran with the fix of {place}, which is already in {}\n",
-            url.replace(['<', '>', ' '], "")
+            if url.starts_with("http") { url.replace(['<', '>', ' '], "") } else { code(url) }
         ))
     });
     append(&mut body, known.collect(), limit / 2);

@@ -46,7 +46,7 @@ pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 fn path_in(repository: &Path) -> PathBuf {
-    repository.join(".locmend").join(FILE_NAME)
+    repository.join(crate::files::STATE_FOLDER).join(FILE_NAME)
 }
 
 fn is_damage(error: &anyhow::Error) -> bool {

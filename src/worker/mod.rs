@@ -2,13 +2,13 @@
 
 mod saved;
 
-use crate::checkout::Checkout;
 use crate::checkout::git::Git;
+use crate::checkout::{Branches, Checkout};
 use crate::heal::outcome::Outcome;
 use crate::heal::precedent::Precedents;
 use crate::heal::{Job, heal};
 use crate::progress::{Timings, note, warn};
-use crate::queue::{Claim, Queue, Taken};
+use crate::queue::{Claim, Handoff, Queue, Taken};
 use crate::report::artifacts::modified;
 use crate::settings::{Settings, variable};
 use crate::ship::{Delivery, Destination, Finish, Shipment, Undeliverable};
@@ -16,7 +16,7 @@ use crate::text::count;
 use anyhow::{Context, Result, ensure};
 use saved::SavedBatch;
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// How often a batch is healed, if the forge or the branch keeps changing under it.
 const MAX_ROUNDS: usize = 3;
@@ -37,6 +37,20 @@ pub struct Worked {
     pub delivered: Result<()>,
 }
 
+/// Where the checkout is.
+struct Standing {
+    branch: String,
+    commit: Option<String>,
+}
+
+impl Standing {
+    /// Another branch's failure may not show here, and its handoff would be used up for nothing.
+    fn other_branch_of(&self, handoff: &Path) -> Option<String> {
+        let Handoff { branch, commit, .. } = Handoff::parse(&std::fs::read(handoff).ok()?).ok()?;
+        branch.filter(|branch| !branch.is_empty() && *branch != self.branch && commit != self.commit)
+    }
+}
+
 impl<'a> Worker<'a> {
     pub fn new(checkout: &'a Checkout, settings: &'a Settings, queue: &'a Queue, finish: Finish) -> Self {
         let git = checkout.git.as_ref().filter(|_| finish == Finish::PullRequest).context("nothing is to be pushed");
@@ -46,7 +60,8 @@ impl<'a> Worker<'a> {
     /// Claims the named handoff, or else each free one in turn, those that arrive meanwhile too. None comes twice.
     pub fn claims(&self, named: Option<PathBuf>) -> impl Iterator<Item = Result<Claim>> {
         let place = named.as_ref().unwrap_or(&self.queue.folder);
-        let tracked = self.checkout.git.as_ref().map(|git| git.tracked(place)).unwrap_or_default();
+        let tracked = Git::tracked(place);
+        let standing = (named.is_none() && self.finish == Finish::PullRequest).then(|| self.standing()).flatten();
         let (mut listed, mut given, mut may_list) = (Vec::new(), HashSet::new(), true);
         std::iter::from_fn(move || {
             while crate::process::check_interrupt().is_ok() {
@@ -58,6 +73,11 @@ impl<'a> Worker<'a> {
                     listed.reverse();
                 }
                 let path = listed.pop()?;
+                if let Some(branch) = standing.as_ref().and_then(|standing| standing.other_branch_of(&path)) {
+                    note(&format!("{} waits for a checkout of {branch}. To heal it here, name it.", path.display()));
+                    given.insert((path.clone(), modified(&path)));
+                    continue;
+                }
                 let is_tracked = path.canonicalize().is_ok_and(|path| tracked.contains(&path));
                 let claim = self.queue.claim(&path, self.finish != Finish::DryRun && !is_tracked, self.settings);
                 if let Some(claim) = claim.transpose() {
@@ -68,6 +88,11 @@ impl<'a> Worker<'a> {
             }
             None
         })
+    }
+
+    fn standing(&self) -> Option<Standing> {
+        let git = self.checkout.git.as_ref()?;
+        Some(Standing { branch: Branches::of(Some(git), self.settings, None).built?, commit: git.head() })
     }
 
     fn commits(&self) -> bool {

@@ -182,6 +182,16 @@ fn the_next_run_ends_what_a_killed_one_left_and_keeps_a_persons_later_edit() {
 }
 
 #[test]
+fn tests_started_by_run_never_see_a_killed_heals_edit() {
+    let stage = Stage::new();
+    let (mut heal, _) = stage.start_hanging("300");
+    heal.kill().unwrap();
+    heal.wait().unwrap();
+    let search = stage.project.locmend(&["run", "--", "grep", "pay-button", PAGE_OBJECT]).output().unwrap();
+    assert_eq!(search.status.code(), Some(1));
+}
+
+#[test]
 fn a_rejected_push_and_a_forge_outage_lose_no_fix_and_repeat_no_test() {
     let stage = Stage::new();
     stage.project.rename("2", &["pay"]);

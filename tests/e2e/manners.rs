@@ -39,7 +39,7 @@ impl Team {
     }
 
     fn push_by_hand(&self, branch: &str, old: &str, new: &str) {
-        let clone = self.project.clone_as("person", &["--branch", branch]);
+        let clone = self.project.clone_as(&format!("person{}", old.len()), &["--branch", branch]);
         clone.replace_in(PAGE_OBJECT, old, new);
         clone.commit_all("Tidy");
         clone.git(&["push"]);
@@ -125,10 +125,94 @@ fn a_forks_pull_request_is_no_record() {
 #[test]
 fn a_locator_that_was_mended_by_hand_since_the_build_is_left_out() {
     let team = Team::new();
-    team.push_by_hand("main", "'#pay'", "'#pay-button'");
+    team.push_by_hand("main", "'#pay'", "'button#pay-button'");
     team.project.rename("1", &["pay", "cart"]);
     assert_eq!(team.heal(&team.project).refusals(), ["pay: branch-moved"]);
     assert_eq!(team.lines_of(0), [healed_line("cart")]);
+}
+
+#[test]
+fn a_fix_that_was_merged_since_the_build_is_no_news_and_a_shallow_clone_can_still_pull() {
+    let team = Team::new();
+    let clone = team.project.clone_as("stale", &["--depth=1"]);
+    team.push_by_hand("main", "'#pay'", "'#pay-button'");
+    clone.rename("1", &["pay"]);
+    let healed = team.heal(&clone);
+    assert_eq!((healed.status, &healed.json["fixes"][0]["already_in"]), (Some(0), &json!("main")));
+    assert_eq!((team.github.pulls().len(), team.github.issues().len(), team.slack.messages().len()), (0, 0, 0));
+    clone.git(&["pull", "--ff-only"]);
+}
+
+#[test]
+fn a_fix_that_fits_the_base_but_not_an_old_pull_request_gets_its_own() {
+    let team = Team::new();
+    team.push_by_hand("main", "'#cart'", "'#basket'");
+    team.build("1", &["pay"]);
+    team.push_by_hand("main", "'#basket'", "'#cart'");
+    assert_eq!(team.build("2", &["cart"]).fixes().len(), 1);
+    assert_eq!(team.lines_of(1), [healed_line("cart")]);
+}
+
+#[test]
+fn commits_that_were_pushed_and_never_described_are_replaced() {
+    let team = Team::new();
+    team.build("1", &["pay"]);
+    team.github.fail_next("PATCH", Fault::Refused(403));
+    assert_eq!(team.build("2", &["cart"]).status, Some(1));
+    team.build("3", &["gift"]);
+    assert_eq!(team.lines_of(0), ["pay", "gift"].map(healed_line));
+    assert!(text(&team.github.pulls()[0]["title"]).contains("2 stale locators"));
+}
+
+#[test]
+fn a_refused_pull_request_leaves_no_branch_blocks_no_handoff_and_is_announced_once() {
+    let team = Team::new();
+    team.project.rename("1", &["pay"]);
+    team.project.rename("2", &["pay"]);
+    team.github.fail_next("POST", Fault::Refused(403));
+    assert_eq!((team.heal(&team.project).status, team.project.pushed_branches().len()), (Some(1), 0));
+    assert_eq!([(); 2].map(|()| team.heal(&team.project).json["build_tag"].clone()), ["2", "1"]);
+    assert_eq!((team.project.pushed_branches().len(), team.slack.messages().len()), (1, 1));
+}
+
+#[test]
+fn the_standing_issue_keeps_each_builds_refusals_and_a_forge_without_issues_holds_nothing_up() {
+    let team = Team::new();
+    team.build("1", &["pay", "cart"]);
+    team.github.edit(1, &json!({"state": "closed"}));
+    team.github.fail_next("POST", Fault::Refused(410));
+    let unheard = team.build("2", &["pay"]);
+    assert!(unheard.status == Some(0) && unheard.log.contains("cannot update the standing issue"));
+
+    team.build("3", &["pay"]);
+    team.github.edit(2, &json!({"body": format!("{}\nWe are on it.", text(&team.github.issues()[0]["body"]))}));
+    team.build("4", &["cart"]);
+    team.build("5", &["pay"]);
+    let [issue] = &team.github.issues()[..] else { panic!("expected one issue") };
+    assert_eq!(["› pay", "› cart", "We are on it."].map(|it| text(&issue["body"]).matches(it).count()), [1; 3]);
+    assert_eq!(team.slack.messages().len(), 4);
+}
+
+#[test]
+fn another_branchs_handoff_waits_for_a_checkout_of_that_branch() {
+    let team = Team::new();
+    team.project.git(&["push", "origin", "main:feature"]);
+    team.project.rename("1", &["pay"]);
+    team.project.replace_in("queue/1.json", "\"build_tag\"", "\"branch\":\"feature\",\"build_tag\"");
+    assert!(team.heal(&team.project).log.contains("waits for a checkout of feature"));
+    team.project.git(&["checkout", "-b", "feature"]);
+    team.heal(&team.project);
+    assert_eq!(team.github.pulls()[0]["base"]["ref"], "feature");
+}
+
+#[test]
+fn a_file_that_another_repository_tracks_in_the_shared_queue_stays() {
+    let team = Team::new();
+    team.project.write("jobs/config.json", "{}");
+    team.project.commit_all("Configure the jobs");
+    let worker = team.project.clone_as("worker", &[]);
+    let healed = Healed::from(worker.locmend(&["heal", "--queue"]).arg(team.project.root().join("jobs")));
+    assert!(healed.status == Some(0) && team.project.has("jobs/config.json"));
 }
 
 #[test]

@@ -144,5 +144,5 @@ fn a_look_alike_is_named() {
 fn a_missing_repository_is_bad_input() {
     let output = Repository::of("").run("pays", "", &["--repo", "nowhere"]);
     assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("nowhere is not a directory"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("nowhere is not a folder"));
 }

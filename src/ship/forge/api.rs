@@ -35,6 +35,13 @@ impl std::fmt::Display for Rejection {
 
 impl std::error::Error for Rejection {}
 
+/// Whether the forge would refuse the same request again, however long one waited.
+pub fn is_final(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|Rejection { status, message }| {
+        matches!(status, 403 | 404 | 410) && !message.contains("rate limit")
+    })
+}
+
 impl Api {
     pub fn new(url: String, token: String, kind: Kind) -> Result<Self> {
         Ok(Self { client: http::client(Duration::from_mins(1))?, url, token, kind, last_write: Cell::new(None) })

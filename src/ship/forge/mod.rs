@@ -7,6 +7,8 @@ mod routing;
 use crate::checkout::git::Git;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
+pub use api::is_final;
+
 use api::{Api, Rejection};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
@@ -192,11 +194,13 @@ impl Forge {
         Item::from(&self.api.write(&method, path, changes)?)
     }
 
-    /// The open issue whose body ends with this marker, so that people may retitle it.
+    /// The open issue with this marker as a line of its body, so that people may retitle it and write below.
     pub fn marked_issue(&self, marker: &str) -> Result<Option<Item>> {
         let listed = self.api.list(&format!("{}/issues?state={}", self.repository, self.open_word()), OPEN_PAGES)?;
         let issues = listed.iter().filter(|issue| issue["pull_request"].is_null()).filter_map(|it| Item::from(it).ok());
-        Ok(issues.filter(|issue| issue.body.trim_end().ends_with(marker)).min_by_key(|issue| issue.number))
+        Ok(issues
+            .filter(|issue| issue.body.lines().any(|line| line.trim_end() == marker))
+            .min_by_key(|issue| issue.number))
     }
 
     pub fn open_issue(&self, title: &str, body: &str, marker: &str) -> Result<Item> {

@@ -22,6 +22,8 @@ pub enum Fault {
     ServerErrorAfterWrite,
     /// The answer of a plan without draft pull requests.
     NoDrafts,
+    /// A 403 to a token without the right, or a 410 where issues are turned off.
+    Refused(u16),
 }
 
 pub struct GitHub {
@@ -118,6 +120,7 @@ impl State {
                     .with_header("retry-after", &retry_after_seconds.to_string()))
             }
             Some(Fault::NoDrafts) => Err(error(422, "Draft pull requests are not supported in this repository.")),
+            Some(Fault::Refused(status)) => Err(error(status, "Not permitted")),
             Some(Fault::ServerError) => Err(error(500, "Server Error")),
             Some(Fault::ServerErrorAfterWrite) => self.route(request).and(Err(error(500, "Server Error"))),
         }
