@@ -138,6 +138,17 @@ need_chromium() {
   fi
 }
 
+# The same, but on Debian the headless shell, which takes a third less processor time.
+need_light_chromium() {
+  # Not the script in /usr/bin: it does not `exec`, so ChromeDriver cannot end the browser and waits 20 s.
+  local shell=/usr/lib/chromium/chromium-headless-shell
+  if [[ -z ${CHROMIUM:-} ]] && grep -qs '^ID=debian' /etc/os-release; then
+    [[ -x $shell ]] || install_packages "Chromium's headless shell" chromium-headless-shell
+    CHROMIUM=$shell
+  fi
+  need_chromium
+}
+
 # Exports CHROMEDRIVER, which the WebDriver suites read. Only Debian packages one that is no snap.
 need_chromedriver() {
   if [[ -z ${CHROMEDRIVER:-} ]] && grep -qs '^ID=debian' /etc/os-release; then need chromedriver chromium-driver; fi

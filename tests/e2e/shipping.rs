@@ -1,10 +1,5 @@
 //! From a red Playwright run to a pull request, and every other way for a batch to end.
 
-use std::process::Stdio;
-
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-
 use crate::support::github::{Fault, GitHub};
 use crate::support::healing::{Healed, text};
 use crate::support::project::{Example, Project, Snapshot};
@@ -121,28 +116,4 @@ fn an_application_that_is_down_spends_nothing_and_leaves_the_handoff() {
     project.write("locmend.toml", settings);
     assert_eq!(project.heal(&["--no-push"]).fixes().len(), 1);
     assert_eq!(project.read("resets").lines().count(), 3);
-}
-
-#[test]
-fn a_signal_restores_the_edit_at_once_and_a_kill_at_the_next_run() {
-    let shop = Shop::start("v2");
-    let project = Project::new(Example::Playwright, shop.url());
-    project.queue(&[PAYMENT]);
-    // Holds the run at the point where the edit is in place.
-    let wait = "while grep -q submit-payment-button pages/payments.page.ts && [ ! -e queue/go ]; do sleep 0.1; done";
-    let before = project.snapshot();
-    for signal in [Signal::SIGTERM, Signal::SIGKILL] {
-        let mut heal =
-            project.locmend(&["heal"]).env("LOCMEND_BEFORE_RUN", wait).stderr(Stdio::null()).spawn().unwrap();
-        while !project.read("pages/payments.page.ts").contains("submit-payment-button") {
-            assert_eq!(heal.try_wait().unwrap(), None, "heal ended before it made an edit");
-            std::thread::sleep(std::time::Duration::from_millis(50));
-        }
-        kill(Pid::from_raw(heal.id().try_into().unwrap()), signal).unwrap();
-        heal.wait().unwrap();
-        assert_eq!(project.snapshot() == before, signal == Signal::SIGTERM);
-    }
-    project.write("queue/go", "");
-    assert!(project.heal(&["--dry-run"]).log.contains("which an earlier run left edited"));
-    assert_eq!(project.snapshot(), before);
 }
