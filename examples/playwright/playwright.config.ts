@@ -2,7 +2,6 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   testDir: './tests',
-  workers: 1,
   retries: 0,
   reporter: [['list'], ['json', { outputFile: 'test-results/report.json' }]],
   expect: { timeout: 3000 },

@@ -118,7 +118,7 @@ impl Batch<'_> {
             let tests: Vec<Test> = groups.iter().map(|members| self.cases[members[0]].test.clone()).collect();
             let rerun =
                 self.timings.step("reproduce", &format!("{} on untouched code", count(tests.len(), "test")), || {
-                    self.run(&tests, &[], Purpose::Evidence)
+                    self.run(&tests, &[], Purpose::Reproduction)
                 })?;
             for (mut members, test) in std::mem::take(&mut groups).into_iter().zip(&tests) {
                 let result = rerun.run.result_of(&test.id);

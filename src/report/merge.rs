@@ -5,6 +5,7 @@ use crate::locator::symptom::Symptom;
 use crate::test_id::TestId;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
 
 /// Keeps the merge linear when thousands of tests share a title.
 const MAX_NAMESAKES: usize = 100;
@@ -13,17 +14,26 @@ pub fn merge(results: Vec<TestResult>) -> Vec<TestResult> {
     merge_partial_names(merge_same_ids(results))
 }
 
-fn merge_same_ids(results: Vec<TestResult>) -> Vec<TestResult> {
-    let mut known: HashMap<&TestId, usize> = HashMap::with_capacity(results.len());
-    let place_of = |id| {
+/// For each key, its place among the distinct ones. Keys are borrowed, since a report may have millions.
+pub fn places<K: Hash + Eq>(keys: impl ExactSizeIterator<Item = K>) -> Vec<usize> {
+    let mut known = HashMap::with_capacity(keys.len());
+    let place_of = |key| {
         let next = known.len();
-        *known.entry(id).or_insert(next)
+        *known.entry(key).or_insert(next)
     };
-    let places: Vec<usize> = results.iter().map(|result| &result.id).map(place_of).collect();
-    if known.len() == results.len() {
+    keys.map(place_of).collect()
+}
+
+pub fn are_distinct(places: &[usize]) -> bool {
+    places.last().is_none_or(|last| last + 1 == places.len())
+}
+
+fn merge_same_ids(results: Vec<TestResult>) -> Vec<TestResult> {
+    let places = places(results.iter().map(|result| &result.id));
+    if are_distinct(&places) {
         return results;
     }
-    let mut tests: Vec<TestResult> = Vec::with_capacity(known.len());
+    let mut tests: Vec<TestResult> = Vec::new();
     for (result, place) in results.into_iter().zip(places) {
         match tests.get_mut(place) {
             Some(known) => join(known, result),

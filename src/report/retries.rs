@@ -1,8 +1,6 @@
 //! Joins the attempts that a report lists one by one.
 
 use super::{Status, TestResult, merge};
-use crate::test_id::TestId;
-use std::collections::HashMap;
 
 /// One run of a test.
 pub struct Entry {
@@ -15,10 +13,13 @@ pub struct Entry {
 
 /// One result a row. `entries` are in the order in which they ran.
 pub fn fold(entries: impl IntoIterator<Item = Entry>) -> Vec<TestResult> {
-    let mut places: HashMap<(TestId, String), usize> = HashMap::new();
+    let entries: Vec<Entry> = entries.into_iter().collect();
+    let places = merge::places(entries.iter().map(|entry| (&entry.result.id, &entry.row)));
+    if merge::are_distinct(&places) {
+        return entries.into_iter().map(|entry| entry.result).collect();
+    }
     let mut results: Vec<TestResult> = Vec::new();
-    for Entry { result, row, is_unique } in entries {
-        let place = *places.entry((result.id.clone(), row)).or_insert(results.len());
+    for (Entry { result, is_unique, .. }, place) in entries.into_iter().zip(places) {
         let Some(known) = results.get_mut(place) else {
             results.push(result);
             continue;

@@ -37,6 +37,8 @@ pub struct Test {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
+    /// As for evidence, of tests that are expected to fail and so mostly wait.
+    Reproduction,
     /// Actions get a time limit, so that the trace holds the page at a miss.
     Evidence,
     /// Under the user's own time limits.

@@ -38,7 +38,7 @@ pub fn reproduce(run: &mut TestRun, root: &Path, settings: &Settings) -> Result<
     let tests: Vec<Test> = wanted.iter().map(in_source).collect();
     note(&format!("Running {} again, with capture.", count(tests.len(), "test")));
     let _application = Application::start(root, settings)?;
-    let rerun = Context::new(root, settings).run(&tests, Purpose::Evidence)?;
+    let rerun = Context::new(root, settings).run(&tests, Purpose::Reproduction)?;
     if let Some(error) = rerun.run.errors.first() {
         bail!("the tests could not run: {error}");
     }

@@ -32,7 +32,7 @@ fn read(content: &str, reading: &mut Reading) -> Result<TestRun> {
         let cases: Vec<Case> = suite.all("testcase").map(Case::new).collect();
         let mut entries = namer.entries(suite, &cases, reading);
         blame_skipped_tests(&cases, &mut entries);
-        run.results.extend(retries::fold(entries));
+        run.absorb(TestRun { results: retries::fold(entries), ..TestRun::default() });
         run.errors.extend(suite.all("error").chain(suite.all("failure")).map(|error| error_of(error, "")));
     }
     Ok(run)
