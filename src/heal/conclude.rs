@@ -5,6 +5,7 @@ use super::outcome::{Exhibit, FixSource, Outcome, Reason, Refusal, Review, Sugge
 use super::precedent::{Fingerprint, site_of};
 use super::state::{Case, FixId, Proposal, State};
 use crate::files::digest;
+use crate::page::Node;
 use crate::report::Status;
 use crate::text::{clip, decode};
 
@@ -81,17 +82,13 @@ impl Batch<'_> {
             tests: names(State::is_passed).collect(),
             related_tests: related(Status::Passed).collect(),
             not_rerun: names(|state| matches!(state, State::Spared)).chain(related(Status::Skipped)).collect(),
-            element_before: plan
-                .miss
-                .baseline
-                .as_ref()
-                .map(|baseline| self.redacted(&baseline.elements()[0].summary())),
+            element_before: plan.miss.baseline.as_ref().map(|baseline| self.shown(baseline.elements()[0])),
             element_after: plan
                 .miss
                 .page
                 .as_ref()
                 .zip(proposal.element)
-                .map(|(page, element)| self.redacted(&page.node(element).summary())),
+                .map(|(page, element)| self.shown(page.node(element))),
             exhibit: Exhibit {
                 sources: self.file_edits(&[id]).pop().map(|edit| {
                     [edit.original, edit.edited].map(|bytes| self.redactor.borrow().redact_source(&decode(&bytes).0))
@@ -112,6 +109,14 @@ impl Batch<'_> {
                 code: proposal.edit.code().to_owned(),
             },
         })
+    }
+
+    /// With its label, which may be all that has changed of a field.
+    fn shown(&self, element: Node) -> String {
+        let (summary, labels) = (element.summary(), element.labels());
+        let label = labels.first().filter(|label| !summary.contains(*label));
+        let label = label.map(|label| format!(" labelled \"{}\"", clip(label, 70))).unwrap_or_default();
+        self.redacted(&format!("{summary}{label}"))
     }
 
     fn review(&self, case: &Case) -> Option<Review> {

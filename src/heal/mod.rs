@@ -214,7 +214,7 @@ impl<'a> Batch<'a> {
 
     fn over_cap(&self) -> Refusal {
         Reason::OverCap.because(format!(
-            "The {} already has its {}; a later run will take this locator.",
+            "Healing this test would take the {} over its {} (`max_fixes`); a later run will take it.",
             if self.precedents.places_taken == 0 { "batch" } else { "open pull request" },
             count(self.settings.max_fixes, "fix")
         ))

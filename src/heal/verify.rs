@@ -8,6 +8,7 @@ use crate::page::recording::Recording;
 use crate::report::{Status, TestResult, TestRun};
 use crate::runner::{Purpose, Test};
 use crate::settings::Grade;
+use crate::source::Query;
 use crate::text::{count, regex};
 use anyhow::Result;
 
@@ -83,7 +84,7 @@ impl Batch<'_> {
         let recording = self.recording_of(result).filter(|recording| !recording.steps.is_empty());
         // Another test's fix may have carried this one past a second locator.
         let has_used = |other: &FixId| match &recording {
-            Some(recording) => !self.uses(*other, recording).is_empty(),
+            Some(recording) => !self.uses(*other, recording).is_empty() && self.reaches(case, *other),
             None => {
                 result.status == Status::Passed
                     && self
@@ -131,6 +132,14 @@ impl Batch<'_> {
             proposal.got_further |= got_further;
         }
         Ok(())
+    }
+
+    /// A recording shows a locator's value, which twins in other tests have too.
+    fn reaches(&self, case: CaseId, id: FixId) -> bool {
+        let (test, plan) = (&self.cases[case].test, &self.fixes[id].plans[0]);
+        let query = Query { test: &test.id, test_file: test.file.as_deref(), error: "", locator: &plan.miss.locator };
+        let edited = &plan.definition.site;
+        self.suite.locate(&query).sites.iter().any(|it| it.reached && it.file == edited.file && it.span == edited.span)
     }
 
     fn judge_failure(

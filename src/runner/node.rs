@@ -21,7 +21,9 @@ pub fn escape(text: &str) -> String {
 
 /// What a person types before an installed program's name.
 pub fn launcher(folder: &Path) -> &'static str {
-    if folder.ancestors().any(|above| above.join(".pnp.cjs").is_file()) { "yarn" } else { "npx" }
+    let signs = [(".pnp.cjs", "yarn"), ("package-lock.json", "npx"), ("pnpm-lock.yaml", "pnpm")];
+    let nearest = folder.ancestors().find_map(|above| signs.iter().find(|(file, _)| above.join(file).is_file()));
+    nearest.map_or("npx", |(_, launcher)| launcher)
 }
 
 /// The installation nearest to `folder` of a program that one of `packages` brings. npm, pnpm and Yarn all link it,

@@ -89,7 +89,7 @@ fn fresh_reports(
     }
     ensure!(
         !run.results.is_empty() || !run.errors.is_empty(),
-        "the command wrote no test report under {}; if it wrote one elsewhere, name it with --report",
+        "the command wrote no test report under {}. If it could not start the tests, its output says why; if it wrote one elsewhere, name it with --report",
         root.display()
     );
     Ok(run.merged())

@@ -109,7 +109,11 @@ impl FoundSuite {
         let framework = self.framework.filter(|name| !self.runner.starts_with(name));
         let framework = framework.map(|name| format!("{name} with ")).unwrap_or_default();
         let place = if self.folder.is_empty() { String::new() } else { format!(" in {}/", self.folder) };
-        format!("{framework}{}{place}, {}", self.runner, crate::text::count(self.tests.len(), "test"))
+        format!(
+            "{framework}{}{place}, with {} in its sources",
+            self.runner,
+            crate::text::count(self.tests.len(), "test")
+        )
     }
 }
 

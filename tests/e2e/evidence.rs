@@ -135,3 +135,22 @@ test('titles and charges a card', ({ page }) => title(page).fill('c'));
     assert_eq!(healed.json["fixes"][0]["tests"], serde_json::json!(["titles one", "titles two"]));
     assert_eq!(healed.json["fixes"][0]["not_rerun"], serde_json::json!(["titles and charges a card"]));
 }
+
+#[test]
+fn a_twin_in_a_passing_test_does_not_verify_the_edit_in_a_failing_one() {
+    let tests = r"
+test('saves', ({ page }) => page.locator('#save').click());
+test('saves and finds a bug', async ({ page }) => {
+  await page.locator('#save').click();
+  expect(await page.title()).toBe('Saved');
+});
+";
+    let project = project_with("<button id=save-button>Save</button>", tests);
+    project.queue(&[("saves", "#save"), ("saves and finds a bug", "#save")]);
+
+    let healed = project.heal(&["--dry-run"]);
+
+    assert_eq!((healed.fixes().len(), &healed.json["fixes"][0]["line"]), (1, &3.into()));
+    assert_eq!(healed.refusals(), ["saves and finds a bug: fails-later"]);
+    assert_eq!(healed.json["needs_review"][0]["suggestions"][0]["line"], 5);
+}
