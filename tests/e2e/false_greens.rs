@@ -122,8 +122,8 @@ fn a_run_that_could_not_start_is_no_verdict_whatever_report_lies_about() {
         "import { test } from '@playwright/test';\ntest('logs in', () => { throw new Error('no login'); });",
     );
     let projects =
-        "projects: [{ name: 'setup', testMatch: /setup/ }, { name: 'ui', dependencies: ['setup'] }], workers: 1,";
-    project.replace_in("playwright.config.ts", "workers: 1,", projects);
+        "projects: [{ name: 'setup', testMatch: /setup/ }, { name: 'ui', dependencies: ['setup'] }], retries: 0,";
+    project.replace_in("playwright.config.ts", "retries: 0,", projects);
     could_not_run(project.heal(&[]), "logs in failed first");
 }
 

@@ -71,7 +71,7 @@ fn gitea_keeps_the_record_of_what_was_proposed_declined_and_merged() {
 
     send("PATCH", "/pulls/2", json!({"title": "Ready"}));
     wait_until(|| send("POST", "/pulls/2/merge", json!({"Do": "merge"})).status == 200);
-    assert_eq!(build("4", &["search"]).refusals(), ["search: branch-moved"]);
+    assert_eq!(build("4", &["search"]).json["fixes"][0]["already_in"], "main");
     project.git(&["pull", &gitea.push_url(), "main"]);
     project.replace_in(PAGE_OBJECT, "#search-button", "#search");
     project.commit_all("Break it again");

@@ -58,7 +58,8 @@ fn a_failure_that_does_not_reproduce_edits_nothing_and_goes_into_one_standing_is
         assert!(healed.refusals()[0].ends_with("not-reproduced"));
     }
     let [issue] = &github.issues()[..] else { panic!("expected one issue") };
-    assert!(text(&issue["body"]).contains("pays by card") && !text(&issue["body"]).contains("sends a message"));
+    let [latest, earlier] = ["pays by card", "sends a message"].map(|test| text(&issue["body"]).find(test).unwrap());
+    assert!(latest < earlier);
     assert_eq!((github.pulls().len(), slack.messages().len()), (0, 2));
     assert_eq!(project.snapshot(), before);
 }
