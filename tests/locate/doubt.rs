@@ -142,7 +142,7 @@ fn a_look_alike_is_named() {
 
 #[test]
 fn a_missing_repository_is_bad_input() {
-    let output = Repository::of("").run("pays", "", &["--repo", "nowhere"]);
+    let output = Repository::of("").run("pays", "Element not found: #pay", &["--repo", "nowhere"]);
     assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("nowhere is not a folder"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("nowhere is not a directory"));
 }
