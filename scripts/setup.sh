@@ -191,24 +191,17 @@ need_gitea() {
     --channel conda-forge "gitea=$PINNED_GITEA")
 }
 
-need_actionlint() {
-  local prefix=$TOOLS/actionlint-$PINNED_ACTIONLINT
+# Usage: need_from_conda PROGRAM VERSION
+# It goes last on PATH and comes without its dependencies, so the JDK that need_maven chose stays first.
+need_from_conda() {
+  local prefix=$TOOLS/$1-$2
+  have "$1" && return
   PATH=$PATH:$prefix/bin
-  have actionlint && return
-  have micromamba || die "actionlint is missing: install micromamba, or put actionlint on PATH"
-  say "actionlint is missing: installing $PINNED_ACTIONLINT from conda-forge in $prefix"
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    --no-deps "actionlint=$PINNED_ACTIONLINT"
+  have "$1" && return
+  have micromamba || die "$1 is missing: install micromamba, or put $1 on PATH"
+  say "$1 is missing: installing $2 from conda-forge in $prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge --no-deps "$1=$2"
 }
 
-# Puts gradle on PATH, and leaves the JDK that need_maven chose first there.
-need_gradle() {
-  local prefix=$TOOLS/gradle-$PINNED_GRADLE
-  have gradle && return
-  PATH=$PATH:$prefix/bin
-  have gradle && return
-  have micromamba || die "Gradle is missing: install micromamba, or put gradle on PATH"
-  say "Gradle is missing: installing $PINNED_GRADLE from conda-forge in $prefix"
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    --no-deps "gradle=$PINNED_GRADLE"
-}
+need_actionlint() { need_from_conda actionlint "$PINNED_ACTIONLINT"; }
+need_gradle() { need_from_conda gradle "$PINNED_GRADLE"; }
