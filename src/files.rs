@@ -42,6 +42,13 @@ pub fn state_folder(repository: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// A lock in the state folder, held until the file is dropped. `None` if someone else has it.
+pub fn lock(repository: &Path, name: &str) -> Result<Option<std::fs::File>> {
+    let path = state_folder(repository)?.join(name);
+    let file = std::fs::File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(file.try_lock().is_ok().then_some(file))
+}
+
 /// A path for people: from the repository's root if it lies there, with forward slashes.
 pub fn shown_from(root: &Path, path: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/")

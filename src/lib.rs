@@ -1,5 +1,6 @@
 //! locmend heals broken UI test locators. The command line is its only public interface.
 
+mod actions;
 mod capture;
 mod checkout;
 #[cfg(any(test, feature = "fuzzing"))]
@@ -7,12 +8,15 @@ mod checks;
 mod cli;
 mod files;
 mod heal;
+mod history;
 mod http;
 mod locator;
 mod model;
 mod page;
+mod policy;
 mod process;
 mod progress;
+mod quarantine;
 mod queue;
 mod relocate;
 mod report;

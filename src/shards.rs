@@ -1,14 +1,17 @@
 //! Brings together what the shards of a build left. A shard's folder is laid out as a repository is.
 
+use crate::actions::{self, Courier, Report};
 use crate::checkout::Branches;
 use crate::checkout::git::Git;
+use crate::history::analysis::RunAnalysis;
+use crate::history::gatekeeper;
 use crate::progress::warn;
-use crate::queue::Queue;
+use crate::queue::{Handoff, Queue};
 use crate::settings::Settings;
 use crate::store::Store;
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -21,6 +24,7 @@ pub struct Merged {
     pub baselines_kept: usize,
     pub queued: usize,
     pub handoffs: Vec<String>,
+    pub actions: Vec<Report>,
 }
 
 pub fn queue_in(shard: &Path) -> Queue {
@@ -32,20 +36,43 @@ pub fn merge(folders: &[PathBuf], root: &Path, settings: &Settings, queue: &Queu
     if shards.is_empty() {
         warn("no shard was found; each is a folder that `locmend run --shard` or `locmend triage --shard` filled");
     }
-    let (mut store, mut baselines_kept) = (Store::open(root)?, 0);
+    let (mut store, mut baselines_kept, mut runs) = (Store::open(root)?, 0, BTreeMap::new());
     for shard in &shards {
         match store.absorb(shard) {
-            Ok(taken) => baselines_kept += taken,
-            Err(error) => warn(&format!("the baselines of {} are left out: {error:#}", shard.display())),
+            Ok((taken, its_runs)) => {
+                baselines_kept += taken;
+                runs.extend(its_runs.into_iter().map(|run| (run.key, run)));
+            }
+            Err(error) => warn(&format!("the baselines and results of {} are left out: {error:#}", shard.display())),
         }
     }
     let branches = Branches::of(Git::discover(root).as_ref(), settings, None);
     store.shrink(settings.baseline_limit_mb.saturating_mul(1 << 20), &branches.default)?;
 
-    let written = queue.absorb(shards.iter().map(|shard| queue_in(shard)))?;
+    store.forget_old_runs(settings.history.max_runs, &branches.default)?;
+
+    let analyses = runs.into_values().map(|run| RunAnalysis::of(&store, run, &branches.default));
+    let analyses: Vec<RunAnalysis> = analyses.collect::<Result<_>>()?;
+    let hold = |handoff: &mut Handoff| {
+        let analysis = analyses.iter().rfind(|analysis| analysis.run.build.tag == handoff.build_tag);
+        let keeper = gatekeeper(settings, analysis.map(|analysis| (&store, &analysis.run)))?;
+        let classes: HashMap<_, _> =
+            analysis.iter().flat_map(|it| it.failures()).map(|it| (it.test.as_str(), it.standing.class)).collect();
+        handoff.hold(|test| keeper.objection(test, classes.get(test).copied().flatten()));
+        Ok(())
+    };
+    let written = queue.absorb(shards.iter().map(|shard| queue_in(shard)), hold)?;
+    let courier = Courier { root, settings, store: &store, default_branch: &branches.default, is_dry: false };
+    let mut actions = Vec::new();
+    for analysis in &analyses {
+        let is_queued = written.iter().any(|(path, _)| *path == queue.path_of(&analysis.run.build.tag));
+        actions.extend(actions::plan(&courier, analysis, is_queued, jiff::Timestamp::now())?);
+    }
+    actions.extend(courier.deliver(false)?);
     Ok(Merged {
         shards: shards.len(),
         baselines_kept,
+        actions,
         queued: written.iter().map(|(_, failures)| failures).sum(),
         handoffs: written.iter().map(|(path, _)| crate::files::shown_from(root, path)).collect(),
     })

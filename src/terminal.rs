@@ -16,7 +16,10 @@ const FAINT: Style = Style::new().dimmed();
 const ERASE_LINE: &str = "\r\x1b[K";
 
 /// What a line may start with. The two spaces tell a label from a sentence's first word.
-const LABELS: [(&str, Style); 10] = [
+const LABELS: [(&str, Style); 13] = [
+    ("done  ", GOOD),
+    ("would  ", GOOD),
+    ("waits  ", DOUBTFUL),
     ("fixed  ", GOOD),
     ("ok  ", GOOD),
     ("queued  ", GOOD),

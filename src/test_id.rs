@@ -36,6 +36,28 @@ impl TestId {
         Self::Titled { project, file, titles }
     }
 
+    /// Also reads `tests/file.spec.ts:describe > title`, as a test-reporter service and people write it.
+    pub fn parse_loosely(name: &str) -> Self {
+        match regex!(r"^(\S+?\.[cm]?[jt]sx?)(?::| > )(.+)$").captures(name.trim()).filter(|_| !name.contains('›')) {
+            Some(parts) => Self::parse(
+                &format!("{} > {}", &parts[1], parts[2].trim_start_matches(':')).replace(" > ", TITLE_SEPARATOR),
+            ),
+            None => Self::parse(name),
+        }
+    }
+
+    /// Whether the two may be one test, as two versions of a runner or two kinds of report name it.
+    pub fn may_be(&self, other: &Self) -> bool {
+        let outer = |id: &Self| match id {
+            Self::Method { class, method } => class.split_once('$').map(|(outer, _)| Self::method(outer, method)),
+            Self::Titled { .. } => None,
+        };
+        self.names(other)
+            || other.names(self)
+            || outer(self).as_ref() == Some(other)
+            || outer(other).as_ref() == Some(self)
+    }
+
     /// The method or the innermost title.
     pub fn short_name(&self) -> &str {
         match self {

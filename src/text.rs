@@ -88,6 +88,13 @@ pub fn bare_error(error: &str) -> String {
     noise.replace_all(&plain, "").into_owned()
 }
 
+/// The start of the error, without what only a debugger needs.
+pub fn excerpt(error: &str) -> String {
+    let error = bare_error(error);
+    let noise = regex!(r"^\s*(?:at |Build info|System info|Driver info|Capabilities|Session ID|For documentation|$)");
+    clip(&error.lines().filter(|line| !noise.is_match(line)).take(14).collect::<Vec<_>>().join("\n"), 1000)
+}
+
 /// One line, with single spaces.
 pub fn squash(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -134,6 +141,26 @@ pub fn count(number: usize, noun: &str) -> String {
         (_, Some(stem)) => format!("{number} {stem}ies"),
         _ => format!("{number} {noun}{}", if noun.ends_with('x') { "es" } else { "s" }),
     }
+}
+
+/// "2026-04-02 03:15 UTC"
+pub fn minute(time: jiff::Timestamp) -> String {
+    time.strftime("%F %H:%M UTC").to_string()
+}
+
+/// "40 s", "12 min", "3 h", "2 days"
+pub fn duration(seconds: i64) -> String {
+    match seconds {
+        ..120 => format!("{seconds} s"),
+        120..7200 => format!("{} min", seconds / 60),
+        7200..172_800 => format!("{} h", seconds / 3600),
+        _ => format!("{} days", seconds / 86_400),
+    }
+}
+
+/// Rounded down, so that what is not all never reads as 100%.
+pub fn percent(share: f64) -> String {
+    format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }
 
 #[cfg(test)]

@@ -17,6 +17,11 @@ impl Branches {
         Self { built: git.and_then(Git::branch).or(recorded.map(str::to_owned)).or_else(named_by_ci), default }
     }
 
+    /// For a build that names its own branch, which need not be the checkout's.
+    pub fn with_built(self, branch: &str) -> Self {
+        if branch == self.base() { self } else { Self { built: Some(branch.to_owned()), ..self } }
+    }
+
     /// The branch that a pull request targets, and that a green run is kept under.
     pub fn base(&self) -> &str {
         self.built.as_ref().unwrap_or(&self.default)

@@ -25,6 +25,13 @@ pub struct Commit<'a> {
     pub message: String,
 }
 
+impl Version {
+    /// Of a file that a commit is to add.
+    pub fn absent(file: &str) -> Self {
+        Self { file: file.to_owned(), bytes: Vec::new(), mode: FileMode::Blob, is_filtered: false }
+    }
+}
+
 fn seal(parent: &str, tree: &str) -> String {
     format!("{SEAL}{}", digest(&[parent, tree]))
 }
@@ -89,7 +96,8 @@ impl Git {
         created.map(drop).with_context(|| format!("cannot create the branch {branch}"))
     }
 
-    fn identity(&self) -> (String, String) {
+    /// The name and the address that commits bear.
+    pub fn identity(&self) -> (String, String) {
         let identity = self.ask(&["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).unwrap_or_default();
         let known = identity.split_once(" <").and_then(|(name, rest)| Some((name, rest.split_once('>')?.0)));
         let (name, email) = known.unwrap_or(("locmend", "locmend@localhost"));
@@ -131,7 +139,7 @@ impl Change<'_> {
         };
         let mode = format!("{:o}", u32::from(self.commit.version.mode));
         run(&["read-tree", self.parent])?;
-        run(&["update-index", "--cacheinfo", &mode, &self.blob, &self.path])?;
+        run(&["update-index", "--add", "--cacheinfo", &mode, &self.blob, &self.path])?;
         let tree = run(&["write-tree", "--missing-ok"])?;
         let signing = if must_sign { "--gpg-sign" } else { "--no-gpg-sign" };
         run(&["commit-tree", signing, &tree, "-p", self.parent, "-m", &self.message(&tree)])

@@ -4,7 +4,7 @@ use super::{CouldNot, Place};
 use crate::checkout::Checkout;
 use crate::files::shown_from;
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
-use crate::model::{self, Usage};
+use crate::model::{Model, Usage};
 use crate::progress::{Timings, note, warn};
 use crate::queue::Claim;
 use crate::settings::{Settings, variable};
@@ -39,7 +39,7 @@ pub struct Args {
     /// The most tries for one locator [default: 2]
     #[arg(long, value_name = "N")]
     max_attempts: Option<NonZeroUsize>,
-    /// anthropic, none, or auto to use a model when its key is set [default: auto]
+    /// anthropic, openai, ollama, claude, none, or auto to use Anthropic when its key is set [default: auto]
     #[arg(long, value_name = "NAME")]
     provider: Option<String>,
     #[command(flatten)]
@@ -116,7 +116,7 @@ pub fn run(args: &Args) -> Result<()> {
     settings.max_attempts = args.max_attempts.map_or(settings.max_attempts, NonZeroUsize::get);
     settings.provider = args.provider.clone().unwrap_or(settings.provider);
     // A bad setting is told before any handoff is claimed.
-    model::connect(&settings)?;
+    Model::connect(&root, &settings, &settings.model)?;
     let finish = args.ending.finish(&settings);
     crate::process::catch_interrupts()?;
     let checkout = Checkout::open(&root).map_err(CouldNot)?;
@@ -160,8 +160,7 @@ fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<V
     let Worked { outcome, delivery, delivered } =
         worker.work(claim, &taken, head.as_deref(), &timings).map_err(waits)?;
     let (root, handoff) = (&worker.checkout.root, &taken.handoff);
-    let (ending, costs) =
-        (&ending(&outcome, &delivery, worker.finish), &costs(&outcome, worker.settings, &timings, started));
+    let (ending, costs) = (&ending(&outcome, &delivery, worker.finish), &costs(&outcome, &timings, started));
     let report = Batch { root, handoff, outcome: &outcome, delivery: &delivery, ending, costs }.publish(is_json);
     let report = report.map(|path| shown_from(root, &path));
     let mut lines = details(&handoff.build_tag, &outcome, worker.finish);
@@ -179,7 +178,7 @@ fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<V
     }
     summaries.push(json!(Summary {
         build_tag: Some(&handoff.build_tag),
-        cost_usd: cost::dollars(outcome.model_usage, worker.settings),
+        cost_usd: cost::dollars(outcome.model_usage),
         report,
         seconds: timings.seconds().into_iter().collect(),
         ..Summary::of(&outcome, &delivery)
@@ -234,9 +233,9 @@ fn ending(outcome: &Outcome, delivery: &Delivery, finish: Finish) -> String {
     }
 }
 
-fn costs(outcome: &Outcome, settings: &Settings, timings: &Timings, started: Instant) -> String {
+fn costs(outcome: &Outcome, timings: &Timings, started: Instant) -> String {
     let steps: Vec<String> = timings.seconds().iter().map(|(name, seconds)| format!("{name} {seconds:.1}")).collect();
-    let model = cost::in_words(outcome.model_usage, settings);
+    let model = cost::in_words(outcome.model_usage);
     format!(
         "Took {:.1} s ({}), {}, {model}.",
         started.elapsed().as_secs_f64(),

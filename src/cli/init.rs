@@ -8,6 +8,7 @@ use crate::settings::Settings;
 use crate::setup::ci::{Step, System, shell_line};
 use crate::setup::files;
 use crate::setup::survey::{FoundSuite, Survey};
+use crate::triage::pipeline::{self, Triage};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use std::ffi::OsString;
@@ -53,7 +54,7 @@ struct FirstRun {
     status: u8,
     reports: Vec<String>,
     #[serde(flatten)]
-    triage: triage::Summary,
+    triage: pipeline::Summary,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -100,16 +101,24 @@ fn first_run(command: &[String], folder: &Path, opened: &(PathBuf, Settings, Que
     crate::process::catch_interrupts()?;
     let _application = Application::start(root, settings)?;
     let command: Vec<OsString> = command.iter().map(Into::into).collect();
+    let started_at = jiff::Timestamp::now();
     let ran = WholeSuite { command: &command, folder, reports: &[], keep_stdout_clear: json }.run(root, settings)?;
     let reports = ran.reports.iter().map(|report| crate::files::shown_from(root, report)).collect();
-    let triage = triage::triage(ran.run?, &super::run::build_tag(), &triage::Options::default(), opened)?;
+    let options = triage::Options::default();
+    // A first look at a suite is no occasion for issues and alerts.
+    let mut quiet = opened.1.clone();
+    quiet.actions.enabled = false;
+    let triage =
+        Triage { settings: &quiet, delivers: None, ..options.triage(&super::run::build_tag(), started_at, opened) };
+    let triage = triage.run(&mut ran.run?)?;
     Ok(FirstRun { status: ran.status, reports, triage })
 }
 
 impl Summary {
     fn in_words(&self) -> String {
         let mut lines = vec![String::new()];
-        lines.extend(self.first_run.iter().map(|run| format!("{}\n", run.triage.in_words())));
+        lines
+            .extend(self.first_run.iter().map(|run| format!("{}\n", triage::Options::default().in_words(&run.triage))));
         let mut row = |label: &str, text: &str| lines.push(format!("{label:10}{text}"));
         self.survey.suites.iter().for_each(|suite| row("Suite", &suite.in_words()));
         match self.first_run.as_ref().map(|run| &run.reports[..]) {

@@ -5,7 +5,7 @@ use crate::text::count;
 use anyhow::Result;
 use std::path::PathBuf;
 
-/// Gather what the shards of a build left: their baselines into one store, their failures into one handoff
+/// Gather what the shards of a build left: their baselines and results into one store, their failures into one handoff
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   locmend run --build 88 --shard shards/1 -- npx playwright test --shard=1/2
@@ -31,6 +31,7 @@ pub fn run(args: &Args) -> Result<()> {
         return Ok(());
     }
     let (shards, baselines) = (count(merged.shards, "shard"), count(merged.baselines_kept, "baseline"));
+    super::actions::lines(&merged.actions).iter().for_each(|line| super::print(line));
     super::print(&format!("Merged {shards}: {baselines} kept, {} queued.", count(merged.queued, "failure")));
     for handoff in &merged.handoffs {
         super::print(&format!("Wrote {handoff}. Next: locmend heal --dry-run"));

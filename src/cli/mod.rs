@@ -1,23 +1,35 @@
 //! The command line: arguments in, words out.
 
+mod actions;
+mod analyze;
+mod budget;
 mod completions;
 mod doctor;
 mod heal;
+mod import;
 mod init;
 mod locate;
 mod merge;
+mod outcomes;
+mod quarantine;
 mod relocate;
 mod run;
+mod scan;
+mod thresholds;
 mod triage;
 
+use crate::actions::Courier;
+use crate::checkout::Branches;
+use crate::checkout::git::Git;
 use crate::progress::{self, Format, Level};
 use crate::queue::Queue;
 use crate::secrets::Redactor;
 use crate::settings::{Settings, variable};
+use crate::store::Store;
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Pages and source files are walked recursively, to depths that are capped but large.
@@ -46,6 +58,14 @@ enum Command {
     Triage(triage::Args),
     Merge(merge::Args),
     Heal(heal::Args),
+    Analyze(analyze::Args),
+    Scan(scan::Args),
+    Quarantine(quarantine::Args),
+    Actions(actions::Args),
+    Thresholds(thresholds::Args),
+    Outcomes(outcomes::Args),
+    Budget(budget::Args),
+    Import(import::Args),
     Locate(locate::Args),
     Relocate(relocate::Args),
     Completions(completions::Args),
@@ -66,7 +86,7 @@ impl std::error::Error for CouldNot {}
 #[derive(Clone, Default, clap::Args)]
 struct Repository {
     /// The test suite's repository [default: the current directory]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     repo: Option<PathBuf>,
 }
 
@@ -79,7 +99,41 @@ struct Place {
     queue: Option<PathBuf>,
 }
 
+type Opened = (PathBuf, Settings, Queue);
+
+/// What the commands on history work with.
+struct Memory {
+    root: PathBuf,
+    settings: Settings,
+    store: Store,
+    branches: Branches,
+    is_dry: bool,
+}
+
+impl Memory {
+    fn courier(&self) -> Courier<'_> {
+        let Self { root, settings, store, branches, is_dry } = self;
+        Courier { root, settings, store, default_branch: &branches.default, is_dry: *is_dry }
+    }
+}
+
 impl Repository {
+    /// Makes no database where there is none.
+    fn read_memory(&self) -> Result<Memory> {
+        self.memory(Store::open_or_empty, false)
+    }
+
+    fn open_memory(&self, is_dry: bool) -> Result<Memory> {
+        self.memory(if is_dry { Store::rehearsal } else { Store::open }, is_dry)
+    }
+
+    fn memory(&self, open: fn(&Path) -> Result<Store>, is_dry: bool) -> Result<Memory> {
+        let root = self.root()?;
+        let settings = Settings::load(&root)?;
+        let branches = Branches::of(Git::discover(&root).as_ref(), &settings, None);
+        Ok(Memory { store: open(&root)?, root, settings, branches, is_dry })
+    }
+
     fn root(&self) -> Result<PathBuf> {
         let in_workspace = || {
             Some(PathBuf::from(variable("WORKSPACE_DIR")?).join(variable("GITHUB_REPO_AUTOMATION")?))
@@ -98,7 +152,7 @@ impl Repository {
 }
 
 impl Place {
-    fn open(&self) -> Result<(PathBuf, Settings, Queue)> {
+    fn open(&self) -> Result<Opened> {
         let root = self.repository.root()?;
         let settings = Settings::load(&root)?;
         let folder = self.queue.clone().unwrap_or_else(|| root.join(&settings.queue));
@@ -118,6 +172,14 @@ pub fn main() -> ExitCode {
         Command::Triage(args) => triage::run(args).map(done),
         Command::Merge(args) => merge::run(args).map(done),
         Command::Heal(args) => heal::run(args).map(done),
+        Command::Analyze(args) => analyze::run(args).map(done),
+        Command::Scan(args) => scan::run(args).map(done),
+        Command::Quarantine(args) => quarantine::run(args).map(done),
+        Command::Actions(args) => actions::run(args).map(done),
+        Command::Thresholds(args) => thresholds::run(args).map(done),
+        Command::Outcomes(args) => outcomes::run(args).map(done),
+        Command::Budget(args) => budget::run(args).map(done),
+        Command::Import(args) => import::run(args).map(done),
         Command::Locate(args) => locate::run(args).map(done),
         Command::Relocate(args) => relocate::run(args).map(done),
         Command::Completions(args) => {
@@ -138,6 +200,11 @@ pub fn main() -> ExitCode {
 
 fn in_words(error: &anyhow::Error) -> String {
     Redactor::from_environment().redact(format!("{error:#}").trim_end())
+}
+
+fn report(is_json: bool, result: &impl serde::Serialize, in_words: impl FnOnce() -> String) -> Result<()> {
+    print(&if is_json { serde_json::to_string_pretty(result)? } else { in_words() });
+    Ok(())
 }
 
 /// Prints a command's result. A closed pipe, as under `head`, is no error.

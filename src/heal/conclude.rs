@@ -25,7 +25,7 @@ impl Batch<'_> {
                 let refusal = Reason::NotALocator.because(format!(
                     "{}\n{}",
                     issue.root_cause,
-                    super::examine::excerpt(&issue.error_message)
+                    crate::text::excerpt(&issue.error_message)
                 ));
                 needs_review.push(Review {
                     test_name: self.redacted(&issue.test_name),
@@ -79,6 +79,7 @@ impl Batch<'_> {
             old: self.redacted(definition.code()),
             new: self.redacted(proposal.edit.code()),
             grade: proposal.grade,
+            tries: u32::try_from(self.fixes[id].tries.len() + 1).unwrap_or(u32::MAX),
             tests: names(State::is_passed).collect(),
             related_tests: related(Status::Passed).collect(),
             not_rerun: names(|state| matches!(state, State::Spared)).chain(related(Status::Skipped)).collect(),

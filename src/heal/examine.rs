@@ -10,7 +10,7 @@ use crate::page::recording::{Outcome, Recording, Step, route};
 use crate::page::screenshot::Screenshot;
 use crate::page::{Page, trace};
 use crate::report::{TestResult, artifacts};
-use crate::text::{self, clip};
+use crate::text::{self, excerpt};
 use crate::triage::{self, settle::is_vague, settle::settle};
 use std::path::Path;
 use std::rc::Rc;
@@ -87,14 +87,6 @@ impl<'a> Failure<'a> {
         let verdict = triage::verdict_on(&Symptom { kind: self.kind, locator: self.locator.clone() });
         reason.because(format!("{}\n{}", verdict.reason, self.excerpt()))
     }
-}
-
-/// The start of the error, without what only a debugger needs.
-pub fn excerpt(error: &str) -> String {
-    let error = text::bare_error(error);
-    let noise =
-        text::regex!(r"^\s*(?:at |Build info|System info|Driver info|Capabilities|Session ID|For documentation|$)");
-    clip(&error.lines().filter(|line| !noise.is_match(line)).take(14).collect::<Vec<_>>().join("\n"), 1000)
 }
 
 impl Batch<'_> {

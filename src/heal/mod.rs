@@ -18,7 +18,7 @@ mod veto;
 use crate::checkout::history::History;
 use crate::checkout::{self, Checkout, FileEdit};
 use crate::locator::symptom::{Kind, Symptom};
-use crate::model::{Provider, Usage};
+use crate::model::{Model, Usage};
 use crate::progress::{self, Timings};
 use crate::queue::Taken;
 use crate::report::Status;
@@ -28,7 +28,7 @@ use crate::settings::Settings;
 use crate::source::Suite;
 use crate::source::edit::{Definition, SourceFile};
 use crate::store::Store;
-use crate::text::count;
+use crate::text::{count, excerpt};
 use anyhow::{Result, bail};
 use baselines::Baselines;
 use outcome::{Outcome, Reason, Refusal};
@@ -44,7 +44,7 @@ pub struct Job<'a> {
     pub checkout: &'a Checkout,
     pub settings: &'a Settings,
     pub precedents: &'a Precedents,
-    pub model: Option<Box<dyn Provider>>,
+    pub model: Option<Model>,
     /// The edits will stay in the working tree, so a file's uncommitted changes do no harm.
     pub may_edit_uncommitted: bool,
     pub timings: &'a Timings,
@@ -64,7 +64,7 @@ struct Batch<'a> {
     baselines: Baselines<'a>,
     redactor: RefCell<Redactor>,
     runner: runner::Context<'a>,
-    model: Option<Box<dyn Provider>>,
+    model: Option<Model>,
     model_failure: Option<String>,
     model_usage: Usage,
     cases: Vec<Case>,
@@ -284,17 +284,13 @@ impl<'a> Batch<'a> {
             failures().filter(|result| Symptom::read(&result.error).kind == Kind::Unreachable).collect();
         // A few may be those tests' own trouble, such as a mail server.
         if let Some(result) = unreachable.first().filter(|_| unreachable.len() * 2 > rerun.run.results.len()) {
-            bail!("the application or the browser is out of reach: {}", redact(&examine::excerpt(&result.error)));
+            bail!("the application or the browser is out of reach: {}", redact(&excerpt(&result.error)));
         }
         // Only a set-up that failed leaves every wanted test unrun beside a failure.
         let has_run =
             |test: &Test| rerun.run.result_of(&test.id).is_some_and(|result| result.status != Status::Skipped);
         if let Some(setup) = failures().next().filter(|_| !tests.iter().any(has_run)) {
-            bail!(
-                "the tests could not run, since {} failed first: {}",
-                setup.id,
-                redact(&examine::excerpt(&setup.error))
-            );
+            bail!("the tests could not run, since {} failed first: {}", setup.id, redact(&excerpt(&setup.error)));
         }
         Ok(rerun)
     }

@@ -36,6 +36,9 @@ pub struct VerifiedFix {
     pub old: String,
     pub new: String,
     pub grade: Grade,
+    /// With the one that worked.
+    #[serde(default)]
+    pub tries: u32,
     /// They failed on this locator, and passed with the fix.
     pub tests: Vec<String>,
     /// Others that reach the locator, and still pass.

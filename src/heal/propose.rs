@@ -4,13 +4,14 @@ use super::Batch;
 use super::finding::in_context;
 use super::outcome::{Reason, Refusal, Try};
 use super::state::{Fix, FixId, Proposal};
-use crate::model::prompt::{Broken, Prompt, default_conventions};
-use crate::model::{self, Reply};
+use crate::model::budget::Spent;
+use crate::model::prompt::{Broken, Prompt, SYSTEM, default_conventions};
+use crate::model::{Question, Reply};
 use crate::page::recording::route;
 use crate::progress;
 use crate::relocate::review;
 use crate::secrets::Redactor;
-use crate::settings::Grade;
+use crate::settings::{Grade, When};
 use crate::source::edit::reply::Excerpt;
 use crate::text::{self, clip, count};
 use anyhow::Result;
@@ -84,6 +85,9 @@ impl Batch<'_> {
     /// A reply that the guard rejects spends a try, so this asks again until each fix has an edit or has ended.
     pub(super) fn propose(&mut self) -> Result<()> {
         self.reuse_proposed();
+        if self.settings.model_when == When::Unsure {
+            self.use_decisive_evidence();
+        }
         loop {
             let open: Vec<FixId> = (0..self.fixes.len()).filter(|id| self.fixes[*id].needs_proposal()).collect();
             if open.is_empty() {
@@ -111,6 +115,17 @@ impl Batch<'_> {
             let proposal =
                 code.and_then(|code| fix.guard(code, "An open pull request has it.", &self.redactor.borrow()).ok());
             if let Some(proposal) = proposal {
+                self.accept(id, proposal);
+            }
+        }
+    }
+
+    /// Where the last green run shows which element it is, a model has nothing to add to a first try.
+    fn use_decisive_evidence(&mut self) {
+        for id in 0..self.fixes.len() {
+            let fix = Some(&self.fixes[id]).filter(|fix| fix.needs_proposal() && fix.tries.is_empty());
+            let proposal = fix.and_then(|fix| fix.proposal_from_evidence(&self.redactor.borrow()));
+            if let Some(proposal) = proposal.filter(|proposal| proposal.grade == Grade::Matched) {
                 self.accept(id, proposal);
             }
         }
@@ -161,13 +176,19 @@ impl Batch<'_> {
 
     fn ask_model(&mut self, open: &[FixId]) -> Result<()> {
         let requests = self.requests(open);
-        let prompts = requests.iter().map(|request| self.prompt(request)).collect();
-        let Some(provider) = &self.model else { return Ok(()) };
-        for (request, answer) in requests.iter().zip(model::ask_all(provider.as_ref(), prompts)?) {
+        let questions: Vec<_> =
+            requests.iter().map(|it| Question::for_rewrite("heal", SYSTEM, self.prompt(it))).collect();
+        let Some(model) = &self.model else { return Ok(()) };
+        for (request, answer) in requests.iter().zip(model.ask_all(&questions)?) {
             match answer {
                 Ok((reply, usage)) => {
                     self.model_usage += usage;
                     self.take_reply(request, reply);
+                }
+                Err(error) if error.is::<Spent>() => {
+                    if self.model.take().is_some() {
+                        progress::warn(&format!("{error}, so locmend goes on without a model"));
+                    }
                 }
                 Err(error) => {
                     let cause = self.redactor.borrow().redact(&format!("{error:#}"));

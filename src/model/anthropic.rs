@@ -1,10 +1,9 @@
 //! Anthropic's Messages API.
 
-use super::{Provider, Reply, Usage, answer_schema, prompt, read_answer};
+use super::{Pending, Provider, Question, Reply, Usage, body_of, stopped_with};
 use crate::http::{self, Answer};
 use crate::settings::{Settings, variable};
-use crate::text::clip;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -19,31 +18,31 @@ struct Anthropic {
     credential: (&'static str, String),
 }
 
-pub fn connect(settings: &Settings) -> Result<Option<Box<dyn Provider>>> {
-    // The service rejects a request that has both headers.
+/// The header's name and its value. The service rejects a request that has both headers.
+pub fn credential() -> Option<(&'static str, String)> {
     let key = variable("ANTHROPIC_API_KEY").map(|key| ("x-api-key", key));
-    let Some(credential) =
-        key.or_else(|| Some(("authorization", format!("Bearer {}", variable("ANTHROPIC_AUTH_TOKEN")?))))
-    else {
-        return Ok(None);
-    };
-    Ok(Some(Box::new(Anthropic {
+    key.or_else(|| Some(("authorization", format!("Bearer {}", variable("ANTHROPIC_AUTH_TOKEN")?))))
+}
+
+pub fn connect(settings: &Settings, model: &str) -> Result<Box<dyn Provider>> {
+    Ok(Box::new(Anthropic {
+        credential: credential()
+            .context("the provider anthropic needs ANTHROPIC_API_KEY; set it, or use `--provider none`")?,
         client: http::client(Duration::from_mins(10))?,
         url: format!("{}/v1/messages", settings.model_url.trim_end_matches('/')),
         version: settings.anthropic_version.clone(),
-        model: settings.model.clone(),
-        credential,
-    })))
+        model: model.to_owned(),
+    }))
 }
 
 impl Provider for Anthropic {
-    fn ask(&self, prompt: String) -> super::Pending<'_> {
+    fn ask<'a>(&'a self, question: &'a Question) -> Pending<'a> {
         let body = json!({
             "model": self.model,
             "max_tokens": MAX_TOKENS,
-            "system": prompt::SYSTEM,
-            "messages": [{"role": "user", "content": prompt}],
-            "output_config": {"format": {"type": "json_schema", "schema": answer_schema()}},
+            "system": question.system,
+            "messages": [{"role": "user", "content": question.prompt}],
+            "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
         });
         let request = self
             .client
@@ -51,16 +50,7 @@ impl Provider for Anthropic {
             .header(self.credential.0, &self.credential.1)
             .header("anthropic-version", &self.version);
         Box::pin(async move {
-            let answer = http::send(request.json(&body), is_passing).await?;
-            let message = answer.json();
-            let cause = clip(message["error"]["message"].as_str().unwrap_or(&answer.text), 300);
-            let request_id = answer.header("request-id").unwrap_or("unknown");
-            ensure!(
-                answer.status.is_success() && message.is_object(),
-                "{} answered {}: {cause} (request {request_id})",
-                self.model,
-                answer.status.as_u16()
-            );
+            let message = body_of(&http::send(request.json(&body), is_passing).await?, &self.model)?;
             Ok((reply(&message), usage(&message["usage"])))
         })
     }
@@ -76,22 +66,18 @@ fn is_passing(answer: &Answer) -> bool {
     }
 }
 
-fn reply(message: &Value) -> Reply {
+fn reply(message: &Value) -> Reply<String> {
     let blocks = message["content"].as_array().into_iter().flatten().filter(|block| block["type"] == "text");
     match message["stop_reason"].as_str().unwrap_or("no reason") {
-        "end_turn" => read_answer(&blocks.filter_map(|block| block["text"].as_str()).collect::<String>()),
+        "end_turn" => Reply::Answer(blocks.filter_map(|block| block["text"].as_str()).collect()),
         "max_tokens" | "model_context_window_exceeded" => Reply::CutOff,
         "refusal" => Reply::Unusable("the model refused the request".to_owned()),
-        other => Reply::Unusable(format!("the model stopped with {}", clip(other, 40))),
+        other => stopped_with(other),
     }
 }
 
-fn usage(usage: &Value) -> Usage {
+pub fn usage(usage: &Value) -> Usage {
     let count = |key: &str| usage[key].as_u64().unwrap_or(0);
     let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(count);
-    Usage {
-        requests: 1,
-        input_tokens: input.into_iter().fold(0, u64::saturating_add),
-        output_tokens: count("output_tokens"),
-    }
+    Usage::of_call(input.into_iter().fold(0, u64::saturating_add), count("output_tokens"))
 }

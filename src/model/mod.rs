@@ -1,33 +1,62 @@
-//! Asking a model for a rewritten file.
+//! Asking a model: the providers, the fallback, and the shape of a reply.
 
 mod anthropic;
+pub mod budget;
+mod claude_program;
+mod ollama;
+mod openai;
 pub mod prompt;
 
-use crate::settings::Settings;
-use anyhow::{Result, bail};
+use crate::progress::warn;
+use crate::settings::{Price, Settings};
+use anyhow::{Result, bail, ensure};
+use budget::Ledger;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::path::Path;
 use std::pin::Pin;
 
-/// It gives `None` when the provider has no key.
-type Connect = fn(&Settings) -> Result<Option<Box<dyn Provider>>>;
+/// It takes the model's id. The error says what is missing.
+type Connect = fn(&Settings, &str) -> Result<Box<dyn Provider>>;
 
-/// Each with the name that `provider` takes, and the variable that holds its key.
-const PROVIDERS: [(&str, &str, Connect); 1] = [("anthropic", "ANTHROPIC_API_KEY", anthropic::connect)];
+/// Each with the name that `provider` takes.
+const PROVIDERS: [(&str, Connect); 4] = [
+    ("anthropic", anthropic::connect),
+    ("openai", openai::connect),
+    ("ollama", ollama::connect),
+    ("claude", claude_program::connect),
+];
 
-type Pending<'a> = Pin<Box<dyn Future<Output = Result<(Reply, Usage)>> + 'a>>;
+type Pending<'a> = Pin<Box<dyn Future<Output = Result<(Reply<String>, Usage)>> + 'a>>;
 
-pub trait Provider {
+trait Provider {
     /// An error means that the model is out of reach.
-    fn ask(&self, prompt: String) -> Pending<'_>;
+    fn ask<'a>(&'a self, question: &'a Question) -> Pending<'a>;
+
+    /// It runs on the user's own machines, and costs nothing unless `prices` says so.
+    fn is_self_hosted(&self) -> bool {
+        false
+    }
 }
 
-pub enum Reply {
-    Answer(Answer),
+pub struct Question {
+    /// One word, under which the cost is booked.
+    pub purpose: &'static str,
+    pub system: &'static str,
+    pub prompt: String,
+    /// Fixed for each purpose, since a service compiles each new one and limits how often.
+    pub schema: Value,
+}
+
+pub enum Reply<T = Answer> {
+    Answer(T),
     /// It ran into the limit on its length, and is never applied.
     CutOff,
     Unusable(String),
 }
 
+/// A rewritten file.
 #[derive(Deserialize)]
 pub struct Answer {
     pub fixable: bool,
@@ -42,6 +71,29 @@ pub struct Usage {
     pub requests: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// Of the calls whose price is known.
+    #[serde(skip)]
+    pub dollars: f64,
+    #[serde(skip)]
+    pub lacks_price: bool,
+}
+
+struct Seat {
+    provider: Box<dyn Provider>,
+    model: String,
+    price: Option<Price>,
+}
+
+pub struct Model {
+    /// The first choice, then the fallback.
+    seats: Vec<Seat>,
+    pub ledger: Ledger,
+}
+
+impl Usage {
+    fn of_call(input_tokens: u64, output_tokens: u64) -> Self {
+        Self { requests: 1, input_tokens, output_tokens, ..Self::default() }
+    }
 }
 
 impl std::ops::AddAssign for Usage {
@@ -49,45 +101,112 @@ impl std::ops::AddAssign for Usage {
         self.requests += other.requests;
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.dollars += other.dollars;
+        self.lacks_price |= other.lacks_price;
     }
 }
 
-/// `auto` takes the first provider that has a key, or none.
-pub fn connect(settings: &Settings) -> Result<Option<Box<dyn Provider>>> {
-    let wanted = settings.provider.to_lowercase();
-    for (name, key, connect) in PROVIDERS.into_iter().filter(|(name, ..)| wanted == "auto" || wanted == *name) {
-        match connect(settings)? {
-            None if wanted == name => bail!("the provider {name} needs {key}; set it, or use `--provider none`"),
-            None => {}
-            provider => return Ok(provider),
+impl Question {
+    pub fn for_rewrite(purpose: &'static str, system: &'static str, prompt: String) -> Self {
+        let schema = json!({
+            "type": "object",
+            "additionalProperties": false,
+            "required": ["explanation", "fixable", "fixed_content"],
+            "properties": {"explanation": {"type": "string"}, "fixable": {"type": "boolean"}, "fixed_content": {"type": "string"}},
+        });
+        Self { purpose, system, prompt, schema }
+    }
+
+    fn messages(&self) -> Value {
+        json!([{"role": "system", "content": self.system}, {"role": "user", "content": self.prompt}])
+    }
+}
+
+/// `auto` is Anthropic if its key is set. Code goes to no other provider unless that is named.
+pub fn provider_name(settings: &Settings) -> String {
+    match settings.provider.to_lowercase().as_str() {
+        "auto" => if anthropic::credential().is_some() { "anthropic" } else { "none" }.to_owned(),
+        named => named.to_owned(),
+    }
+}
+
+impl Seat {
+    fn of(name: &str, model: &str, settings: &Settings) -> Result<Self> {
+        let Some((_, connect)) = PROVIDERS.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) else {
+            bail!("there is no provider `{name}`; use auto, none, {}", PROVIDERS.map(|(name, _)| name).join(", "));
+        };
+        let provider = connect(settings, model)?;
+        let free = provider.is_self_hosted().then_some(Price { input: 0.0, output: 0.0 });
+        Ok(Self { provider, model: model.to_owned(), price: settings.prices.get(model).copied().or(free) })
+    }
+}
+
+impl Model {
+    /// `None` if there is no provider.
+    pub fn connect(root: &Path, settings: &Settings, model: &str) -> Result<Option<Self>> {
+        let name = provider_name(settings);
+        if name == "none" {
+            return Ok(None);
         }
+        let mut seats = vec![Seat::of(&name, model, settings)?];
+        if !settings.fallback_provider.is_empty() {
+            ensure!(!settings.fallback_model.is_empty(), "`fallback_provider` needs a `fallback_model`");
+            seats.push(Seat::of(&settings.fallback_provider, &settings.fallback_model, settings)?);
+        }
+        Ok(Some(Self { seats, ledger: Ledger::new(root, settings) }))
     }
-    if !matches!(wanted.as_str(), "auto" | "none") {
-        bail!("there is no provider `{wanted}`; use auto, none or {}", PROVIDERS.map(|(name, ..)| name).join(", "));
+
+    /// Sends the questions together. The answers keep their order.
+    pub fn ask_all<T: DeserializeOwned>(&self, questions: &[Question]) -> Result<Vec<Result<(Reply<T>, Usage)>>> {
+        crate::http::block_on(futures_util::future::join_all(questions.iter().map(|question| self.ask(question))))
     }
-    Ok(None)
-}
 
-/// Sends the requests together. The answers keep their order.
-pub fn ask_all(provider: &dyn Provider, prompts: Vec<String>) -> Result<Vec<Result<(Reply, Usage)>>> {
-    crate::http::block_on(futures_util::future::join_all(prompts.into_iter().map(|prompt| provider.ask(prompt))))
-}
-
-/// One fixed schema, since the service compiles each new one and limits how often.
-fn answer_schema() -> serde_json::Value {
-    serde_json::json!({
-        "type": "object",
-        "additionalProperties": false,
-        "required": ["explanation", "fixable", "fixed_content"],
-        "properties": {"explanation": {"type": "string"}, "fixable": {"type": "boolean"}, "fixed_content": {"type": "string"}},
-    })
+    async fn ask<T: DeserializeOwned>(&self, question: &Question) -> Result<(Reply<T>, Usage)> {
+        let signature = question.signature(&self.seats[0].model);
+        if let Some(answer @ Reply::Answer(_)) = self.ledger.recall(&signature).map(|text| read_answer(&text)) {
+            return Ok((answer, Usage::default()));
+        }
+        let mut outcome = self.ledger.pay_for(&self.seats[0], question).await;
+        if let (Err(error), Some(fallback)) = (&outcome, self.seats.get(1)) {
+            let cause = crate::secrets::Redactor::from_environment().redact(&format!("{error:#}"));
+            warn(&format!("asking {} instead, since {cause}", fallback.model));
+            outcome = self.ledger.pay_for(fallback, question).await;
+        }
+        let (reply, usage) = outcome?;
+        let reply = match reply {
+            Reply::Answer(text) => {
+                let answer = read_answer(&text);
+                if matches!(answer, Reply::Answer(_)) {
+                    self.ledger.remember(&signature, &text);
+                }
+                answer
+            }
+            Reply::CutOff => Reply::CutOff,
+            Reply::Unusable(cause) => Reply::Unusable(cause),
+        };
+        Ok((reply, usage))
+    }
 }
 
 /// Gateways may ignore the schema, so the reply is checked here too.
-fn read_answer(text: &str) -> Reply {
+fn read_answer<T: DeserializeOwned>(text: &str) -> Reply<T> {
     let object = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end)).unwrap_or(text);
     serde_json::from_str(object).map_or_else(
         |error| Reply::Unusable(format!("the reply is not the JSON that was asked for: {error}")),
         Reply::Answer,
     )
+}
+
+/// The body of a successful answer.
+fn body_of(answer: &crate::http::Answer, model: &str) -> Result<Value> {
+    let body = answer.json();
+    let told = body["error"]["message"].as_str().or(body["error"].as_str()).unwrap_or(&answer.text);
+    let request = answer.header("request-id").map(|id| format!(" (request {id})")).unwrap_or_default();
+    let (status, cause) = (answer.status.as_u16(), crate::text::clip(told, 300));
+    ensure!(answer.status.is_success() && body.is_object(), "{model} answered {status}: {cause}{request}");
+    Ok(body)
+}
+
+fn stopped_with(reason: &str) -> Reply<String> {
+    Reply::Unusable(format!("the model stopped with {}", crate::text::clip(reason, 40)))
 }

@@ -45,7 +45,8 @@ pub fn default_conventions(is_playwright: bool) -> &'static str {
     }
 }
 
-fn data(kind: &str, text: &str, limit: usize) -> String {
+/// Outside text, in a block that it cannot close.
+pub fn data(kind: &str, text: &str, limit: usize) -> String {
     let text = clip(text.trim_end(), limit);
     format!(
         "<data kind=\"{kind}\">\n{}\n</data>",

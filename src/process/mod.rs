@@ -16,10 +16,14 @@ use std::time::{Duration, Instant};
 const KEPT_OUTPUT_BYTES: u64 = 4 << 20;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static CATCHES_INTERRUPTS: AtomicBool = AtomicBool::new(false);
 static STARTED_MARKED: AtomicBool = AtomicBool::new(false);
 
 /// Turns Ctrl-C and SIGTERM into an error at the next wait, so that edits are undone on the way out.
 pub fn catch_interrupts() -> Result<()> {
+    if CATCHES_INTERRUPTS.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let listen = |signal: std::pin::Pin<Box<dyn Future<Output = ()> + Send>>| {
         runtime.spawn(async {

@@ -83,6 +83,18 @@ impl Handoff {
         }
     }
 
+    /// Takes out of the queued failures those that there is an objection to.
+    pub fn hold(&mut self, objection: impl Fn(&str) -> Option<&'static str>) {
+        for issue in std::mem::take(&mut self.automation_issues) {
+            match objection(&issue.test_name) {
+                Some(it) => {
+                    self.other_failures.get_or_insert_default().push(Issue { root_cause: it.to_owned(), ..issue })
+                }
+                None => self.automation_issues.push(issue),
+            }
+        }
+    }
+
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let handoff: Self = serde_json::from_str(&text::decode(bytes).0)?;
         let version = handoff.format_version.unwrap_or(FORMAT_VERSION);

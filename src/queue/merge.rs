@@ -7,8 +7,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 impl Queue {
-    /// Moves the other queues' handoffs here, one for each build. Gives each file written, and its number of failures.
-    pub fn absorb(&self, others: impl Iterator<Item = Self>) -> Result<Vec<(PathBuf, usize)>> {
+    /// Moves the other queues' handoffs here, one for each build. `hold` sees each whole one first.
+    /// Gives each file written, and its number of failures.
+    pub fn absorb(
+        &self,
+        others: impl Iterator<Item = Self>,
+        hold: impl Fn(&mut Handoff) -> Result<()>,
+    ) -> Result<Vec<(PathBuf, usize)>> {
         let own = self.folder.canonicalize().ok();
         let files = others.filter(|other| other.folder.canonicalize().ok() != own).flat_map(|other| {
             std::fs::read_dir(other.folder).into_iter().flatten().flatten().map(|entry| entry.path())
@@ -36,6 +41,7 @@ impl Queue {
             all_evidence.tests.extend(evidence.tests);
         }
 
+        builds.values_mut().try_for_each(|(handoff, _)| hold(handoff))?;
         let mut written = Vec::new();
         for (handoff, evidence) in builds.values().filter(|(handoff, _)| !handoff.automation_issues.is_empty()) {
             written.push((self.write(handoff, evidence)?, handoff.automation_issues.len()));

@@ -40,7 +40,7 @@ impl Queue {
         Ok(path)
     }
 
-    fn path_of(&self, build_tag: &str) -> PathBuf {
+    pub fn path_of(&self, build_tag: &str) -> PathBuf {
         let (name, letters) = (slug(build_tag), |text: &str| text.chars().filter(|it| it.is_alphanumeric()).count());
         // Two tags that differ only in what the slug drops must not share a file.
         let distinction =

@@ -27,7 +27,10 @@ use std::collections::HashSet;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
+/// A trace that is named after a test belongs to this build if it is no older than the report by more than this.
+const LONGEST_RUN: Duration = Duration::from_hours(6);
 const MAX_REPORT_BYTES: u64 = 1 << 30;
 /// A larger Playwright report is told by this much, and read as a stream.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -121,7 +124,7 @@ pub enum Status {
 
 impl Status {
     /// A word that is not known is no pass.
-    fn named(word: &str) -> Self {
+    pub fn named(word: &str) -> Self {
         match word.trim().to_lowercase().as_str() {
             "passed" | "pass" | "success" => Self::Passed,
             "failed" | "fail" | "failure" | "error" | "broken" | "timedout" => Self::Failed,
@@ -156,7 +159,7 @@ impl TestResult {
 }
 
 impl TestRun {
-    fn of(results: Vec<TestResult>) -> Self {
+    pub fn of(results: Vec<TestResult>) -> Self {
         Self { results, ..Self::default() }
     }
 
@@ -189,6 +192,14 @@ impl TestRun {
             run.errors.extend(broken);
         }
         Ok(run.merged())
+    }
+
+    /// The same, with the traces and pages that the run left in the repository.
+    pub fn read_with_artifacts(sources: &[PathBuf], repository: &Path) -> Result<Self> {
+        let mut run = Self::read_all(sources, repository)?;
+        let written = sources.iter().filter_map(|it| artifacts::modified(it)).min().unwrap_or_else(SystemTime::now);
+        artifacts::attach(&mut run, repository, written.checked_sub(LONGEST_RUN).unwrap_or(written));
+        Ok(run)
     }
 
     /// `None` for a file in no known format.
@@ -312,7 +323,7 @@ fn first_line(text: &str) -> &str {
 }
 
 /// A message and its stack, of which the second usually repeats the first.
-fn error_text(message: &str, stack: &str) -> String {
+pub fn error_text(message: &str, stack: &str) -> String {
     let (message, stack) = (text::strip_ansi(message), text::strip_ansi(stack));
     if stack.contains(message.trim()) { stack.into_owned() } else { format!("{message}\n{stack}") }
 }

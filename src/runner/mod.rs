@@ -43,6 +43,14 @@ pub enum Purpose {
     Evidence,
     /// Under the user's own time limits.
     Confirmation,
+    /// With twice those limits, where the runner lets them be set.
+    Patience,
+}
+
+impl Purpose {
+    fn timeout_factor(self) -> &'static str {
+        if self == Self::Patience { "2" } else { "1" }
+    }
 }
 
 /// A runner, as a person knows it.
@@ -66,6 +74,8 @@ pub struct Context<'a> {
     pub starts: Cell<usize>,
     /// Spent waiting for the tests and for `before_run`.
     pub waited: Cell<Duration>,
+    /// Of the run under way.
+    purpose: Cell<Purpose>,
     capture: OnceCell<Option<Capture>>,
 }
 
@@ -77,7 +87,8 @@ pub struct Rerun {
 
 impl<'a> Context<'a> {
     pub fn new(root: &'a Path, settings: &'a Settings) -> Self {
-        Self { root, settings, starts: Cell::new(0), waited: Cell::default(), capture: OnceCell::new() }
+        let purpose = Cell::new(Purpose::Confirmation);
+        Self { root, settings, purpose, starts: Cell::new(0), waited: Cell::default(), capture: OnceCell::new() }
     }
 
     fn capture(&self) -> Option<&Capture> {
@@ -91,6 +102,7 @@ impl<'a> Context<'a> {
 
     /// A runner that gave no report is told in the run's `errors`. A test that no runner knows has no result.
     pub fn run(&self, tests: &[Test], purpose: Purpose) -> Result<Rerun> {
+        self.purpose.set(purpose);
         let mut groups: Vec<(Box<dyn Runner>, Vec<&Test>)> = Vec::new();
         for test in tests {
             let Some(runner) = DETECTORS.iter().find_map(|detect| detect(self, test)) else { continue };
@@ -119,12 +131,14 @@ impl<'a> Context<'a> {
     }
 
     fn start(&self, program: Program, tests: usize) -> Result<Finished> {
-        let seconds = self.settings.test_timeout_s.saturating_mul(tests as u64).min(self.settings.batch_timeout_s);
+        let shares = tests as u64 * if self.purpose.get() == Purpose::Patience { 2 } else { 1 };
+        let seconds = self.settings.test_timeout_s.saturating_mul(shares).min(self.settings.batch_timeout_s);
         let program = self
             .capture()
             .into_iter()
             .fold(program, |program, capture| capture.load_into(program))
             .env("LOCMEND_TRACE", "on")
+            .env("LOCMEND_TIMEOUT_FACTOR", self.purpose.get().timeout_factor())
             .env("LOCMEND_TAKE_SCREENSHOTS", if self.settings.screenshots { "1" } else { "" })
             .without_credentials(&self.settings.pass_env)
             .marked();

@@ -72,7 +72,7 @@ pub fn examine(root: &Path, options: &Options) -> Result<Vec<Check>> {
         baselines(root, &branches),
         repository(git.as_ref(), &branches),
         forge(git.as_ref(), &settings),
-        model(&settings, options.is_quick),
+        model(root, &settings, options.is_quick),
     ]);
     Ok(checks)
 }
@@ -127,21 +127,24 @@ fn forge(git: Option<&Git>, settings: &Settings) -> Check {
     }
 }
 
-fn model(settings: &Settings, is_quick: bool) -> Check {
+fn model(root: &Path, settings: &Settings, is_quick: bool) -> Check {
     let ask = || {
-        let Some(provider) = model::connect(settings)? else {
+        let Some(mut model) = model::Model::connect(root, settings, &settings.model)? else {
             return Ok(
                 Health::Ok.of("model", "none, so fixes come from the evidence alone; ANTHROPIC_API_KEY adds one")
             );
         };
         if is_quick {
-            return Ok(Health::Skip.of("model", format!("{} has a key, and was not asked", settings.model)));
+            return Ok(Health::Skip.of("model", format!("{} is set up, and was not asked", settings.model)));
         }
         let mut usage = model::Usage::default();
-        for answer in model::ask_all(&*provider, vec![MODEL_GREETING.to_owned()])? {
+        // A cached answer would prove nothing.
+        model.ledger.budget.cache_hours = 0;
+        let greeting = model::Question::for_rewrite("doctor", model::prompt::SYSTEM, MODEL_GREETING.to_owned());
+        for answer in model.ask_all::<model::Answer>(&[greeting])? {
             usage += answer?.1;
         }
-        let cost = crate::summary::cost::in_words(usage, settings);
+        let cost = crate::summary::cost::in_words(usage);
         anyhow::Ok(Health::Ok.of("model", format!("{} answers: {cost}", settings.model)))
     };
     ask().unwrap_or_else(|error| {

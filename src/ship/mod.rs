@@ -1,25 +1,31 @@
 //! Delivers a batch: commits, a pull request or the standing issue, and a chat message.
 
+pub mod chat;
 mod commits;
 pub mod forge;
-mod markdown;
+pub mod markdown;
 mod publish;
 mod record;
-mod slack;
 mod splice;
+mod standing_pull;
 pub mod text;
 
 pub use publish::Destination;
+pub use standing_pull::StandingPull;
 
 use crate::checkout::Checkout;
 use crate::files::{state_folder, write_atomically};
 use crate::heal::outcome::{Outcome, Refusal};
+use crate::policy::actions::Action;
 use crate::progress::{note, warn};
 use crate::queue::Taken;
 use crate::settings::{Settings, variable};
+use crate::store::Store;
 use crate::text::slug;
 use anyhow::{Context, Result, bail};
+use chat::{Channel, Message};
 use serde::Serialize;
+use std::path::Path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finish {
@@ -76,12 +82,20 @@ pub fn is_fork_build() -> bool {
 }
 
 impl Delivery {
-    /// The work is done by now, so a message that cannot be sent is only a warning.
-    pub fn announce(&self, settings: &Settings, outcome: &Outcome, build_tag: &str) {
+    /// The work is done by now, so a message that cannot be sent waits in the outbox.
+    pub fn announce(&self, root: &Path, settings: &Settings, outcome: &Outcome, build_tag: &str) {
         let Some(news) = &self.news else { return };
-        let message = format!("{}, {news}", text::headline(outcome, build_tag));
-        if let Err(error) = slack::notify(settings, &message, !outcome.needs_review.is_empty()) {
-            warn(&format!("the Slack message was not sent: {error:#}"));
+        let (text, is_alert) =
+            (format!("{}, {news}", text::headline(outcome, build_tag)), !outcome.needs_review.is_empty());
+        let message = Message { lines: vec![text.clone()], is_alert, proposals: Vec::new() };
+        let send = |channel: &Channel| {
+            let sent = channel.send(settings, &message);
+            sent.inspect_err(|error| warn(&format!("the {channel:?} message was not sent: {error:#}"))).is_ok()
+        };
+        let (sent_to, missed): (Vec<_>, Vec<_>) = Channel::set_up(settings, is_alert).into_iter().partition(send);
+        if !missed.is_empty() {
+            let later = Action::Message { text: text.clone(), proposal: None, sent_to };
+            _ = Store::open(root).and_then(|store| store.post(&text, &later, None, jiff::Timestamp::now()));
         }
     }
 }

@@ -19,8 +19,8 @@ const ISSUE_MARKER: &str = "<!-- locmend:needs-review -->";
 const ISSUE_TITLE: &str = "Test failures that locmend could not heal";
 
 pub struct Destination {
-    forge: Forge,
-    remote: Remote,
+    pub forge: Forge,
+    pub remote: Remote,
 }
 
 impl Destination {
@@ -93,7 +93,7 @@ impl Shipment<'_> {
             self.tell_of(to, item, "ready for review", own.is_some());
             // The run that opened it may have been killed before this step.
             if own.is_some() && item.branch == self.branch_name(self.taken.written) {
-                self.route(&to.forge, item);
+                to.forge.route(item, self.settings);
             }
         }
         if record.lists(&self.outcome.needs_review) {
@@ -135,7 +135,7 @@ impl Shipment<'_> {
             let state = if is_withdrawn { "stays local, since" } else { "is pushed, but" };
             error.context(format!("{branch} {state} its pull request cannot be opened"))
         })?;
-        self.route(&to.forge, &pull);
+        to.forge.route(&pull, self.settings);
         self.tell_of(to, &pull, "ready for review", true);
         Ok(())
     }
@@ -158,14 +158,6 @@ impl Shipment<'_> {
     fn push(&self, to: &Destination, commit: &str, branch: &str, expected: Option<&str>) -> Result<()> {
         let files: Vec<&str> = self.outcome.edits.iter().map(|edit| edit.file.as_str()).collect();
         to.remote.push(commit, branch, expected, &files)
-    }
-
-    /// The pull request stands without these, so a failure is only a warning.
-    fn route(&self, forge: &Forge, pull: &Item) {
-        let Settings { labels, reviewers, .. } = self.settings;
-        let labelled = (!labels.is_empty()).then(|| forge.add_labels(pull, labels));
-        let assigned = (!reviewers.is_empty()).then(|| forge.request_reviewers(pull, reviewers));
-        labelled.into_iter().chain(assigned).filter_map(Result::err).for_each(|error| warn(&format!("{error:#}")));
     }
 
     fn tell_of(&mut self, to: &Destination, pull: &Item, state: &str, is_news: bool) {

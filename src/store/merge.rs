@@ -1,16 +1,17 @@
-//! Takes in another store's baselines, such as a shard's.
+//! Takes in another store's baselines and runs, such as a shard's.
 
-use super::{Store, path_in};
+use super::{Run, Store, path_in};
 use crate::test_id::TestId;
 use anyhow::Result;
 use rusqlite::{Connection, params};
 use std::path::Path;
 
 impl Store {
-    /// Takes each green run that is later than the one known here, and gives their number. The other is not changed.
-    pub fn absorb(&mut self, folder: &Path) -> Result<usize> {
+    /// Takes each green run that is later than the one known here, and every result. The other is not changed.
+    /// Gives the number of green runs taken, and the runs as they now stand here.
+    pub fn absorb(&mut self, folder: &Path) -> Result<(usize, Vec<Run>)> {
         if !Self::is_present(folder) {
-            return Ok(0);
+            return Ok((0, Vec::new()));
         }
         // Opening migrates, and the other may be read-only.
         let copy = tempfile::NamedTempFile::new()?;
@@ -29,13 +30,19 @@ impl Store {
                 taken += 1;
             }
         }
-        Ok(taken)
+        let runs = other.latest_runs(u32::MAX)?.into_iter().rev().map(|run| {
+            for cause in other.causes_of(&run)? {
+                self.keep_cause(&cause)?;
+            }
+            self.record(&run.build, &other.entries_of(&run)?, jiff::Timestamp::now())
+        });
+        Ok((taken, self.atomically(|| runs.collect())?))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{first_element, green};
+    use super::super::baselines::tests::{first_element, green};
     use super::*;
 
     #[test]
@@ -48,7 +55,7 @@ mod tests {
         Store::open(late.path()).unwrap().keep_as_of(2, "main", &shared, green("pass-10")).unwrap();
 
         let mut store = Store::open(whole.path()).unwrap();
-        assert_eq!([&late, &early, &late].map(|folder| store.absorb(folder.path()).unwrap()), [1, 1, 0]);
+        assert_eq!([&late, &early, &late].map(|folder| store.absorb(folder.path()).unwrap().0), [1, 1, 0]);
         let element = |test| first_element(store.green_run(&["main".into()], test).unwrap()).unwrap();
         assert_eq!([element(&shared), element(&own)], ["Cancel order", "Add to cart"]);
     }

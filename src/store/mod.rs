@@ -1,18 +1,29 @@
-//! The SQLite database in `.locmend/`, which keeps each test's last green run a branch.
+//! The SQLite database in `.locmend/`: opening it, its migrations, and transactions. Each file beside this has its tables.
 
+mod attempts;
+mod baselines;
 mod green_run;
+mod history;
 mod merge;
+mod outbox;
+mod overrides;
+mod proposals;
+mod spend;
+mod test_set;
+mod timeline;
 
+pub use attempts::{Attempt, Change};
 pub use green_run::{GreenRun, Hit};
+pub use history::{Build, Entry, Run, TestKey};
+pub use outbox::Letter;
+pub use proposals::Proposal;
+pub use timeline::Timeline;
 
-use crate::locator::Locator;
-use crate::page::Page;
-use crate::test_id::TestId;
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
-use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
+use jiff::Timestamp;
+use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};
-use sha2::{Digest, Sha256};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -21,7 +32,8 @@ const FILE_NAME: &str = "locmend.db";
 pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// The database's version is the number of these that have run. A released one never changes.
-const MIGRATIONS: [&str; 2] = [include_str!("schema_1.sql"), include_str!("schema_2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema_1.sql"), include_str!("schema_2.sql"), include_str!("schema_3.sql")];
 
 pub struct Store {
     connection: Connection,
@@ -61,11 +73,14 @@ impl Store {
         let mut opened = open();
         // A CI cache would hand a damaged file on from build to build.
         if opened.as_ref().is_err_and(is_damage) && std::fs::rename(&path, path.with_extension("damaged")).is_ok() {
-            crate::progress::warn(&format!("{} is damaged, so baselines start anew", path.display()));
+            crate::progress::warn(&format!("{} is damaged, so baselines and history start anew", path.display()));
             opened = open();
         }
         opened.with_context(|| {
-            format!("cannot open {}; if it is damaged, delete it, which loses only the baselines", path.display())
+            format!(
+                "cannot open {}; if it is damaged, delete it, which loses the baselines and the history",
+                path.display()
+            )
         })
     }
 
@@ -77,17 +92,18 @@ impl Store {
         path_in(repository).is_file()
     }
 
-    /// How many tests have a baseline on one of these branches.
-    pub fn count(&self, branches: &[String]) -> Result<usize> {
-        let query = "SELECT count(DISTINCT test) FROM green_runs WHERE branch IN (SELECT value FROM json_each(?))";
-        Ok(self.connection.query_row(query, [serde_json::to_string(branches)?], |row| row.get::<_, u32>(0))? as usize)
-    }
-
     fn migrate(mut connection: Connection) -> Result<Self> {
         connection.busy_timeout(Duration::from_mins(1))?;
-        connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")?;
+        connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")?;
+        connection.set_prepared_statement_cache_capacity(64);
+        let version_of = |it: &Connection| it.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0));
+        // A reader need not wait for the lock.
+        if version_of(&connection)? as usize == MIGRATIONS.len() {
+            return Ok(Self { connection });
+        }
+        connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let version: u32 = transaction.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+        let version = version_of(&transaction)?;
         ensure!(version as usize <= MIGRATIONS.len(), "its format, version {version}, is from a later locmend");
         for (done, migration) in MIGRATIONS.iter().enumerate().skip(version as usize) {
             transaction.execute_batch(&format!("{migration}; PRAGMA user_version = {}", done + 1))?;
@@ -96,147 +112,90 @@ impl Store {
         Ok(Self { connection })
     }
 
-    /// Replaces this test's baseline on this branch alone.
-    pub fn keep(&mut self, branch: &str, test: &TestId, run: GreenRun) -> Result<()> {
-        self.keep_as_of(jiff::Timestamp::now().as_microsecond(), branch, test, run)
+    /// For a dry run: the store as it is, where nothing that is written will last.
+    pub fn rehearsal(repository: &Path) -> Result<Self> {
+        let store = Self::open_or_empty(repository)?;
+        store.connection.execute_batch("BEGIN IMMEDIATE")?;
+        Ok(store)
     }
 
-    fn keep_as_of(&mut self, kept_at: i64, branch: &str, test: &TestId, mut run: GreenRun) -> Result<()> {
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let lookups: Vec<(String, String)> =
-            run.hits.iter().map(|hit| (hit.locator.clone(), run.route_of(hit))).collect();
-        let pages = std::mem::take(&mut run.pages);
-        transaction
-            .execute("DELETE FROM green_runs WHERE branch = ? AND test = ?", params![branch, test.to_string()])?;
-        transaction.execute(
-            "INSERT INTO green_runs (branch, test, short_name, run, kept_at) VALUES (?, ?, ?, ?, ?)",
-            params![branch, test.to_string(), test.short_name(), pack(&run)?, kept_at],
-        )?;
-        let id = transaction.last_insert_rowid();
-        for page in pages {
-            let json = serde_json::to_vec(&page)?;
-            let hash = Sha256::digest(&json).to_vec();
-            if !transaction.prepare_cached("SELECT 1 FROM pages WHERE hash = ?")?.exists([&hash])? {
-                transaction.execute("INSERT INTO pages VALUES (?, ?)", params![hash, compress(&json)?])?;
-            }
-            transaction.execute("INSERT INTO run_pages (run, page) VALUES (?, ?)", params![id, hash])?;
-        }
-        for (locator, route) in lookups {
-            transaction.execute("INSERT OR IGNORE INTO run_locators VALUES (?, ?, ?)", params![locator, route, id])?;
-        }
-        Ok(transaction.commit()?)
+    /// For commands that only read, and should leave no file behind.
+    pub fn open_or_empty(repository: &Path) -> Result<Self> {
+        Self::open_if_present(repository)?.map_or_else(Self::empty, Ok)
     }
 
-    /// Drops the oldest runs until the pages fit, other branches' before the default branch's.
-    pub fn shrink(&self, max_bytes: u64, default_branch: &str) -> Result<()> {
-        loop {
-            self.connection.execute("DELETE FROM pages WHERE hash NOT IN (SELECT page FROM run_pages)", [])?;
-            let size: i64 =
-                self.connection.query_row("SELECT coalesce(sum(length(page)), 0) FROM pages", [], |row| row.get(0))?;
-            if size.unsigned_abs() <= max_bytes {
-                return Ok(());
-            }
-            let oldest =
-                "SELECT id FROM green_runs ORDER BY branch = ?, id LIMIT (SELECT count(*) / 20 + 1 FROM green_runs)";
-            self.connection.execute(&format!("DELETE FROM green_runs WHERE id IN ({oldest})"), [default_branch])?;
-        }
+    pub fn empty() -> Result<Self> {
+        Self::migrate(Connection::open_in_memory()?)
     }
 
-    /// The test's last green run, on the first of `branches` that has one.
-    pub fn green_run(&self, branches: &[String], test: &TestId) -> Result<Option<GreenRun>> {
-        let query = "SELECT id, test FROM green_runs WHERE branch = ? AND short_name = ? ORDER BY id DESC";
-        for branch in branches {
-            let mut statement = self.connection.prepare_cached(query)?;
-            let rows =
-                statement.query_map([branch, test.short_name()], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
-            if let Some((id, _)) =
-                rows.flatten().find(|(_, name)| *name == test.to_string() || test.names(&TestId::parse(name)))
-            {
-                return self.load(id);
-            }
+    /// Does all of `work` or none of it, while no other process writes. It may be nested.
+    pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
         }
-        Ok(None)
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let output = work()?;
+        transaction.commit()?;
+        Ok(output)
     }
 
-    /// For a new or renamed test: another's green run that used this locator on this route.
-    pub fn green_run_using(&self, branches: &[String], locator: &Locator, route: &str) -> Result<Option<GreenRun>> {
-        let query = "SELECT max(id) FROM green_runs JOIN run_locators ON run_locators.run = id WHERE branch = ? AND locator = ? AND route = ?";
-        for branch in branches {
-            if let Some(id) = self.connection.query_row(query, [branch, &locator.key(), route], |row| row.get(0))? {
-                return self.load(id);
-            }
-        }
-        Ok(None)
+    fn rows<T>(&self, query: &str, values: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+        self.connection.prepare_cached(query)?.query_and_then(values, read)?.collect()
     }
 
-    fn load(&self, id: i64) -> Result<Option<GreenRun>> {
-        let packed: Vec<u8> =
-            self.connection.query_row("SELECT run FROM green_runs WHERE id = ?", [id], |row| row.get(0))?;
-        let mut run: GreenRun = unpack(&packed)?;
-        let query =
-            "SELECT pages.page FROM run_pages JOIN pages ON hash = run_pages.page WHERE run = ? ORDER BY position";
-        for page in self.connection.prepare_cached(query)?.query_map([id], |row| row.get::<_, Vec<u8>>(0))? {
-            run.pages.push(unpack::<Page>(&page?)?);
-        }
-        Ok(Some(run).filter(GreenRun::is_sound))
+    fn row<T>(&self, query: &str, values: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Option<T>> {
+        self.connection.prepare_cached(query)?.query_and_then(values, read)?.next().transpose()
     }
+
+    /// Gives the number of rows that changed.
+    fn change(&self, statement: &str, values: impl Params) -> Result<usize> {
+        Ok(self.connection.prepare_cached(statement)?.execute(values)?)
+    }
+}
+
+/// Times are stored in microseconds since 1970.
+fn time(row: &Row, column: &str) -> Result<Timestamp> {
+    Ok(Timestamp::from_microsecond(row.get(column)?)?)
+}
+
+fn optional_time(row: &Row, column: &str) -> Result<Option<Timestamp>> {
+    Ok(row.get::<_, Option<i64>>(column)?.map(Timestamp::from_microsecond).transpose()?)
+}
+
+fn json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
+    Ok(serde_json::from_str(row.get_ref(column)?.as_str()?)?)
 }
 
 #[cfg(test)]
 mod tests {
+    use super::baselines::tests::green;
     use super::*;
-    use crate::secrets::Redactor;
-
-    pub fn green(name: &str) -> GreenRun {
-        GreenRun::from_recording(&crate::page::trace::sample(name), &mut Redactor::default())
-    }
-
-    pub fn first_element(run: Option<GreenRun>) -> Option<String> {
-        run.map(|run| run.elements_of(&run.hits[0])[0].text().to_owned())
-    }
+    use crate::test_id::TestId;
 
     #[test]
-    fn a_feature_branch_leaves_the_default_branchs_baseline_alone() {
+    fn a_damaged_database_is_set_aside() {
         let folder = tempfile::tempdir().unwrap();
-        let (mut store, test) = (Store::open(folder.path()).unwrap(), TestId::parse("a.spec.ts › buys it"));
-        store.keep("main", &test, green("pass-01")).unwrap();
-        store.keep("feature", &test, green("pass-10")).unwrap();
-        let on = |branch: &str| first_element(store.green_run(&[branch.into(), "main".into()], &test).unwrap());
-        assert_eq!(on("main").unwrap(), "Add to cart");
-        assert_eq!(on("feature").unwrap(), "Cancel order");
-        assert_eq!(on("other").unwrap(), "Add to cart");
-    }
-
-    #[test]
-    fn pages_are_shared_and_other_branches_go_first_when_space_runs_out() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut store = Store::open(folder.path()).unwrap();
-        let size = |store: &Store| {
-            store.connection.query_row("SELECT sum(length(page)) FROM pages", [], |row| row.get::<_, u32>(0)).unwrap()
-        };
-        store.keep("main", &TestId::parse("A.one"), green("pass-01")).unwrap();
-        let one_run = size(&store);
-        store.keep("main", &TestId::parse("A.two"), green("pass-01")).unwrap();
-        assert_eq!(size(&store), one_run);
-        store.keep("feature", &TestId::parse("A.one"), green("pass-10")).unwrap();
-        store.shrink(one_run.into(), "main").unwrap();
-        assert!(store.green_run(&["feature".into()], &TestId::parse("A.one")).unwrap().is_none());
-        let borrowed = store.green_run_using(&["main".into()], &Locator::parse("getByTestId('add-to-cart')"), "/");
-        assert_eq!(first_element(borrowed.unwrap()).unwrap(), "Add to cart");
-    }
-
-    #[test]
-    fn a_damaged_database_is_set_aside_and_one_of_the_first_format_is_migrated() {
-        let folder = tempfile::tempdir().unwrap();
-        let keeps = || Store::open(folder.path()).unwrap().keep("main", &TestId::parse("A.one"), green("pass-01"));
         crate::files::write_atomically(&path_in(folder.path()), &[b'x'; 4096]).unwrap();
-        keeps().unwrap();
+        Store::open(folder.path()).unwrap().keep("main", &TestId::parse("A.one"), green("pass-01")).unwrap();
         assert!(folder.path().join(".locmend/locmend.damaged").exists());
+    }
 
-        let first_format = "ALTER TABLE green_runs DROP COLUMN kept_at; PRAGMA user_version = 1";
-        Store::open(folder.path()).unwrap().connection.execute_batch(first_format).unwrap();
-        assert_eq!(Store::open(folder.path()).unwrap().count(&["main".into()]).unwrap(), 1);
-        keeps().unwrap();
+    #[test]
+    fn a_database_of_each_earlier_format_opens_whole() {
+        for version in 1..MIGRATIONS.len() {
+            let folder = tempfile::tempdir().unwrap();
+            let old = Connection::open(crate::files::state_folder(folder.path()).unwrap().join(FILE_NAME)).unwrap();
+            old.execute_batch(&format!("{}; PRAGMA user_version = {version}", MIGRATIONS[..version].join(";")))
+                .unwrap();
+            let run = r#"{"hits": [], "endpoints": ["/cart"], "faults": [], "pages": []}"#;
+            let insert = "INSERT INTO green_runs (branch, test, short_name, run) VALUES ('main', 'A.one', 'one', ?)";
+            old.execute(insert, [compress(run.as_bytes()).unwrap()]).unwrap();
+
+            let store = Store::open(folder.path()).unwrap();
+            let kept = store.green_run(&["main".into()], &TestId::parse("A.one")).unwrap().unwrap();
+            assert_eq!(Vec::from_iter(kept.endpoints), ["/cart"]);
+            assert!(store.latest_runs(1).unwrap().is_empty());
+        }
     }
 
     #[test]

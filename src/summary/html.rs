@@ -248,6 +248,7 @@ mod tests {
 
     fn fix(sources: Option<[String; 2]>) -> VerifiedFix {
         VerifiedFix {
+            tries: 1,
             file: "a.ts".into(),
             line: 9,
             old: "#x".into(),

@@ -1,14 +1,16 @@
 //! Gives every failure a class and a reason, and decides which are worth healing.
 
+pub mod cause;
 pub mod evidence;
-pub mod reproduce;
+mod opinion;
+pub mod pipeline;
+mod reproduce;
 pub mod settle;
 
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
 use crate::page::recording::Recording;
 use crate::report::{Status, TestResult};
-use serde::Serialize;
 
 pub const AUTOMATION_ISSUE: &str = "AUTOMATION_ISSUE";
 pub const HIGH: &str = "HIGH";
@@ -16,7 +18,7 @@ pub const ELEMENT_NOT_FOUND: &str = "ELEMENT_NOT_FOUND";
 /// Outside the gate, unless `heal_ambiguous` lets it in.
 pub const AMBIGUOUS_LOCATOR: &str = "AMBIGUOUS_LOCATOR";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Verdict {
     pub classification: &'static str,
     pub confidence: &'static str,

@@ -7,11 +7,14 @@ use crate::checkout::{Branches, Checkout};
 use crate::heal::outcome::Outcome;
 use crate::heal::precedent::Precedents;
 use crate::heal::{Job, heal};
+use crate::history::outcomes;
+use crate::model::Model;
 use crate::progress::{Timings, note, warn};
 use crate::queue::{Claim, Handoff, Queue, Taken};
 use crate::report::artifacts::modified;
 use crate::settings::{Settings, variable};
 use crate::ship::{Delivery, Destination, Finish, Shipment, Undeliverable};
+use crate::store::Store;
 use crate::text::count;
 use anyhow::{Context, Result, ensure};
 use saved::SavedBatch;
@@ -146,14 +149,26 @@ impl<'a> Worker<'a> {
                 }
                 _ => {
                     // Only one worker can finish a handoff, so a message that follows it is never sent twice.
-                    let delivered = delivered.and_then(|()| claim.finish(taken));
+                    let delivered = delivered.and_then(|()| {
+                        self.remember(taken, &outcome, &delivery);
+                        claim.finish(taken)
+                    });
                     if delivered.is_ok() && self.commits() {
                         saved.forget();
-                        delivery.announce(settings, &outcome, &taken.handoff.build_tag);
+                        delivery.announce(&checkout.root, settings, &outcome, &taken.handoff.build_tag);
                     }
                     return Ok(Worked { outcome, delivery, delivered });
                 }
             }
+        }
+    }
+
+    fn remember(&self, taken: &Taken, outcome: &Outcome, delivery: &Delivery) {
+        if self.finish != Finish::DryRun {
+            let branches = Branches::of(self.checkout.git.as_ref(), self.settings, taken.handoff.branch.as_deref());
+            let attempts = outcomes::attempts_of(taken, branches.base(), outcome, delivery.pull_request.as_deref());
+            let kept = Store::open(&self.checkout.root).and_then(|store| store.keep_attempts(&attempts));
+            kept.unwrap_or_else(|error| warn(&format!("the outcome is not recorded: {error:#}")));
         }
     }
 
@@ -168,7 +183,8 @@ impl<'a> Worker<'a> {
 
     fn heal(&self, taken: &Taken, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {
         let (checkout, settings) = (self.checkout, self.settings);
-        let (model, may_edit_uncommitted) = (crate::model::connect(settings)?, self.finish == Finish::Apply);
+        let (model, may_edit_uncommitted) =
+            (Model::connect(&checkout.root, settings, &settings.model)?, self.finish == Finish::Apply);
         let outcome = heal(Job { taken, checkout, settings, precedents, model, may_edit_uncommitted, timings });
         crate::process::end_own_strays();
         // An interrupted `git` looks like an answer, so what came of it is no verdict.

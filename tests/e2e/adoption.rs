@@ -140,7 +140,10 @@ fn the_shards_of_a_build_give_one_handoff_once() {
 
     let merged = json_of(&["merge", "shards"]);
 
-    assert_eq!(merged.json, json!({"shards": 3, "baselines_kept": 0, "queued": 3, "handoffs": ["queue/88.json"]}));
+    assert_eq!(
+        json!(["shards", "baselines_kept", "queued", "handoffs"].map(|key| &merged.json[key])),
+        json!([3, 0, 3, ["queue/88.json"]])
+    );
     assert!(merged.log.contains("are left out"));
     let handoff: Value = std::fs::read_to_string(folder.path().join("queue/88.json")).unwrap().parse().unwrap();
     assert_eq!(handoff["other_failures"].as_array().unwrap().len(), 2);

@@ -3,6 +3,7 @@
 
 #[cfg(feature = "gitea-tests")]
 mod action;
+mod actions;
 mod adoption;
 mod canaries;
 mod capture;
@@ -10,9 +11,12 @@ mod checkouts;
 mod crashes;
 mod evidence;
 mod false_greens;
+mod history;
 mod manners;
 mod maven;
 mod model;
+mod providers;
+mod quarantine;
 mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;

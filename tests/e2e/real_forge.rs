@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::builds::{WRONG_TOTAL, json_of};
 use crate::support::gitea::{Gitea, NAME, OWNER};
 use crate::support::healing::{Healed, text};
 use crate::support::process::wait_until;
@@ -78,4 +79,30 @@ fn gitea_keeps_the_record_of_what_was_proposed_declined_and_merged() {
     project.git(&["push", &gitea.push_url(), "main"]);
     assert_eq!(build("5", &["search"]).fixes().len(), 1);
     assert_eq!(gitea.get("/pulls?state=all").as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn gitea_gets_an_issue_that_a_later_build_reopens_and_a_quarantine_pull_request() {
+    let (project, gitea) = (Project::scripted(), Gitea::start());
+    project.git(&["push", &gitea.push_url(), "main"]);
+    project.git(&["remote", "add", "origin", &gitea.clone_url()]);
+    let settings =
+        [("GITEA_TOKEN", gitea.token()), ("LOCMEND_LABELS", "qa"), ("LOCMEND_ACTIONS_COOLDOWN_MINUTES", "0")];
+    let build = |tag, started| {
+        json_of(project.build(tag, &[("total", WRONG_TOTAL)]).args(["--started-at", started]).envs(settings))
+    };
+    let request = |method, path: &str| gitea.request(method, &format!("/repos/{OWNER}/{NAME}{path}"));
+
+    build(1, "2020-01-01T00:00:00Z");
+    request("PATCH", "/issues/1").with_json(&json!({"state": "closed"})).send();
+    let states = [(2, "2020-01-02T00:00:00Z"), (3, "2999-01-01T00:00:00Z")].map(|(tag, started)| {
+        build(tag, started);
+        gitea.get("/issues/1")["state"].take()
+    });
+    assert_eq!(json!([states, gitea.get("/issues/1")["labels"][0]["name"]]), json!([["closed", "open"], "qa"]));
+
+    wait_until(|| request("GET", "/pulls").send().status == 200);
+    let [first, second] =
+        ["total", "steady 1"].map(|test| json_of(project.locmend(&["quarantine", "add", test]).envs(settings)));
+    assert_eq!([&first["pull_request"], &second["pull_request"]], [&gitea.get("/pulls/2")["html_url"]; 2]);
 }

@@ -82,12 +82,14 @@ impl Playwright {
     fn write_wrapper(&self, folder: &Path, settings: &Settings, purpose: Purpose) -> Result<tempfile::NamedTempFile> {
         let name = self.config.file_name().unwrap_or_default().to_string_lossy();
         let suffix = if regex!(r"\.m[jt]s$").is_match(&name) { ".config.mts" } else { ".config.ts" };
-        let timeout = if purpose == Purpose::Confirmation { 0 } else { settings.action_timeout_s.saturating_mul(1000) };
+        let has_own_limits = matches!(purpose, Purpose::Confirmation | Purpose::Patience);
+        let timeout = if has_own_limits { 0 } else { settings.action_timeout_s.saturating_mul(1000) };
         // Playwright's own choice is half the cores, which suits tests that work and not those that wait out a miss.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let workers = if purpose == Purpose::Reproduction { (cores + 1).to_string() } else { "undefined".to_owned() };
         let source = include_str!("wrapper.txt")
             .replace("ACTION_TIMEOUT", &timeout.to_string())
+            .replace("FACTOR", purpose.timeout_factor())
             .replace("WORKERS", &workers)
             .replace("USER_CONFIG", &serde_json::to_string(&format!("./{name}"))?)
             .replace("NEVER_RERUN", &serde_json::to_string(&selection::exclusions(&settings.never_rerun))?);

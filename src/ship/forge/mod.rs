@@ -50,6 +50,10 @@ pub struct Item {
     pub state: State,
     /// Empty for an issue.
     pub branch: String,
+    /// Or merged.
+    pub closed_at: Option<jiff::Timestamp>,
+    /// An issue that was closed as not planned, or as a duplicate.
+    pub is_declined: bool,
 }
 
 /// The first of these fields that holds text; the forges name them differently.
@@ -79,7 +83,14 @@ impl Item {
                 gone if gone.starts_with("refs/pull/") => text_at(json, &["/head/label"]),
                 branch => branch,
             },
+            closed_at: text_at(json, &["/merged_at", "/closed_at"]).parse().ok(),
+            is_declined: matches!(json["state_reason"].as_str(), Some("not_planned" | "duplicate")),
         })
+    }
+
+    /// People may retitle an item and write below its marker.
+    pub fn has_line(&self, marker: &str) -> bool {
+        self.body.lines().any(|line| line.trim_end() == marker)
     }
 }
 
@@ -194,20 +205,40 @@ impl Forge {
         Item::from(&self.api.write(&method, path, changes)?)
     }
 
-    /// The open issue with this marker as a line of its body, so that people may retitle it and write below.
+    fn issues_in(&self, state: &str, pages: usize) -> Result<Vec<Item>> {
+        let order = match self.kind {
+            _ if state != "closed" => "",
+            Kind::GitHub => "&sort=updated",
+            Kind::Gitea => "&type=issues",
+            Kind::GitLab => "&order_by=updated_at",
+        };
+        let listed = self.api.list(&format!("{}/issues?state={state}{order}", self.repository), pages)?;
+        Ok(listed.iter().filter(|issue| issue["pull_request"].is_null()).filter_map(|it| Item::from(it).ok()).collect())
+    }
+
+    /// The open issues, and the lately closed ones.
+    pub fn issues(&self) -> Result<Vec<Item>> {
+        Ok([self.issues_in(self.open_word(), OPEN_PAGES)?, self.issues_in("closed", CLOSED_PAGES)?].concat())
+    }
+
+    /// The oldest open issue with this marker.
     pub fn marked_issue(&self, marker: &str) -> Result<Option<Item>> {
-        let listed = self.api.list(&format!("{}/issues?state={}", self.repository, self.open_word()), OPEN_PAGES)?;
-        let issues = listed.iter().filter(|issue| issue["pull_request"].is_null()).filter_map(|it| Item::from(it).ok());
-        Ok(issues
-            .filter(|issue| issue.body.lines().any(|line| line.trim_end() == marker))
-            .min_by_key(|issue| issue.number))
+        let open = self.issues_in(self.open_word(), OPEN_PAGES)?;
+        Ok(open.into_iter().filter(|issue| issue.has_line(marker)).min_by_key(|issue| issue.number))
     }
 
     pub fn open_issue(&self, title: &str, body: &str, marker: &str) -> Result<Item> {
         self.create(&format!("{}/issues", self.repository), self.text(title, body), || self.marked_issue(marker))
     }
 
+    /// A closed one is reopened.
     pub fn update_issue(&self, issue: &Item, body: &str) -> Result<Item> {
-        self.update(&format!("{}/issues/{}", self.repository, issue.number), &self.text(&issue.title, body))
+        let mut changes = self.text(&issue.title, body);
+        match (issue.state, self.kind) {
+            (State::Open, _) => {}
+            (_, Kind::GitLab) => changes["state_event"] = "reopen".into(),
+            _ => changes["state"] = "open".into(),
+        }
+        self.update(&format!("{}/issues/{}", self.repository, issue.number), &changes)
     }
 }

@@ -1,6 +1,8 @@
 //! Labels and reviewers, which bring a pull request to the right people.
 
 use super::{Forge, Item, Kind, encoded};
+use crate::progress::warn;
+use crate::settings::Settings;
 use anyhow::{Context, Result};
 use reqwest::Method;
 use serde_json::json;
@@ -8,9 +10,19 @@ use serde_json::json;
 const LABEL_COLOUR: &str = "#ededed";
 
 impl Forge {
-    pub fn add_labels(&self, pull: &Item, labels: &[String]) -> Result<()> {
+    /// The item stands without these, so a failure is only a warning. Only a pull request gets reviewers.
+    pub fn route(&self, item: &Item, settings: &Settings) {
+        let Settings { labels, reviewers, .. } = settings;
+        let labelled = (!labels.is_empty()).then(|| self.add_labels(item, labels));
+        let assigned =
+            (!reviewers.is_empty() && !item.branch.is_empty()).then(|| self.request_reviewers(item, reviewers));
+        labelled.into_iter().chain(assigned).filter_map(Result::err).for_each(|error| warn(&format!("{error:#}")));
+    }
+
+    fn add_labels(&self, pull: &Item, labels: &[String]) -> Result<()> {
         if self.kind == Kind::GitLab {
-            let path = format!("{}/{}", self.pulls_path(), pull.number);
+            let list = if pull.branch.is_empty() { format!("{}/issues", self.repository) } else { self.pulls_path() };
+            let path = format!("{list}/{}", pull.number);
             return self.update(&path, &json!({"add_labels": labels.join(",")})).map(drop);
         }
         let path = format!("{}/issues/{}/labels", self.repository, pull.number);
@@ -28,7 +40,7 @@ impl Forge {
     }
 
     /// A reviewer is a user's name, or `organisation/team`.
-    pub fn request_reviewers(&self, pull: &Item, reviewers: &[String]) -> Result<()> {
+    fn request_reviewers(&self, pull: &Item, reviewers: &[String]) -> Result<()> {
         let path = format!("{}/{}", self.pulls_path(), pull.number);
         let names = reviewers.iter().map(|name| name.trim_start_matches('@'));
         if self.kind == Kind::GitLab {

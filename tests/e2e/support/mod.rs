@@ -1,7 +1,9 @@
 //! What the end-to-end tests are built from. Every server listens on loopback and ends when dropped.
 
+pub mod builds;
 pub mod claude;
 mod claude_contract;
+pub mod discord;
 #[cfg(feature = "gitea-tests")]
 pub mod gitea;
 pub mod github;

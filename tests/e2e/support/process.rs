@@ -13,6 +13,7 @@ const CLEARED_PREFIXES: &[&str] = &[
     "CLASSIFIER_",
     "CLAUDE",
     "CLICOLOR",
+    "DISCORD_",
     "GH_",
     "GIT_",
     "GITEA_",
@@ -20,13 +21,19 @@ const CLEARED_PREFIXES: &[&str] = &[
     "GITLAB_",
     "HEALING_",
     "JENKINS_",
+    "JOB_NAME",
     "LOCMEND_",
     "LOG_LEVEL",
     "MAX_FIX_",
     "NO_COLOR",
+    "OLLAMA_",
     "OPENAI_",
+    "QUARANTINE_",
+    "RATE_LIMIT_",
     "SLACK_",
+    "TEST_REPORTER_",
     "TEST_RUNNER_",
+    "WEBHOOK_",
 ];
 
 /// A command that sees none of the developer's credentials, CI variables or git settings.

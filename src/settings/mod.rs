@@ -1,5 +1,9 @@
 //! The one way to configure: environment over `locmend.toml` over defaults. Commands put their flags on top.
 
+mod sections;
+
+pub use sections::{Actions, Budget, MAX_QUARANTINE_DAYS, Quarantine, Thresholds};
+
 use crate::text;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -11,7 +15,7 @@ pub const FILE_NAME: &str = "locmend.toml";
 const FORMAT_VERSION: u32 = 1;
 
 /// The variables of the pipelines that locmend replaces, newest name first. `LOCMEND_<KEY>` beats them.
-const OTHER_NAMES: [(&str, &[&str]); 15] = [
+const OTHER_NAMES: [(&str, &[&str]); 21] = [
     ("queue", &["AUTOFIX_QUEUE_DIR"]),
     ("max_fixes", &["HEALING_MAX_FIXES_PER_RUN", "AUTO_FIX_MAX_FIXES_PER_RUN"]),
     ("max_attempts", &["HEALING_RETRY_COUNT", "MAX_FIX_ATTEMPTS"]),
@@ -27,6 +31,12 @@ const OTHER_NAMES: [(&str, &[&str]); 15] = [
     ("test_timeout_s", &["HEALING_TEST_TIMEOUT_S", "AUTOFIX_TEST_TIMEOUT_S"]),
     ("slack_channel", &["SLACK_NOTIFY_CHANNEL"]),
     ("slack_alert_channel", &["SLACK_ALERT_CHANNEL"]),
+    ("openai_url", &["OPENAI_BASE_URL"]),
+    ("ollama_url", &["OLLAMA_HOST"]),
+    ("claude_program", &["CLAUDE_CLI_PATH"]),
+    ("thresholds.batches_per_hour", &["RATE_LIMIT_PER_WORKFLOW"]),
+    ("history.reporter_url", &["TEST_REPORTER_URL"]),
+    ("quarantine.auto_approve", &["QUARANTINE_AUTO_APPROVE"]),
 ];
 
 /// How well a fix is known to hit the element that the test meant, weakest first.
@@ -42,6 +52,15 @@ impl std::fmt::Display for Grade {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(["unseen", "inferred", "matched"][*self as usize])
     }
+}
+
+/// When the model is asked for a fix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum When {
+    Always,
+    /// Only where no green run settles the element.
+    Unsure,
 }
 
 /// US dollars for a million tokens.
@@ -89,6 +108,14 @@ pub struct Settings {
     pub model: String,
     pub model_url: String,
     pub anthropic_version: String,
+    pub model_when: When,
+    pub fallback_provider: String,
+    pub fallback_model: String,
+    pub classifier_model: String,
+    pub openai_url: String,
+    pub openai_token_field: String,
+    pub ollama_url: String,
+    pub claude_program: String,
     pub conventions_file: String,
     /// By model.
     pub prices: BTreeMap<String, Price>,
@@ -105,6 +132,13 @@ pub struct Settings {
     pub slack_api_url: String,
     pub slack_channel: String,
     pub slack_alert_channel: String,
+
+    pub thresholds: Thresholds,
+    pub history: sections::History,
+    pub actions: Actions,
+    pub quarantine: Quarantine,
+    pub budget: Budget,
+    pub serve: sections::Serve,
 }
 
 /// A variable that is set and not blank.
@@ -129,17 +163,22 @@ impl Settings {
     }
 
     fn from(file: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
-        let mut table: Table = include_str!("settings.defaults.toml").parse()?;
-        for (key, value) in file.parse::<Table>().with_context(|| format!("{FILE_NAME} is not valid TOML"))? {
-            if !table.contains_key(&key) {
-                let nearest =
-                    table.keys().min_by_key(|known| strsim::levenshtein(known, &key)).cloned().unwrap_or_default();
+        let mut table: Table = include_str!("defaults.toml").parse()?;
+        let defaults = flattened(table.clone());
+        for (key, value) in flattened(file.parse().with_context(|| format!("{FILE_NAME} is not valid TOML"))?) {
+            // `model` is a text, and may also be written as a table.
+            let key = if key == "model.name" { "model".to_owned() } else { key.replace("model.", "model_") };
+            if !defaults.contains_key(&key) {
+                let distance = |known: &&String| {
+                    strsim::levenshtein(known, &key).min(strsim::levenshtein(last_part(known), last_part(&key)) + 1)
+                };
+                let nearest = defaults.keys().min_by_key(distance).cloned().unwrap_or_default();
                 bail!("{FILE_NAME} has no setting `{key}`; did you mean `{nearest}`?");
             }
             set(&mut table, &key, value).with_context(|| format!("`{key}` in {FILE_NAME} has a bad value"))?;
         }
-        for (key, current) in table.clone() {
-            let own_name = format!("LOCMEND_{}", key.to_uppercase());
+        for (key, current) in defaults {
+            let own_name = format!("LOCMEND_{}", key.to_uppercase().replace('.', "_"));
             let others =
                 OTHER_NAMES.iter().filter(|(known, _)| *known == key).flat_map(|(_, names)| names.iter().copied());
             let mut names = std::iter::once(own_name.as_str()).chain(others).filter(|_| key != "version");
@@ -158,29 +197,47 @@ impl Settings {
     }
 
     pub fn may_rerun(&self, test: &str) -> bool {
-        !self
-            .never_rerun
-            .iter()
-            .any(|pattern| test.contains(pattern) || glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(test)))
+        !matches_any(&self.never_rerun, test)
     }
+}
+
+/// A pattern is a part of a test's name, or a glob over all of it.
+pub fn matches_any(patterns: &[String], test: &str) -> bool {
+    patterns.iter().any(|it| test.contains(it) || glob::Pattern::new(it).is_ok_and(|glob| glob.matches(test)))
+}
+
+/// Each setting under its dotted name. `prices` is one setting.
+fn flattened(table: Table) -> BTreeMap<String, Value> {
+    let of_entry = |(key, value): (String, Value)| match value {
+        Value::Table(section) if key != "prices" => {
+            section.into_iter().map(|(inner, value)| (format!("{key}.{inner}"), value)).collect()
+        }
+        value => vec![(key, value)],
+    };
+    table.into_iter().flat_map(of_entry).collect()
+}
+
+fn last_part(key: &str) -> &str {
+    key.rsplit('.').next().unwrap_or(key)
 }
 
 /// Checked one at a time, so that an error names the setting.
 fn set(table: &mut Table, key: &str, value: Value) -> Result<()> {
-    ensure!(value.as_integer() != Some(0) || key == "max_related_tests", "it must be at least 1");
-    let value = if key == "min_grade" {
-        value.as_str().map_or(value.clone(), |grade| grade.to_lowercase().into())
-    } else {
-        value
+    let may_be_zero = key == "max_related_tests" || key.contains('.');
+    ensure!(value.as_integer() != Some(0) || may_be_zero, "it must be at least 1");
+    let value = match value {
+        Value::String(word) if matches!(key, "min_grade" | "model_when") => word.to_lowercase().into(),
+        value => value,
     };
-    match (table.get_mut(key), value) {
+    match (table.get_mut(key.split('.').next().unwrap_or(key)), value) {
+        (Some(Value::Table(section)), value) if key.contains('.') => drop(section.insert(last_part(key).into(), value)),
         (Some(Value::Table(known)), Value::Table(more)) => known.extend(more),
         (_, value) => drop(table.insert(key.to_owned(), value)),
     }
     let settings: Settings = table.clone().try_into().map_err(|error| anyhow::anyhow!("{}", error.message()))?;
     let mut amounts = settings.prices.values().flat_map(|price| [price.input, price.output]);
     ensure!(amounts.all(|amount| amount.is_finite() && amount >= 0.0), "a price must be a number, and not negative");
-    Ok(())
+    settings.check_sections()
 }
 
 fn from_variable(name: &str, text: &str, like: &Value) -> Result<Value> {
@@ -193,6 +250,7 @@ fn from_variable(name: &str, text: &str, like: &Value) -> Result<Value> {
         (Value::Integer(_), _) => {
             text.parse::<i64>().with_context(|| format!("expected a whole number, not {text:?}"))?.into()
         }
+        (Value::Float(_), _) => text.parse::<f64>().with_context(|| format!("expected a number, not {text:?}"))?.into(),
         (Value::Array(_), _) if name == "LOCMEND_RUNNER_ARGS" => {
             shlex::split(text).context("a quote is not closed")?.into()
         }
@@ -226,20 +284,34 @@ mod tests {
     }
 
     #[test]
+    fn tables_take_single_keys_and_the_model_may_be_one() {
+        let file = "model.when = 'unsure'\nmodel.name = 'own'\nbudget.daily_usd = 0\n[thresholds]\nonly_new = true";
+        let variables = [("LOCMEND_BUDGET_MONTHLY_USD", "2.5"), ("QUARANTINE_AUTO_APPROVE", "true")];
+        let Settings { model, model_when, budget, thresholds, quarantine, .. } = load(file, &variables).unwrap();
+        assert_eq!((model.as_str(), model_when), ("own", When::Unsure));
+        assert_eq!((budget.daily_usd, budget.monthly_usd), (0.0, 2.5));
+        assert!(thresholds.only_new && thresholds.enabled && quarantine.auto_approve);
+    }
+
+    #[test]
     fn a_bad_setting_is_named_with_what_to_do() {
         let error = |file, variables| format!("{:#}", load(file, variables).unwrap_err());
         assert!(error("max_fixs = 1", &[]).contains("did you mean `max_fixes`?"));
         assert!(error("min_grade = 'best'", &[]).contains("`unseen`, `inferred`, `matched`"));
         assert!(error("prices.own = { input = -1, output = 5 }", &[]).contains("not negative"));
         assert!(error("", &[("LOCMEND_PRICES", "{ own = { input = 1 } }")]).contains("missing field `output`"));
+        assert!(error("only_new = true", &[]).contains("did you mean `thresholds.only_new`?"));
+        assert!(error("thresholds.min_failure_rate = 10", &[]).contains("0.1 for 10%"));
+        assert!(error("quarantine.days = 15", &[]).contains("`quarantine.days`"));
+        assert!(error("quarantine.file = '../q.json'", &[]).contains("repository's root"));
         assert!(error("max_fixes = 0", &[]).contains("at least 1"));
         assert!(error("", &[("MAX_FIX_ATTEMPTS", "two")]).contains("MAX_FIX_ATTEMPTS"));
     }
 
     #[test]
     fn the_manual_lists_every_setting_and_variable() {
-        let manual = include_str!("../docs/settings.md");
-        let keys: Table = include_str!("settings.defaults.toml").parse().unwrap();
+        let manual = include_str!("../../docs/settings.md");
+        let keys = flattened(include_str!("defaults.toml").parse().unwrap());
         for name in
             keys.keys().map(String::as_str).chain(OTHER_NAMES.iter().flat_map(|(_, names)| names.iter().copied()))
         {

@@ -1,0 +1,222 @@
+//! Delivers what waits in the outbox. What a limit or a failure holds back stays there for the next time.
+
+use super::{Report, State};
+use crate::checkout::git::Git;
+use crate::policy::actions::{Action, Issue, may_reopen};
+use crate::policy::limits::{Deed, Limits, lifetime};
+use crate::quarantine::Quarantine;
+use crate::secrets::Redactor;
+use crate::settings::Settings;
+use crate::ship::Destination;
+use crate::ship::chat::{Channel, Message};
+use crate::ship::forge::{self, Item};
+use crate::store::{Letter, Store};
+use anyhow::{Context, Result, anyhow, ensure};
+use jiff::Timestamp;
+use std::cell::OnceCell;
+use std::path::Path;
+
+pub struct Courier<'a> {
+    pub root: &'a Path,
+    pub settings: &'a Settings,
+    /// In a dry run, a rehearsal.
+    pub store: &'a Store,
+    pub default_branch: &'a str,
+    pub is_dry: bool,
+}
+
+/// One delivery of everything. The forge is looked at once, and only if it is needed.
+struct Round<'a> {
+    courier: &'a Courier<'a>,
+    may_retry: bool,
+    destination: OnceCell<Result<Destination>>,
+    issues: OnceCell<Result<Vec<Item>>>,
+}
+
+/// An error means that the action waits, and says why.
+type Delivered = Result<(State, String)>;
+
+fn shared<T>(result: &Result<T>) -> Result<&T> {
+    result.as_ref().map_err(|error| anyhow!("{error:#}"))
+}
+
+impl Courier<'_> {
+    /// Retries run the user's tests, so they wait unless `may_retry`.
+    pub fn deliver(&self, may_retry: bool) -> Result<Vec<Report>> {
+        if self.store.waiting_letters()?.is_empty() {
+            return Ok(Vec::new());
+        }
+        // One process at a time, or two could each use the last of a limit.
+        let lock = (!self.is_dry).then(|| crate::files::lock(self.root, "actions.lock")).transpose()?;
+        if matches!(lock, Some(None)) {
+            crate::progress::note("Another locmend is delivering actions; what it leaves waits for the next run.");
+            return Ok(Vec::new());
+        }
+        let round = Round { courier: self, may_retry, destination: OnceCell::new(), issues: OnceCell::new() };
+        let mut reports = Vec::new();
+        // In this order, since each kind may post one of the later ones.
+        for kind in ["issue", "proposal", "quarantine", "retry"] {
+            for letter in self.waiting(kind)? {
+                crate::process::check_interrupt()?;
+                let delivered = self.lapse_of(&letter).map_or_else(|| round.deliver(&letter.action), Ok);
+                reports.push(self.settle(letter, delivered)?);
+            }
+        }
+        reports.extend(self.send_messages()?);
+        Ok(reports)
+    }
+
+    fn waiting(&self, kind: &str) -> Result<Vec<Letter>> {
+        Ok(self.store.waiting_letters()?.into_iter().filter(|letter| letter.action.kind() == kind).collect())
+    }
+
+    fn limits(&self) -> Limits<'_> {
+        Limits { settings: &self.settings.actions, deeds: self.store, now: Timestamp::now() }
+    }
+
+    fn lapse_of(&self, letter: &Letter) -> Option<(State, String)> {
+        let is_late = lifetime(&letter.action).is_some_and(|it| letter.planned_at + it < self.limits().now);
+        is_late.then(|| (State::Dropped, format!("it waited too long: {}", letter.note)))
+    }
+
+    fn settle(&self, mut letter: Letter, delivered: Delivered) -> Result<Report> {
+        let (state, note) = delivered.unwrap_or_else(|error| (State::Waits, format!("{error:#}")));
+        let (now, kind) = (Timestamp::now(), letter.action.kind());
+        letter.note = crate::text::clip(&Redactor::from_environment().redact_log(&note), 600);
+        (letter.ended_at, letter.is_dropped) = ((state != State::Waits).then_some(now), state == State::Dropped);
+        self.store.atomically(|| {
+            if state == State::Done {
+                letter.action.tests().iter().try_for_each(|test| self.store.note_deed(Deed::ActionOn(test), now))?;
+                self.store.add_to_counter("actions", kind, 1.0)?;
+            }
+            self.store.update_letter(&letter)
+        })?;
+        let state = if self.is_dry && state == State::Done { State::Would } else { state };
+        Ok(Report { state, ..letter.into() })
+    }
+
+    /// All that wait go out as one message to each channel.
+    fn send_messages(&self) -> Result<Vec<Report>> {
+        let (late, mut letters): (Vec<_>, Vec<_>) =
+            self.waiting("message")?.into_iter().partition(|it| self.lapse_of(it).is_some());
+        let channels = Channel::set_up(self.settings, true);
+        let mut obstacle = letters.first().map(|letter| self.limits().objection(&letter.action)).transpose()?.flatten();
+        if channels.is_empty() {
+            obstacle = Some("neither Slack nor Discord is set up".to_owned());
+        }
+        let is_due = obstacle.is_none();
+        for channel in channels.iter().filter(|_| is_due) {
+            let (mut message, mut receipts) = (Message { is_alert: true, ..Message::default() }, Vec::new());
+            for letter in &mut letters {
+                if let Action::Message { text, proposal, sent_to } = &mut letter.action
+                    && !sent_to.contains(channel)
+                {
+                    message.lines.push(text.clone());
+                    message
+                        .proposals
+                        .extend(proposal.clone().filter(|_| !self.settings.quarantine.approvers.is_empty()));
+                    receipts.push(sent_to);
+                }
+            }
+            if receipts.is_empty() {
+                continue;
+            }
+            match if self.is_dry { Ok(()) } else { channel.send(self.settings, &message) } {
+                Ok(()) => {
+                    receipts.into_iter().for_each(|sent_to| sent_to.push(*channel));
+                    self.store.note_deed(Deed::Message, Timestamp::now())?;
+                }
+                Err(error) => obstacle = Some(format!("{error:#}")),
+            }
+        }
+        let sent = || {
+            obstacle.clone().map_or_else(
+                || Ok((State::Done, format!("to {channels:?}").replace(['[', ']'], ""))),
+                |it| Err(anyhow!(it)),
+            )
+        };
+        let settled = late.into_iter().chain(letters).map(|letter| {
+            let delivered = self.lapse_of(&letter).map_or_else(sent, Ok);
+            self.settle(letter, delivered)
+        });
+        self.store.atomically(|| settled.collect())
+    }
+}
+
+impl Round<'_> {
+    fn deliver(&self, action: &Action) -> Delivered {
+        let (Courier { root, settings, store, default_branch, is_dry }, now) = (self.courier, Timestamp::now());
+        self.courier.limits().objection(action)?.map_or(Ok(()), |objection| Err(anyhow!(objection)))?;
+        let note = match action {
+            Action::Issue(issue) => return self.file(issue),
+            Action::Proposal { test, reason, flakiness_score } => {
+                Quarantine { root, settings, store, now }.propose(test, reason, *flakiness_score)?.to_owned()
+            }
+            Action::Quarantine(_) if *is_dry => self.destination().map(|_| "by pull request".to_owned())?,
+            Action::Quarantine(change) => {
+                let pull = change.publish(self.destination()?, settings, default_branch, now)?;
+                pull.unwrap_or_else(|| format!("{default_branch} has it already"))
+            }
+            Action::Retry { run, test, has_longer_limit } => {
+                ensure!(self.may_retry, "retries run under `locmend run`, `triage --retry` and `actions deliver`");
+                let told = if *is_dry { "" } else { self.courier.retry(*run, test, *has_longer_limit)? };
+                store.note_deed(Deed::RetryOf(test), now).map(|()| told.to_owned())?
+            }
+            Action::Message { .. } => anyhow::bail!("messages go out together"),
+        };
+        Ok((State::Done, note))
+    }
+
+    fn destination(&self) -> Result<&Destination> {
+        shared(self.destination.get_or_init(|| {
+            ensure!(!crate::ship::is_fork_build(), "a fork's build only reports");
+            Destination::of(
+                &Git::discover(self.courier.root).context("this is no git repository")?,
+                self.courier.settings,
+            )
+        }))
+    }
+
+    /// The forge is the record of which causes have an issue, since the store may be lost.
+    fn file(&self, issue: &Issue) -> Delivered {
+        let (Courier { settings, store, is_dry, .. }, now) = (self.courier, Timestamp::now());
+        let (forge, marker) = (&self.destination()?.forge, format!("<!-- locmend:cause {} -->", issue.cause));
+        let listed = shared(self.issues.get_or_init(|| forge.issues()))?;
+        let known = listed
+            .iter()
+            .filter(|it| it.has_line(&marker))
+            .max_by_key(|it| (it.state == forge::State::Open, it.number));
+        let (word, url) = match known {
+            Some(known)
+                if known.state != forge::State::Open && !may_reopen(issue, known.closed_at, known.is_declined) =>
+            {
+                return Ok((
+                    State::Dropped,
+                    format!("{} was closed after this build started, or as not planned", known.url),
+                ));
+            }
+            Some(known) => {
+                // People may have written below the marker.
+                let below = known.body.split_once(&marker).map_or("\n", |(_, below)| below);
+                if !is_dry {
+                    forge.update_issue(known, &format!("{}\n{marker}{below}", issue.body))?;
+                }
+                (if known.state == forge::State::Open { "updated" } else { "reopened" }, known.url.clone())
+            }
+            None => {
+                self.courier.limits().objection_to_new_issue()?.map_or(Ok(()), |objection| Err(anyhow!(objection)))?;
+                let opened = (!is_dry)
+                    .then(|| forge.open_issue(&issue.title, &format!("{}\n{marker}\n", issue.body), &marker))
+                    .transpose()?;
+                store.note_deed(Deed::NewIssue, now)?;
+                opened.iter().for_each(|opened| forge.route(opened, settings));
+                ("opened", opened.map(|it| it.url).unwrap_or_default())
+            }
+        };
+        if word != "updated" {
+            let message = Action::message(format!("Issue {word}: {} {url}", issue.title));
+            store.post(&format!("message on issue {}", issue.cause), &message, None, now)?;
+        }
+        Ok((State::Done, format!("{word} {url}").trim_end().to_owned()))
+    }
+}

@@ -1,0 +1,210 @@
+//! What follows from a run: actions are planned into the store's outbox, and delivered from there within the limits.
+
+mod courier;
+mod issue_text;
+mod retry;
+
+pub use courier::Courier;
+
+use crate::history::analysis::{Cluster, RunAnalysis};
+use crate::history::scan::{self, Health, Scope};
+use crate::policy::actions::{Action, Response, response};
+use crate::policy::limits::{DAY, Deed, Deeds};
+use crate::policy::quarantine::deserves_proposal;
+use crate::policy::standing::Class;
+use crate::quarantine::Quarantine;
+use crate::quarantine::file::{Change, File};
+use crate::settings::Settings;
+use crate::store::{Attempt, Letter, Run, Timeline};
+use crate::test_id::TestId;
+use crate::text::{count, percent};
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+/// A score from fewer runs says little.
+const RUNS_BEFORE_ALERT: u32 = 5;
+/// More than a day's issues, and few enough that a build with thousands of causes is not slowed.
+const MAX_ISSUES_A_BUILD: usize = 50;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Done,
+    /// In a dry run.
+    Would,
+    Waits,
+    Dropped,
+}
+
+/// What became of one action.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub kind: &'static str,
+    pub what: String,
+    pub state: State,
+    pub note: String,
+}
+
+impl std::fmt::Display for State {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(out)
+    }
+}
+
+impl From<Letter> for Report {
+    fn from(letter: Letter) -> Self {
+        let state = match letter.ended_at {
+            None => State::Waits,
+            Some(_) if letter.is_dropped => State::Dropped,
+            Some(_) => State::Done,
+        };
+        Self { kind: letter.action.kind(), what: letter.action.to_string(), state, note: letter.note }
+    }
+}
+
+/// Issues, alerts and quarantine are about the branches that everyone shares.
+pub fn is_watched(branch: &str, settings: &Settings, default_branch: &str) -> bool {
+    let patterns = &settings.actions.branches;
+    let fits = |pattern: &String| glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(branch));
+    if patterns.is_empty() { branch == default_branch } else { patterns.iter().any(fits) }
+}
+
+/// Posts what the run calls for. Gives what is only logged.
+pub fn plan(courier: &Courier, analysis: &RunAnalysis, is_queued: bool, now: Timestamp) -> Result<Vec<Report>> {
+    let (Courier { settings, store, .. }, run) = (courier, &analysis.run);
+    store.atomically(|| {
+        let batch = Deed::BatchOf(&run.build.workflow);
+        if is_queued && !store.since(batch, run.at - SignedDuration::from_micros(1))?.contains(&run.at) {
+            store.note_deed(batch, run.at)?;
+        }
+        // What an old build shows may long be mended.
+        let is_latest = store.last_runs_on(&run.build.branch)?.iter().any(|last| last.key == run.key);
+        if !settings.actions.enabled || !is_latest {
+            return Ok(Vec::new());
+        }
+        let is_watched = is_watched(&run.build.branch, settings, courier.default_branch);
+        let logged = plan_for_failures(courier, analysis, is_watched, now)?;
+        if is_watched {
+            let subject = format!("pass rate of {}", run.build.workflow);
+            store.withdraw(&subject)?;
+            if run.tests() > 0 && run.pass_rate() < settings.actions.alert_pass_rate {
+                store.post(&subject, &Action::message(pass_rate_alert(run)), Some(run.key), now)?;
+            }
+            plan_for_flaky_tests(courier, &analysis.timeline, now)?;
+            plan_upkeep(courier, now)?;
+        }
+        Ok(logged)
+    })
+}
+
+fn pass_rate_alert(run: &Run) -> String {
+    let Run { build, failed, .. } = run;
+    let (rate, tests) = (percent(run.pass_rate()), count(run.tests() as usize, "test"));
+    format!(
+        "The pass rate of build {} ({}, {}) is {rate}: {failed} of {tests} failed.",
+        build.tag, build.workflow, build.branch
+    )
+}
+
+fn plan_for_failures(
+    courier: &Courier,
+    analysis: &RunAnalysis,
+    is_watched: bool,
+    now: Timestamp,
+) -> Result<Vec<Report>> {
+    let (Courier { settings, store, .. }, run) = (courier, &analysis.run);
+    withdraw_outdated(courier, analysis)?;
+    // The forge is not asked here, so an old attempt may have been merged or closed since.
+    let is_in_review = |attempt: &Attempt| attempt.awaits_merge() && attempt.at + DAY * 7 > now;
+    let (mut logged, mut issues, mut retries) = (Vec::new(), 0, 0);
+    for cluster @ Cluster { cause, tests } in &analysis.clusters {
+        let responses = || tests.iter().map(|failed| (response(cause, failed.status, &failed.standing), &failed.test));
+        // One test stands for its cause.
+        let retried = responses().find(|(response, test)| {
+            matches!(response, Response::Retry | Response::RetryWithLongerLimit) && settings.may_rerun(test)
+        });
+        let wants_issue = responses().any(|(response, _)| response == Response::Issue);
+        let mut log = |note: &str| {
+            logged.push(Report { kind: "log", what: cause.summary.clone(), state: State::Done, note: note.to_owned() });
+        };
+        match retried {
+            _ if wants_issue && !is_watched => log("issues are only for `actions.branches`"),
+            _ if wants_issue
+                && cause.is_healable
+                && store.attempts_on(&tests[0].test)?.first().is_some_and(is_in_review) =>
+            {
+                log("its fix is in review");
+            }
+            _ if wants_issue && issues < MAX_ISSUES_A_BUILD => {
+                issues += 1;
+                let issue = issue_text::issue(courier, analysis, cluster)?;
+                store.post(&format!("issue {}", cause.id), &Action::Issue(issue), Some(run.key), now)?;
+            }
+            Some((response, test)) if retries < settings.actions.retries_at_a_time => {
+                retries += 1;
+                let has_longer_limit = response == Response::RetryWithLongerLimit;
+                let retry = Action::Retry { run: run.key, test: test.clone(), has_longer_limit };
+                store.post(&format!("retry {test}"), &retry, Some(run.key), now)?;
+            }
+            _ => log(""),
+        }
+    }
+    let quarantine = Quarantine { root: courier.root, settings, store, now };
+    let mut broken = analysis
+        .failures()
+        .filter(|failed| is_watched && failed.standing.class == Some(Class::Persistent) && !failed.standing.is_flaky);
+    broken.try_for_each(|failed| quarantine.withdraw(&failed.test))?;
+    Ok(logged)
+}
+
+/// Retries and issues that an earlier run of this workflow and branch left waiting give way to what this one shows.
+fn withdraw_outdated(courier: &Courier, analysis: &RunAnalysis) -> Result<()> {
+    let earlier = || analysis.timeline.runs().skip(1).filter(|run| run.build.branch == analysis.run.build.branch);
+    for letter in courier.store.waiting_letters()? {
+        let is_earlier = earlier().any(|run| Some(run.key) == letter.run);
+        if is_earlier && matches!(letter.action, Action::Retry { .. } | Action::Issue(_)) {
+            courier.store.withdraw(&letter.subject)?;
+        }
+    }
+    Ok(())
+}
+
+/// Posts the alerts on flakiness and the proposals for quarantine.
+pub fn plan_for_flaky_tests(courier: &Courier, timeline: &Timeline, now: Timestamp) -> Result<()> {
+    let Courier { root, settings, store, .. } = courier;
+    let file = File::read(root, settings).unwrap_or_default();
+    for Health { test_id: test, standing, .. } in scan::of_timeline(store, timeline, Scope::Flaky)? {
+        if file.entry_for(&TestId::parse(&test), now).is_some() {
+            continue;
+        }
+        let flakiness_score = standing.flakiness_score;
+        let reason = format!(
+            "It failed {} of its last {} runs, with a flakiness of {flakiness_score:.2}.",
+            standing.failures, standing.runs
+        );
+        let (alert, proposal) = (format!("flakiness of {test}"), format!("proposal {test}"));
+        if flakiness_score > settings.actions.alert_flakiness
+            && standing.runs >= RUNS_BEFORE_ALERT
+            && store.last_posted(&alert)?.is_none_or(|letter| letter.planned_at + DAY * 7 <= now)
+        {
+            store.post(&alert, &Action::message(format!("Flaky: {test}. {reason}")), None, now)?;
+        }
+        if deserves_proposal(&standing) && store.proposal(&test)?.is_none() {
+            store.post(&proposal, &Action::Proposal { test, reason, flakiness_score }, None, now)?;
+        } else {
+            store.withdraw(&proposal)?;
+        }
+    }
+    Ok(())
+}
+
+/// Lets proposals lapse, reminds of quarantines that end soon, and proposes once a day to drop those that have.
+pub fn plan_upkeep(courier: &Courier, now: Timestamp) -> Result<()> {
+    let Courier { root, settings, store, .. } = courier;
+    store.forget_old_actions(now)?;
+    let quarantine = Quarantine { root, settings, store, now };
+    let expired = quarantine.keep_up().inspect_err(|error| crate::progress::warn(&format!("{error:#}")));
+    let is_due = store.last_posted(&Change::Expire.subject())?.is_none_or(|letter| letter.planned_at + DAY <= now);
+    if is_due && expired.is_ok_and(|expired| !expired.is_empty()) { quarantine.post(&Change::Expire) } else { Ok(()) }
+}

@@ -1,0 +1,265 @@
+//! Quarantine: proposals, the decisions on them, and the pull request that carries each change.
+
+pub mod file;
+
+use crate::history::find_test;
+use crate::policy::actions::Action;
+use crate::policy::limits::DAY;
+use crate::policy::quarantine::{Decision, QUIET_TIME, lapses_at};
+use crate::report::{Status, TestRun};
+use crate::settings::Settings;
+use crate::ship::{Destination, StandingPull, markdown};
+use crate::store::{Proposal, Store};
+use crate::test_id::TestId;
+use crate::text::minute;
+use anyhow::{Context, Result, ensure};
+use file::{Change, Entry, File, days};
+use jiff::Timestamp;
+use serde::Serialize;
+use std::path::Path;
+
+pub struct Quarantine<'a> {
+    pub root: &'a Path,
+    pub settings: &'a Settings,
+    pub store: &'a Store,
+    pub now: Timestamp,
+}
+
+#[derive(Serialize)]
+pub struct Overview {
+    pub quarantined: Vec<Entry>,
+    /// Still in the file, and without effect.
+    pub expired: Vec<Entry>,
+    /// Those that wait for an answer.
+    pub proposals: Vec<Proposal>,
+    /// Decided, and not yet in this checkout's file.
+    pub on_the_way: Vec<OnTheWay>,
+}
+
+#[derive(Serialize)]
+pub struct OnTheWay {
+    pub change: String,
+    /// The pull request's address, or why there is none yet.
+    pub note: String,
+}
+
+impl Change {
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Add { entry } => format!("quarantine {}", entry.test_id),
+            Self::Remove { test } => format!("quarantine {test}"),
+            Self::Expire => "expiry".to_owned(),
+        }
+    }
+
+    /// Gives the address of the pull request, unless the base has the change already.
+    pub fn publish(&self, to: &Destination, settings: &Settings, base: &str, now: Timestamp) -> Result<Option<String>> {
+        let (file, why) = (settings.quarantine.file.as_str(), |entry: &Entry| markdown::prose(&entry.reason));
+        let pull = StandingPull {
+            topic: "quarantine",
+            file,
+            base,
+            title: "test: update the quarantine list",
+            introduction: "Under `locmend run` a quarantined test still runs, but does not fail the build.",
+        };
+        let entry = match self {
+            Self::Add { entry } => format!(
+                "Quarantine {} until {}. {}",
+                markdown::code(&entry.test_id),
+                minute(entry.ends_at()),
+                why(entry)
+            ),
+            Self::Remove { test } => format!("Release {}.", markdown::code(test)),
+            Self::Expire => format!("{self}."),
+        };
+        pull.add(to, settings, &entry, |bytes| {
+            File::parse(bytes).with_context(|| format!("{file} on the remote cannot be read"))?.with(self, now)
+        })
+    }
+
+    /// Changes the file in the working tree.
+    pub fn apply(&self, root: &Path, settings: &Settings, now: Timestamp) -> Result<()> {
+        let changed = File::read(root, settings)?.with(self, now)?;
+        changed.map_or(Ok(()), |bytes| crate::files::write_atomically(&root.join(&settings.quarantine.file), &bytes))
+    }
+}
+
+/// The failed tests, if every one is in quarantine and nothing else went wrong.
+pub fn excused<'a>(run: &'a TestRun, file: &File, now: Timestamp) -> Option<Vec<&'a TestId>> {
+    let failed: Vec<&TestId> = run.results.iter().filter(|it| it.status == Status::Failed).map(|it| &it.id).collect();
+    let are_excused = !failed.is_empty() && failed.iter().all(|test| file.entry_for(test, now).is_some());
+    (are_excused && run.errors.is_empty()).then_some(failed)
+}
+
+impl Quarantine<'_> {
+    pub fn overview(&self) -> Result<Overview> {
+        let read = || File::read(self.root, self.settings);
+        let (quarantined, expired) = read()?.quarantined.into_iter().partition(|entry| entry.is_active(self.now));
+        let (mut on_the_way, mut subjects) = (Vec::new(), std::collections::HashSet::new());
+        for letter in self.store.waiting_letters()?.into_iter().chain(self.store.ended_letters(1000)?) {
+            if let Action::Quarantine(change) = &letter.action
+                && subjects.insert(letter.subject)
+                && letter.ended_at.is_none_or(|time| time + days(7) > self.now)
+                && read()?.with(change, self.now)?.is_some()
+            {
+                on_the_way.push(OnTheWay { change: change.to_string(), note: letter.note });
+            }
+        }
+        let proposals = self.store.proposals()?.into_iter().filter(|it| self.awaits_answer(it)).collect();
+        Ok(Overview { quarantined, expired, proposals, on_the_way })
+    }
+
+    fn awaits_answer(&self, proposal: &Proposal) -> bool {
+        let lapses_at = lapses_at(proposal.proposed_at, self.settings.quarantine.proposal_hours);
+        proposal.state == Decision::Pending && self.now < lapses_at
+    }
+
+    pub fn entry(&self, test: &str, reason: &str, length: u32, by: &str) -> Result<Entry> {
+        let quarantined_at = self.now.round(jiff::Unit::Second)?;
+        let (test_id, reason, quarantined_by) = (test.to_owned(), reason.to_owned(), by.to_owned());
+        Ok(Entry {
+            test_id,
+            reason,
+            quarantined_at,
+            expires_at: quarantined_at + days(length),
+            quarantined_by,
+            ..Entry::default()
+        })
+    }
+
+    /// Says what became of the proposal.
+    pub fn propose(&self, test: &str, reason: &str, flakiness_score: f64) -> Result<&'static str> {
+        let (test, reason, state) = (test.to_owned(), reason.to_owned(), Decision::Pending);
+        let proposal = Proposal {
+            test,
+            reason,
+            flakiness_score,
+            proposed_at: self.now,
+            state,
+            decided_at: None,
+            decided_by: None,
+        };
+        let (test, is_approved) = (proposal.test.clone(), self.settings.quarantine.auto_approve);
+        let text = format!(
+            "{} for quarantine: {test}. {}",
+            if is_approved { "Approved" } else { "Proposed" },
+            proposal.reason
+        );
+        self.store.atomically(|| {
+            self.store.keep_proposal(&proposal)?;
+            if is_approved {
+                self.post(&self.approval_of(proposal, "auto_approve")?)?;
+            }
+            let message = Action::Message { text, proposal: (!is_approved).then(|| test.clone()), sent_to: Vec::new() };
+            self.store.post(&format!("message on the proposal for {test}"), &message, None, self.now)
+        })?;
+        Ok(if is_approved {
+            "approved by `quarantine.auto_approve`"
+        } else {
+            "answer with `locmend quarantine approve` or `reject`"
+        })
+    }
+
+    fn pending(&self, name: &str) -> Result<Proposal> {
+        let proposals = self.store.proposals()?;
+        let found = find_test(name, &proposals, |proposal| &proposal.test)?;
+        let proposal = found.with_context(|| format!("{name} has not been proposed; see `locmend quarantine list`"))?;
+        let state = if proposal.state == Decision::Pending { Decision::Lapsed } else { proposal.state };
+        let by = proposal.decided_by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
+        ensure!(
+            self.awaits_answer(proposal),
+            "the proposal for {} is {state}{by}; `locmend quarantine add` needs none",
+            proposal.test
+        );
+        Ok(proposal.clone())
+    }
+
+    fn close(&self, proposal: Proposal, state: Decision, by: Option<&str>) -> Result<()> {
+        self.store.withdraw(&format!("message on the proposal for {}", proposal.test))?;
+        self.store.keep_proposal(&Proposal {
+            state,
+            decided_at: Some(self.now),
+            decided_by: by.map(str::to_owned),
+            ..proposal
+        })
+    }
+
+    /// Gives the change that is to be made. Call it within a transaction, so that only one answer counts.
+    pub fn approve(&self, name: &str, by: &str) -> Result<Change> {
+        self.approval_of(self.pending(name)?, by)
+    }
+
+    fn approval_of(&self, proposal: Proposal, by: &str) -> Result<Change> {
+        let entry = Entry {
+            classification: Some("FLAKY".to_owned()),
+            flakiness_score: Some(proposal.flakiness_score),
+            approved_by: Some(by.to_owned()),
+            ..self.entry(&proposal.test, &proposal.reason, self.settings.quarantine.days, "locmend")?
+        };
+        self.close(proposal, Decision::Approved, Some(by))?;
+        Ok(Change::Add { entry: entry.into() })
+    }
+
+    /// Gives the test's full name.
+    pub fn reject(&self, name: &str, by: &str) -> Result<String> {
+        self.store.atomically(|| {
+            let proposal = self.pending(name)?;
+            let test = proposal.test.clone();
+            self.close(proposal, Decision::Rejected, Some(by)).map(|()| test)
+        })
+    }
+
+    /// A proposal for a test that has since broken must not be approved.
+    pub fn withdraw(&self, test: &str) -> Result<()> {
+        self.store.withdraw(&format!("proposal {test}"))?;
+        let pending = self.store.proposal(test)?.filter(|proposal| proposal.state == Decision::Pending);
+        pending.map_or(Ok(()), |proposal| self.close(proposal, Decision::Lapsed, None))
+    }
+
+    pub fn post(&self, change: &Change) -> Result<()> {
+        self.store.post(&change.subject(), &Action::Quarantine(change.clone()), None, self.now)
+    }
+
+    /// Lets proposals lapse, and posts the reminders. Gives the entries whose time is up.
+    pub fn keep_up(&self) -> Result<Vec<Entry>> {
+        for proposal in self.store.proposals()? {
+            if proposal.state == Decision::Pending && !self.awaits_answer(&proposal) {
+                self.close(proposal, Decision::Lapsed, None)?;
+            }
+        }
+        self.store.forget_proposals_before(self.now - QUIET_TIME)?;
+        let entries = File::read(self.root, self.settings)?.quarantined;
+        for entry in entries.iter().filter(|entry| entry.is_active(self.now) && entry.ends_at() <= self.now + DAY) {
+            let text = format!("The quarantine of {} ends at {}.", entry.test_id, minute(entry.ends_at()));
+            if self.store.last_posted(&text)?.is_none() {
+                self.store.post(&text, &Action::message(text.clone()), None, self.now)?;
+            }
+        }
+        Ok(entries.into_iter().filter(|entry| entry.ends_at() <= self.now).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jiff::SignedDuration;
+
+    #[test]
+    fn a_proposal_lapses_and_an_approved_one_ends_after_one_reminder() {
+        let (folder, store, settings) = (tempfile::tempdir().unwrap(), Store::empty().unwrap(), Settings::of_text(""));
+        let time = |hour| Timestamp::UNIX_EPOCH + SignedDuration::from_hours(hour);
+        let at = |hour| Quarantine { root: folder.path(), settings: &settings, store: &store, now: time(hour) };
+        for test in ["shop.Cart.late", "shop.Cart.soon"] {
+            at(0).propose(test, "It flips.", 0.5).unwrap();
+        }
+        at(71).approve("soon", "qa").unwrap().apply(folder.path(), &settings, time(71)).unwrap();
+        assert!(at(71).reject("soon", "dev").unwrap_err().to_string().contains("is approved by qa"));
+        assert!(at(72).approve("late", "qa").unwrap_err().to_string().contains("is lapsed"));
+
+        let after_upkeep = |hour| (at(hour).keep_up().unwrap().len(), store.waiting_letters().unwrap().len());
+        assert_eq!([214, 215, 216, 239].map(after_upkeep), [(0, 0), (0, 1), (0, 1), (1, 1)]);
+        assert_eq!(store.proposals().unwrap().len(), 2);
+        after_upkeep(1000);
+        assert!(store.proposals().unwrap().is_empty());
+    }
+}

@@ -1,0 +1,98 @@
+//! Actions that wait to be delivered, and the deeds that rate limits count.
+
+use super::{Store, json, optional_time, time};
+use crate::policy::actions::Action;
+use crate::policy::limits::{Deed, Deeds};
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::{Row, params};
+
+const KEPT_FOR: SignedDuration = SignedDuration::from_hours(31 * 24);
+
+/// An action in the outbox.
+pub struct Letter {
+    pub id: i64,
+    pub subject: String,
+    pub action: Action,
+    /// The key of the run that led to it.
+    pub run: Option<i64>,
+    pub planned_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    pub is_dropped: bool,
+    pub note: String,
+}
+
+fn read(row: &Row) -> Result<Letter> {
+    Ok(Letter {
+        id: row.get("id")?,
+        subject: row.get("subject")?,
+        action: json(row, "action")?,
+        run: row.get("run")?,
+        planned_at: time(row, "planned_at")?,
+        ended_at: optional_time(row, "ended_at")?,
+        is_dropped: row.get("is_dropped")?,
+        note: row.get("note")?,
+    })
+}
+
+impl Store {
+    /// Takes the place of a waiting action on this subject. What a run has led to already is not posted again.
+    pub fn post(&self, subject: &str, action: &Action, run: Option<i64>, now: Timestamp) -> Result<()> {
+        self.atomically(|| {
+            self.withdraw(subject)?;
+            let statement = "INSERT INTO outbox (subject, action, run, planned_at) SELECT ?1, ?2, ?3, ?4
+                             WHERE NOT EXISTS (SELECT 1 FROM outbox WHERE subject = ?1 AND run = ?3)";
+            self.change(statement, params![subject, serde_json::to_string(action)?, run, now.as_microsecond()])
+                .map(drop)
+        })
+    }
+
+    pub fn withdraw(&self, subject: &str) -> Result<()> {
+        self.change("DELETE FROM outbox WHERE subject = ? AND ended_at IS NULL", [subject]).map(drop)
+    }
+
+    pub fn last_posted(&self, subject: &str) -> Result<Option<Letter>> {
+        self.row("SELECT * FROM outbox WHERE subject = ? ORDER BY id DESC", [subject], read)
+    }
+
+    /// Oldest first.
+    pub fn waiting_letters(&self) -> Result<Vec<Letter>> {
+        self.rows("SELECT * FROM outbox WHERE ended_at IS NULL ORDER BY id", [], read)
+    }
+
+    /// Newest first.
+    pub fn ended_letters(&self, count: u32) -> Result<Vec<Letter>> {
+        self.rows("SELECT * FROM outbox WHERE ended_at IS NOT NULL ORDER BY ended_at DESC LIMIT ?", [count], read)
+    }
+
+    pub fn update_letter(&self, letter: &Letter) -> Result<()> {
+        let (action, ended_at) =
+            (serde_json::to_string(&letter.action)?, letter.ended_at.map(Timestamp::as_microsecond));
+        let statement = "UPDATE outbox SET action = ?, ended_at = ?, is_dropped = ?, note = ? WHERE id = ?";
+        self.change(statement, params![action, ended_at, letter.is_dropped, letter.note, letter.id]).map(drop)
+    }
+
+    pub fn note_deed(&self, deed: Deed, now: Timestamp) -> Result<()> {
+        let (kind, subject) = deed.key();
+        self.change("INSERT INTO deeds VALUES (?, ?, ?)", params![kind, subject, now.as_microsecond()]).map(drop)
+    }
+
+    pub fn forget_old_actions(&self, now: Timestamp) -> Result<()> {
+        let limit = (now - KEPT_FOR).as_microsecond();
+        self.change("DELETE FROM outbox WHERE ended_at < ?", [limit])?;
+        self.change("DELETE FROM deeds WHERE at < ?", [limit]).map(drop)
+    }
+
+    pub fn add_to_counter(&self, name: &str, label: &str, amount: f64) -> Result<()> {
+        let statement = "INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET total = total + ?3";
+        self.change(statement, params![name, label, amount]).map(drop)
+    }
+}
+
+impl Deeds for Store {
+    fn since(&self, deed: Deed, since: Timestamp) -> Result<Vec<Timestamp>> {
+        let (kind, subject) = deed.key();
+        let query = "SELECT at FROM deeds WHERE kind = ? AND subject = ? AND at > ? ORDER BY at DESC";
+        self.rows(query, params![kind, subject, since.as_microsecond()], |row| time(row, "at"))
+    }
+}
