@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['java/', 'selenide/', 'selenium/', 'playwright/test-results/']),
+  globalIgnores(['java/', 'selenide/', 'selenium/', '*/test-results/']),
   js.configs.recommended,
   {
     files: ['probes/browser/*.js'],
@@ -15,7 +15,7 @@ export default defineConfig(
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
   {
-    files: ['playwright/**/*.ts', 'wdio/**/*.ts'],
+    files: ['playwright/**/*.ts', 'wdio/**/*.ts', 'club/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

@@ -6,6 +6,7 @@ mod checkout;
 #[cfg(any(test, feature = "fuzzing"))]
 mod checks;
 mod cli;
+mod diagnosis;
 mod files;
 mod heal;
 mod history;

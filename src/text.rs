@@ -95,6 +95,12 @@ pub fn excerpt(error: &str) -> String {
     clip(&error.lines().filter(|line| !noise.is_match(line)).take(14).collect::<Vec<_>>().join("\n"), 1000)
 }
 
+/// Code as a model may give it, without a byte order mark or a Markdown fence.
+pub fn unfenced(reply: &str) -> &str {
+    let reply = reply.trim_start_matches('\u{feff}');
+    regex!(r"(?s)^\s*```\w*\n(.*)```\s*$").captures(reply).and_then(|it| it.get(1)).map_or(reply, |it| it.as_str())
+}
+
 /// One line, with single spaces.
 pub fn squash(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -1,4 +1,4 @@
-// What differs between the shop's releases. Each entry breaks at most one test of each suite.
+// What differs between the shop's releases. Each entry of v1 breaks at most one test of each suite.
 const v1 = {
   payTestId: 'submit-payment',
   emailId: 'email',
@@ -32,4 +32,19 @@ const v3 = {
   usernameId: 'login-username',
 };
 
-module.exports = { releases: { v1, v2, v3 } };
+// Each of these changes only the members' pages or their API, which examples/club tests.
+const club = {
+  // The API renames and retypes fields, and the pages have not followed.
+  contract: { api: 'new' },
+  // They have followed, which leaves behind the mocks and the tests that read the API.
+  mocks: { api: 'new', pages: 'new' },
+  slow: { delayMs: 2400 },
+  bugs: { bugs: true },
+  outage: { gatewayIsDown: true },
+  restyled: { restyled: true },
+  tangled: { api: 'new', pages: 'new', restyled: true, delayMs: 2400 },
+};
+
+const ofClub = Object.entries(club).map(([name, changes]) => [name, { ...v1, ...changes }]);
+
+module.exports = { releases: { v1, v2, v3, ...Object.fromEntries(ofClub) } };

@@ -1,5 +1,6 @@
 // Serves one release of a made-up shop. It needs no install and keeps no state.
 const http = require('node:http');
+const club = require('./club');
 const { renderPages } = require('./pages');
 const { releases } = require('./releases');
 
@@ -10,10 +11,14 @@ if (!Object.hasOwn(releases, name) || !/^\d+$/.test(port) || Number(port) > 6553
 }
 
 const release = releases[name];
-const pages = renderPages(release);
+const pages = { ...renderPages(release), ...club.pages(release) };
+const answers = club.answers(release);
 
 function answer(path) {
   const json = (status, body) => ({ status, type: 'application/json', body: JSON.stringify(body) });
+  if (release.gatewayIsDown) return { status: 502, type: 'text/html', body: '<h1>Bad gateway</h1>' };
+  if (release.bugs && path === '/api/member') return json(500, { error: 'no such column: tier' });
+  if (Object.hasOwn(answers, path)) return { ...json(200, answers[path]), delayMs: release.delayMs };
   if (path === '/api/recommendations') {
     return release.recommendationsAreDown ? json(500, { error: 'database down' }) : json(200, ['Teapot']);
   }
@@ -22,7 +27,7 @@ function answer(path) {
 }
 
 const server = http.createServer((request, response) => {
-  const { status, type, body } = answer(request.url.split('?')[0]);
-  response.writeHead(status, { 'content-type': type }).end(body);
+  const { status, type, body, delayMs } = answer(request.url.split('?')[0]);
+  setTimeout(() => response.writeHead(status, { 'content-type': type }).end(body), delayMs ?? 0);
 });
 server.listen(Number(port), '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}`));

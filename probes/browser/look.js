@@ -59,9 +59,11 @@
   const isNew = isFirstLook || watch.text !== text;
   watch.flush();
   // On a page that tests share, what an earlier one left is not this one's.
-  if (isFirstLook && watch.test) Object.assign(watch, { loads: [], errors: [] });
+  if (isFirstLook && watch.test) Object.assign(watch, { loads: [], errors: [], calls: [] });
   Object.assign(watch, { test, text, pages: watch.pages + (isNew ? 1 : 0) });
   const loads = [...(isFirstLook ? performance.getEntriesByType('navigation') : []), ...watch.loads.splice(0)];
+  const { calls } = watch;
+  watch.calls = calls.filter((call) => !call.ended);
   const description = JSON.stringify({
     time: performance.timeOrigin + performance.now(),
     url: location.href,
@@ -70,6 +72,7 @@
     nodes: isNew ? nodes : null,
     targets,
     loads: loads.map((it) => [performance.timeOrigin + it.startTime, it.initiatorType, it.name, it.responseStatus ?? 0]),
+    calls,
     errors: watch.errors.splice(0),
     cookies: isFirstLook && location.protocol.startsWith('http') && origin !== 'null' ? document.cookie : '',
   });

@@ -67,6 +67,8 @@ class Shim {
     for (const { name, value } of answer.result?.entries ?? []) {
       if (/^[^/\\]+\.(?:trace|network)$/.test(name)) {
         save(`${attempt}/${chunk}-${name}`, (place) => fs.copyFileSync(value, place));
+      } else if (/^resources[/\\]\w+\.(?:json|txt|dat)$/.test(name)) {
+        save(`${attempt}/${name}`, (place) => fs.copyFileSync(value, place));
       }
     }
   }

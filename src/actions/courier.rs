@@ -123,7 +123,9 @@ impl Courier<'_> {
             }
             match if self.is_dry { Ok(()) } else { channel.send(self.settings, &message) } {
                 Ok(()) => {
-                    receipts.into_iter().for_each(|sent_to| sent_to.push(*channel));
+                    for sent_to in receipts {
+                        sent_to.push(*channel);
+                    }
                     self.store.note_deed(Deed::Message, Timestamp::now())?;
                 }
                 Err(error) => obstacle = Some(format!("{error:#}")),
@@ -209,8 +211,7 @@ impl Round<'_> {
                     .then(|| forge.open_issue(&issue.title, &format!("{}\n{marker}\n", issue.body), &marker))
                     .transpose()?;
                 store.note_deed(Deed::NewIssue, now)?;
-                opened.iter().for_each(|opened| forge.route(opened, settings));
-                ("opened", opened.map(|it| it.url).unwrap_or_default())
+                ("opened", opened.inspect(|it| forge.route(it, settings)).map(|it| it.url).unwrap_or_default())
             }
         };
         if word != "updated" {

@@ -1,14 +1,20 @@
 //! The issue that tells of one cause.
 
 use super::Courier;
+use crate::checkout::history::commits_between;
+use crate::diagnosis::Kind;
 use crate::history::analysis::{Cluster, RunAnalysis};
 use crate::policy::actions::Issue;
-use crate::ship::markdown::{block, cell, code, prose};
+use crate::policy::standing::Mark;
+use crate::secrets::Redactor;
+use crate::ship::markdown::{block, block_of, cell, code, prose};
+use crate::store::TestKey;
 use crate::text::{clip, count, minute, regex};
 use anyhow::Result;
 use std::fmt::Write;
 
 const LISTED_TESTS: usize = 20;
+const LISTED_COMMITS: usize = 30;
 
 pub fn issue(courier: &Courier, analysis: &RunAnalysis, cluster: &Cluster) -> Result<Issue> {
     let (Cluster { cause, tests }, build) = (cluster, &analysis.run.build);
@@ -21,14 +27,27 @@ pub fn issue(courier: &Courier, analysis: &RunAnalysis, cluster: &Cluster) -> Re
         code(&build.branch),
         minute(build.started_at)
     );
+    let (first, rest) = cause.evidence.split_first().filter(|_| whose.is_empty()).unwrap_or((&cause.reason, &[]));
+    _ = writeln!(body, "## Likely cause{whose}\n\n**{}**. {}\n", cause.diagnosis, prose(first));
+    body.extend((!rest.is_empty()).then(|| block(&rest.join("\n"))));
+    body.extend(cause.failing_request.iter().map(|request| format!("\nThe failing request:\n\n{}", block(request))));
     _ = writeln!(
         body,
-        "## Likely cause{whose}\n\n**{}**, {}. {}\n",
-        cause.diagnosis,
-        cause.classification,
-        prose(&cause.reason)
+        "\nThe error:\n\n{}\n## Suggested fix{whose}\n\n{}\n",
+        block(&cause.error),
+        prose(&cause.suggestion)
     );
-    _ = writeln!(body, "{}\n## Suggested fix{whose}\n\n{}\n", block(&cause.error), prose(&cause.suggestion));
+    if let Some(script) = &cause.script {
+        let how = "Save this as `repro.spec.ts` in a Playwright project, and run `npx playwright test repro`.";
+        _ = writeln!(body, "## Steps to reproduce\n\n{how}\n\n{}", block_of("ts", script));
+    }
+    if matches!(cause.diagnosis, Kind::Regression | Kind::ContractDrift) {
+        _ = writeln!(
+            body,
+            "## Application commits since the last green run\n\n{}",
+            commits(courier, analysis, tests[0].key)
+        );
+    }
     if let Some(refusal) =
         courier.store.attempts_on(&tests[0].test)?.first().filter(|it| !it.detail.is_empty() && cause.is_healable)
     {
@@ -61,4 +80,28 @@ pub fn issue(courier: &Courier, analysis: &RunAnalysis, cluster: &Cluster) -> Re
         tests: tests.iter().take(LISTED_TESTS).map(|failed| failed.test.clone()).collect(),
         build_started_at: build.started_at,
     })
+}
+
+fn commits(courier: &Courier, analysis: &RunAnalysis, test: TestKey) -> String {
+    let green = analysis.timeline.results(test).find(|(_, mark)| *mark != Mark::Failed).map(|(run, _)| &run.build);
+    let Some(green) = green else { return "No green run of this test is recorded.\n".to_owned() };
+    let (folder, tag) = (courier.root.join(&courier.settings.app_repo), code(&green.tag));
+    let range = green.app_commit.as_ref().zip(analysis.run.build.app_commit.as_ref());
+    match range.and_then(|(green, red)| commits_between(&folder, green, red, LISTED_COMMITS + 1)) {
+        None => format!(
+            "Build {tag} was green, but its commit is not here. Set `app_repo`, and fetch more than one commit.\n"
+        ),
+        Some(commits) if commits.is_empty() => {
+            format!("None since build {tag}. If the application has a repository of its own, set `app_repo`.\n")
+        }
+        Some(commits) => {
+            let redactor = Redactor::from_environment();
+            let lines = commits
+                .iter()
+                .take(LISTED_COMMITS)
+                .map(|(id, subject)| format!("- {id:.10} {}\n", code(&redactor.redact(subject))));
+            let more = (commits.len() > LISTED_COMMITS).then(|| "- and earlier ones\n".to_owned());
+            format!("Build {tag} was green.\n\n{}", lines.chain(more).collect::<String>())
+        }
+    }
 }

@@ -132,6 +132,7 @@ fn plan_for_failures(
             _ if wants_issue && !is_watched => log("issues are only for `actions.branches`"),
             _ if wants_issue
                 && cause.is_healable
+                && !cause.is_proven
                 && store.attempts_on(&tests[0].test)?.first().is_some_and(is_in_review) =>
             {
                 log("its fix is in review");

@@ -51,8 +51,7 @@ impl History {
                 else {
                     continue;
                 };
-                let subject =
-                    clip(String::from_utf8_lossy(commit.message_bytes()).lines().next().unwrap_or_default(), 80);
+                let subject = subject_of(&commit);
                 let short_id: String = commit.id().to_string().chars().take(10).collect();
                 let cited = |(old, new)| Rename {
                     old,
@@ -74,6 +73,20 @@ impl History {
             Some(Rename { old: value.to_owned(), new, ..change.clone() })
         })
     }
+}
+
+/// The ids and subjects of what `later` has and `earlier` lacks, newest first. `None` if either is not here.
+pub fn commits_between(folder: &Path, earlier: &str, later: &str, most: usize) -> Option<Vec<(String, String)>> {
+    let repository = Repository::discover(folder).ok()?;
+    let mut walk = repository.revwalk().ok()?;
+    walk.push(later.parse().ok()?).ok()?;
+    walk.hide(earlier.parse().ok()?).ok()?;
+    let described = |id| Some((format!("{id}"), subject_of(&repository.find_commit(id).ok()?)));
+    walk.take(most).map(|id| described(id.ok()?)).collect()
+}
+
+fn subject_of(commit: &git2::Commit) -> String {
+    clip(String::from_utf8_lossy(commit.message_bytes()).lines().next().unwrap_or_default(), 80)
 }
 
 fn is_application_file(path: &str) -> bool {

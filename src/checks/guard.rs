@@ -3,7 +3,7 @@
 use crate::locator::Locator;
 use crate::secrets::Redactor;
 use crate::source::edit::reply::Excerpt;
-use crate::source::edit::{Definition, LocatorEdit, SourceFile};
+use crate::source::edit::{Definition, Edit, SourceFile};
 use crate::source::syntax::Language;
 use crate::source::{Part, Site};
 use crate::text::regex;
@@ -40,7 +40,7 @@ pub fn accepts(site: usize, code: &str) -> usize {
         let replied = excerpt.replacements(&excerpt.text.replacen(definition.code(), code, 1)).ok();
         let replied = replied.and_then(|codes| definition.read(&codes[0]).ok());
         let offers = replied.into_iter().chain([Locator::parse(code).links]);
-        let edits: Vec<LocatorEdit> = offers.filter_map(|links| definition.rewrite(&links).ok()).collect();
+        let edits: Vec<Edit> = offers.filter_map(|links| definition.rewrite(&links).ok()).collect();
         for edit in &edits {
             changes_only_a_locator(definition, edit);
         }
@@ -56,7 +56,7 @@ fn definition((path, marked, locator): (&str, &str, &str)) -> Definition {
     Definition::new(&site, file, &Locator::parse(locator)).expect("each site gives its locator")
 }
 
-fn changes_only_a_locator(definition: &Definition, edit: &LocatorEdit) {
+fn changes_only_a_locator(definition: &Definition, edit: &Edit) {
     let (file, range, code) = (&definition.file, &definition.range, edit.code());
     let edited = file.text_with([edit]);
     assert_eq!(edited, format!("{}{code}{}", &file.text[..range.start], &file.text[range.end..]));

@@ -34,7 +34,10 @@ pub fn report(bytes: &[u8]) {
         Ok(mut run) => {
             // The paths in a report may lead out of the folder.
             run.results.iter_mut().for_each(|result| result.trace = None);
-            let handoff = Handoff::new("1", &crate::triage::classify(&run.results, true), &Redactor::default());
+            let (failures, redactor) = (crate::triage::classify(&run.results, true), Redactor::default());
+            let (causes, places) = crate::triage::cause::cluster(&failures, &redactor);
+            let handoff =
+                Handoff::new("1", &failures, &places.iter().map(|at| &causes[*at]).collect::<Vec<_>>(), &redactor);
             assert!(serde_json::to_vec(&handoff).is_ok_and(|written| Handoff::parse(&written).is_ok()));
         }
         Err(error) => assert!(format!("{error:#}").contains(&*folder.path().to_string_lossy()), "{error:#}"),

@@ -63,7 +63,11 @@ pub fn cause_lines(cause: &Cause, locator: &str) -> Vec<String> {
     let Cause { classification, confidence, root_cause_category, reason, .. } = cause;
     let whose = if cause.is_models_opinion { "The model says: " } else { "" };
     let mut lines = vec![format!("{classification}, {confidence}, {root_cause_category}. {whose}{reason}{locator}")];
-    lines.extend((!cause.is_healable).then(|| format!("Suggested: {}", cause.suggestion)));
+    let mut evidence = cause.evidence.iter();
+    let first = evidence.next().filter(|first| *first != reason).map(|first| format!(" {first}")).unwrap_or_default();
+    lines.push(format!("Diagnosis: {}.{first}", cause.diagnosis));
+    lines.extend(evidence.chain(&cause.failing_request).map(|line| format!("  {line}")));
+    lines.push(format!("Suggested: {}", cause.suggestion));
     lines.into_iter().map(|line| format!("        {line}")).collect()
 }
 
@@ -84,6 +88,9 @@ fn of_run(analysis: &RunAnalysis) -> String {
     for cluster in &analysis.clusters {
         lines.push(format!("\n{}: {}", count(cluster.tests.len(), "test"), cluster.cause.summary));
         lines.extend(cause_lines(&cluster.cause, ""));
+        lines.extend(
+            cluster.cause.script.iter().flat_map(|script| script.lines()).map(|line| format!("          {line}")),
+        );
         lines.extend(
             cluster.tests.iter().map(|failed| format!("  {}  {}", standing_line(&failed.standing), failed.test)),
         );

@@ -2,6 +2,7 @@
 
 use super::{CouldNot, Place};
 use crate::checkout::Checkout;
+use crate::diagnosis::Kind;
 use crate::files::shown_from;
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
 use crate::model::{Model, Usage};
@@ -10,7 +11,7 @@ use crate::queue::Claim;
 use crate::settings::{Settings, variable};
 use crate::ship::{self, Delivery, Finish, text};
 use crate::summary::{Batch, cost};
-use crate::text::count;
+use crate::text::{clip, count, squash};
 use crate::worker::{Worked, Worker};
 use anyhow::Result;
 use serde::Serialize;
@@ -50,7 +51,7 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-struct Ending {
+pub struct Ending {
     /// Do all the work, tests included, and print the diff and the pull request's text, but change nothing
     #[arg(long, conflicts_with = "apply")]
     dry_run: bool,
@@ -95,7 +96,7 @@ impl<'a> Summary<'a> {
 }
 
 impl Ending {
-    fn finish(&self, settings: &Settings) -> Finish {
+    pub fn finish(&self, settings: &Settings) -> Finish {
         match self {
             Self { dry_run: true, .. } => Finish::DryRun,
             Self { apply: true, .. } => Finish::Apply,
@@ -133,7 +134,6 @@ pub fn run(args: &Args) -> Result<()> {
         note(&format!("Nothing to heal: {} holds no handoff that is free.", queue.folder.display()));
     }
     if args.json {
-        let nothing = || json!(Summary::of(&Outcome::default(), &Delivery::default()));
         let json = if args.all { Some(json!({"batches": summaries})) } else { summaries.pop() };
         json.or_else(|| errors.is_empty().then(nothing)).inspect(|json| super::print(&format!("{json:#}")));
     }
@@ -149,13 +149,23 @@ pub fn run(args: &Args) -> Result<()> {
     last.map_or(Ok(()), Err)
 }
 
-fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<Value>) -> Result<()> {
+/// The JSON of a run that had no work.
+pub fn nothing() -> Value {
+    json!(Summary::of(&Outcome::default(), &Delivery::default()))
+}
+
+pub fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<Value>) -> Result<()> {
     let (started, timings) = (Instant::now(), Timings::default());
     let taken = claim.read(worker.settings.max_crashes)?;
     let head = worker.head(&taken)?;
     let waits = |error: anyhow::Error| {
         claim.defer();
-        CouldNot(anyhow::anyhow!("{error:#}\n{} stays in place for the next run.", claim.path.display()))
+        let stays = worker
+            .settings
+            .repairs
+            .is_empty()
+            .then(|| format!("\n{} stays in place for the next run.", claim.path.display()));
+        CouldNot(anyhow::anyhow!("{error:#}{}", stays.unwrap_or_default()))
     };
     let Worked { outcome, delivery, delivered } =
         worker.work(claim, &taken, head.as_deref(), &timings).map_err(waits)?;
@@ -188,7 +198,7 @@ fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut Vec<V
 
 fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Vec<String> {
     let mut lines = vec![String::new()];
-    if finish == Finish::DryRun {
+    if finish == Finish::DryRun && !(outcome.is_repair && outcome.fixes.is_empty()) {
         let heading = if outcome.fixes.is_empty() {
             "The standing issue would read:".to_owned()
         } else {
@@ -201,12 +211,10 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Vec<String> {
             text::body(outcome, tag),
         ]);
     }
-    lines.extend(
-        outcome
-            .fixes
-            .iter()
-            .map(|fix| format!("fixed   {}:{}  {} → {} ({})", fix.file, fix.line, fix.old, fix.new, fix.grade)),
-    );
+    lines.extend(outcome.fixes.iter().map(|fix| match fix.kind {
+        Kind::SelectorDrift => format!("fixed   {}:{}  {} → {} ({})", fix.file, fix.line, fix.old, fix.new, fix.grade),
+        kind => format!("fixed   {}:{}  {kind}: {}", fix.file, fix.line, clip(&squash(&fix.evidence), 200)),
+    }));
     lines.extend(outcome.needs_review.iter().map(|it| {
         format!(
             "review  {}  {}: {}",

@@ -31,7 +31,9 @@ pub fn run(args: &Args) -> Result<()> {
         return Ok(());
     }
     let (shards, baselines) = (count(merged.shards, "shard"), count(merged.baselines_kept, "baseline"));
-    super::actions::lines(&merged.actions).iter().for_each(|line| super::print(line));
+    for line in super::actions::lines(&merged.actions) {
+        super::print(&line);
+    }
     super::print(&format!("Merged {shards}: {baselines} kept, {} queued.", count(merged.queued, "failure")));
     for handoff in &merged.handoffs {
         super::print(&format!("Wrote {handoff}. Next: locmend heal --dry-run"));

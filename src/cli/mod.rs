@@ -13,6 +13,7 @@ mod merge;
 mod outcomes;
 mod quarantine;
 mod relocate;
+mod repair;
 mod run;
 mod scan;
 mod thresholds;
@@ -58,6 +59,7 @@ enum Command {
     Triage(triage::Args),
     Merge(merge::Args),
     Heal(heal::Args),
+    Repair(repair::Args),
     Analyze(analyze::Args),
     Scan(scan::Args),
     Quarantine(quarantine::Args),
@@ -172,6 +174,7 @@ pub fn main() -> ExitCode {
         Command::Triage(args) => triage::run(args).map(done),
         Command::Merge(args) => merge::run(args).map(done),
         Command::Heal(args) => heal::run(args).map(done),
+        Command::Repair(args) => repair::run(args).map(done),
         Command::Analyze(args) => analyze::run(args).map(done),
         Command::Scan(args) => scan::run(args).map(done),
         Command::Quarantine(args) => quarantine::run(args).map(done),

@@ -145,18 +145,19 @@ impl Batch<'_> {
             .flatten()
             .filter(|definition| !definition.site.tied && !definition.site.is_data)
             .collect();
-        let is_dirty = |definition: &&Definition| {
-            !self.may_edit_uncommitted
-                && self.checkout.git.as_ref().is_some_and(|git| !git.is_committed(&definition.site.file))
-        };
-        match definitions.iter().find(is_dirty) {
-            Some(dirty) => Err(Reason::UncommittedChanges
-                .because(format!("{} has uncommitted changes. Commit them, or heal with --apply.", dirty.site.file))),
-            None => Ok(definitions),
-        }
+        definitions.iter().find_map(|it| self.uncommitted(&it.site.file)).map_or(Ok(definitions), Err)
     }
 
-    fn source_file(&self, path: &str) -> anyhow::Result<Rc<SourceFile>> {
+    pub(super) fn uncommitted(&self, file: &str) -> Option<Refusal> {
+        let is_dirty =
+            !self.may_edit_uncommitted && self.checkout.git.as_ref().is_some_and(|git| !git.is_committed(file));
+        is_dirty.then(|| {
+            Reason::UncommittedChanges
+                .because(format!("{file} has uncommitted changes. Commit them, or heal with --apply."))
+        })
+    }
+
+    pub(super) fn source_file(&self, path: &str) -> anyhow::Result<Rc<SourceFile>> {
         if let Some(file) = self.files.borrow().get(path) {
             return Ok(file.clone());
         }

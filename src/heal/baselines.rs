@@ -1,6 +1,7 @@
 //! Finds the element that a locator hit when its test last passed.
 
 use crate::locator::Locator;
+use crate::page::recording::Shapes;
 use crate::page::{Node, Page};
 use crate::queue::Evidence;
 use crate::store::{GreenRun, Hit, Store};
@@ -59,7 +60,11 @@ impl<'a> Baselines<'a> {
         Some(Baseline { run, hit, locator: locator.clone() })
     }
 
-    fn stored(&self, query: impl FnOnce(&Store) -> anyhow::Result<Option<GreenRun>>) -> Option<GreenRun> {
+    pub fn contracts(&self) -> Shapes {
+        self.stored(|store| store.contracts(&self.branches).map(Some)).unwrap_or_default()
+    }
+
+    fn stored<T>(&self, query: impl FnOnce(&Store) -> anyhow::Result<Option<T>>) -> Option<T> {
         query(self.store.as_ref()?)
             .inspect_err(|error| crate::progress::warn(&format!("a baseline cannot be read: {error:#}")))
             .ok()?

@@ -1,19 +1,31 @@
 //! Turns the loop's state into its outcome, in which nothing is dropped and no secret is left.
 
 use super::Batch;
-use super::outcome::{Exhibit, FixSource, Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
+use super::outcome::{Diagnosed, Exhibit, FixSource, Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
 use super::precedent::{Fingerprint, site_of};
-use super::state::{Case, FixId, Proposal, State};
+use super::state::{Case, Fix, FixId, Proposal, State};
+use crate::diagnosis::Kind;
 use crate::files::digest;
 use crate::page::Node;
+use crate::queue::Issue;
 use crate::report::Status;
-use crate::text::{clip, decode};
+use crate::source::edit::{Edit, SourceFile};
+use crate::text::clip;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A stretch of an untouched file, and the code that takes its place.
+pub struct Span<'a> {
+    file: &'a SourceFile,
+    range: Range<usize>,
+    code: String,
+}
 
 impl Batch<'_> {
     pub(super) fn conclude(&self) -> Outcome {
         let mut standing = self.standing();
-        standing.sort_by_key(|id| self.fixes[*id].proposal.as_ref().map(|proposal| proposal.grade));
-        let fixes: Vec<VerifiedFix> = standing.iter().filter_map(|id| self.verified(*id)).collect();
+        standing.sort_by_key(|id| (self.fixes[*id].kind(), self.fixes[*id].proposal.as_ref().map(|it| it.grade)));
+        let fixes: Vec<VerifiedFix> = standing.iter().flat_map(|id| self.verified(*id)).collect();
         let mut needs_review: Vec<Review> = self.cases.iter().filter_map(|case| self.review(case)).collect();
         let healed = self.cases.len() - needs_review.len();
         for issue in self.taken.handoff.other_failures.iter().flatten() {
@@ -31,6 +43,7 @@ impl Batch<'_> {
                     test_name: self.redacted(&issue.test_name),
                     refusal: self.redacted_refusal(&refusal),
                     site: None,
+                    diagnosis: self.diagnosed(issue),
                     tries: Vec::new(),
                     suggestions: Vec::new(),
                     screenshot: None,
@@ -46,23 +59,59 @@ impl Batch<'_> {
             runner_starts: self.runner.starts.get(),
             runner_time: self.runner.waited.get(),
             model_usage: self.model_usage,
+            is_repair: !self.settings.repairs.is_empty(),
             redactor: self.redactor.borrow().clone(),
         }
     }
 
-    pub(super) fn fingerprint(&self, id: FixId, proposal: &Proposal) -> Fingerprint {
-        let plan = &self.fixes[id].plans[0];
+    /// One for each run of the proposal's edits in a file that no other fix's edit interrupts.
+    pub(super) fn spans<'p>(&self, id: FixId, proposal: &'p Proposal) -> Vec<Span<'p>> {
+        let mut edits: Vec<_> = proposal.edits.iter().collect();
+        edits.sort_by_key(|(file, edit)| (&file.path, edit.range().start));
+        let others =
+            || self.fixes.iter().enumerate().filter(|(other, _)| *other != id).flat_map(|(_, fix)| fix.edits());
+        let runs = edits.chunk_by(|(file, first), (next_file, second)| {
+            let is_between = |(its, edit): &(Rc<SourceFile>, Edit)| {
+                its.path == file.path && (first.range().start..second.range().end).contains(&edit.range().start)
+            };
+            file.path == next_file.path && !others().any(is_between)
+        });
+        let span = |run: &[&'p (Rc<SourceFile>, Edit)]| {
+            let (file, text) = (&*run[0].0, run[0].0.text_with(run.iter().map(|(_, edit)| edit)));
+            let range = run[0].1.range().start..run.iter().map(|(_, edit)| edit.range().end).max().unwrap_or_default();
+            Span { file, code: text[range.start..text.len() - (file.text.len() - range.end)].to_owned(), range }
+        };
+        runs.map(span).collect()
+    }
+
+    pub(super) fn fingerprint(&self, id: FixId, proposal: &Proposal, span: &Span) -> Fingerprint {
+        let Some(plan) = self.fixes[id].plans.first() else {
+            let line = span.file.text[span.range.start..].trim_start().lines().next().unwrap_or_default();
+            let site = digest(&[
+                &span.file.path,
+                &self.fixes[id].subject(),
+                line,
+                &self.fixes[id].repair.iter().map(|it| &*it.tests[0]).collect::<String>(),
+            ]);
+            return Fingerprint { site, new: digest(&[&span.code]), element: None };
+        };
         let element = plan.miss.page.as_ref().zip(proposal.element);
         Fingerprint {
             site: site_of(&plan.definition),
-            new: self.redacted(proposal.edit.code()),
+            new: self.redacted(&span.code),
             element: element.map(|(page, element)| digest(&[self.redacted(&page.node(element).summary())])),
         }
     }
 
-    fn verified(&self, id: FixId) -> Option<VerifiedFix> {
-        let (plan, proposal) = (&self.fixes[id].plans[0], self.fixes[id].proposal.as_ref()?);
-        let definition = &plan.definition;
+    fn verified(&self, id: FixId) -> Vec<VerifiedFix> {
+        let of_proposal =
+            |proposal| self.spans(id, proposal).into_iter().map(move |span| self.verified_span(id, proposal, &span));
+        self.fixes[id].proposal.iter().flat_map(of_proposal).collect()
+    }
+
+    fn verified_span(&self, id: FixId, proposal: &Proposal, span: &Span) -> VerifiedFix {
+        let (fix, Span { file, range, code }) = (&self.fixes[id], span);
+        let plan = fix.plans.first();
         let names = |wanted: fn(&State) -> bool| {
             let cases =
                 self.cases_of(id).into_iter().map(|case| &self.cases[case]).filter(move |case| wanted(&case.state));
@@ -73,42 +122,52 @@ impl Batch<'_> {
                 self.related.iter().filter(move |related| related.status == status && related.fixes.contains(&id));
             tests.map(|related| self.redacted(&related.test.id.to_string()))
         };
-        Some(VerifiedFix {
-            file: definition.site.file.clone(),
-            line: definition.site.line,
-            old: self.redacted(definition.code()),
-            new: self.redacted(proposal.edit.code()),
+        let stem =
+            || file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default().to_owned();
+        let edited = format!("{}{code}{}", &file.text[..range.start], &file.text[range.end..]);
+        let shown =
+            |code: &str| if plan.is_some() { self.redacted(code) } else { self.redactor.borrow().redact_source(code) };
+        VerifiedFix {
+            kind: fix.kind(),
+            file: file.path.clone(),
+            line: plan
+                .map_or_else(|| file.text[..range.start].matches('\n').count() + 1, |plan| plan.definition.site.line),
+            old: shown(&file.text[range.clone()]),
+            new: shown(code),
             grade: proposal.grade,
-            tries: u32::try_from(self.fixes[id].tries.len() + 1).unwrap_or(u32::MAX),
+            tries: u32::try_from(fix.tries.len() + 1).unwrap_or(u32::MAX),
             tests: names(State::is_passed).collect(),
             related_tests: related(Status::Passed).collect(),
             not_rerun: names(|state| matches!(state, State::Spared)).chain(related(Status::Skipped)).collect(),
-            element_before: plan.miss.baseline.as_ref().map(|baseline| self.shown(baseline.elements()[0])),
-            element_after: plan
-                .miss
-                .page
-                .as_ref()
-                .zip(proposal.element)
-                .map(|(page, element)| self.shown(page.node(element))),
+            element_before: plan.and_then(|plan| Some(self.shown(plan.miss.baseline.as_ref()?.elements()[0]))),
+            element_after: plan.and_then(|plan| Some(self.shown(plan.miss.page.as_ref()?.node(proposal.element?)))),
             exhibit: Exhibit {
-                sources: self.file_edits(&[id]).pop().map(|edit| {
-                    [edit.original, edit.edited].map(|bytes| self.redactor.borrow().redact_source(&decode(&bytes).0))
-                }),
-                screenshot: plan.miss.screenshot.clone(),
+                sources: Some([&file.text, &edited].map(|text| self.redactor.borrow().redact_source(text))),
+                screenshot: plan.and_then(|plan| plan.miss.screenshot.clone()),
             },
             evidence: self.redacted(&proposal.evidence),
             commit: None,
             already_in: None,
             source: FixSource {
-                fingerprint: self.fingerprint(id, proposal),
-                owner: definition.owner.clone(),
-                rename: plan.rename.clone().filter(|it| {
-                    proposal.edit.code().contains(&it.new)
+                fingerprint: self.fingerprint(id, proposal, span),
+                owner: plan.map_or_else(stem, |plan| plan.definition.owner.clone()),
+                rename: plan.and_then(|plan| plan.rename.clone()).filter(|it| {
+                    code.contains(&it.new)
                         && self.redactor.borrow().count(&format!("{} {} {}", it.subject, it.old, it.new)) == 0
                 }),
-                range: definition.range.clone(),
-                code: proposal.edit.code().to_owned(),
+                range: range.clone(),
+                code: code.clone(),
             },
+        }
+    }
+
+    fn diagnosed(&self, issue: &Issue) -> Option<Diagnosed> {
+        let told = |text: &str| clip(&self.redactor.borrow().redact_log(text), 1500);
+        (!issue.diagnosis.is_empty()).then(|| Diagnosed {
+            kind: Kind::named(&issue.diagnosis),
+            cause: told(&issue.cause_group_key),
+            evidence: told(&issue.diagnosis_evidence),
+            suggestion: told(&issue.recommended_action),
         })
     }
 
@@ -131,7 +190,11 @@ impl Batch<'_> {
         Some(Review {
             test_name: self.redacted(&case.issue.test_name),
             refusal: self.redacted_refusal(refusal),
-            site: fixes().next_back().map(|fix| (&fix.definition().site).into()).or_else(|| case.site.clone()),
+            site: fixes().next_back().map(Fix::site).or_else(|| case.site.clone()),
+            // That heal should be run is no news here.
+            diagnosis: self.diagnosed(&case.issue).filter(|it| {
+                !matches!(it.kind, Kind::SelectorDrift | Kind::Unknown) && !self.settings.repairs.contains(&it.kind)
+            }),
             screenshot: case.screenshot.borrow().clone(),
             tries: tries
                 .map(|it| Try {

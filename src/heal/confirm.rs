@@ -2,7 +2,9 @@
 
 use super::Batch;
 use super::outcome::Reason;
+use super::repair::TIMING_RUNS;
 use super::state::{CaseId, FixId, State};
+use crate::diagnosis::Kind;
 use crate::queue::Issue;
 use crate::report::{Status, TestRun};
 use crate::runner::{Purpose, Test};
@@ -26,7 +28,7 @@ impl Batch<'_> {
         self.is_confirming = true;
         self.related = self.find_related();
         let mut passes = 1;
-        while passes < self.settings.required_passes.max(2) {
+        while passes < self.required_passes() {
             self.require_witnesses()?;
             self.settle();
             let edited = self.standing();
@@ -63,6 +65,11 @@ impl Batch<'_> {
             passes = if self.standing() == edited { passes + 1 } else { 1 };
         }
         Ok(())
+    }
+
+    fn required_passes(&self) -> usize {
+        let has_wait = self.standing().iter().any(|id| self.fixes[*id].kind() == Kind::Timing);
+        self.settings.required_passes.max(if has_wait { TIMING_RUNS } else { 2 })
     }
 
     pub(super) fn standing(&self) -> Vec<FixId> {
@@ -117,10 +124,12 @@ impl Batch<'_> {
             .collect();
         let mut related: Vec<Related> = Vec::new();
         for id in self.standing() {
-            let plan = &self.fixes[id].plans[0];
-            let witness = &self.cases[plan.miss.case].test;
-            let reaching =
-                self.suite.tests_reaching(&plan.definition.site).into_iter().map(|test| beside(test, witness));
+            let (reaching, witness) = match (&self.fixes[id].repair, self.fixes[id].plans.first()) {
+                (Some(repair), _) => (self.tests_touched_by(id), repair.stops[0].0),
+                (_, Some(plan)) => (self.suite.tests_reaching(&plan.definition.site), plan.miss.case),
+                _ => continue,
+            };
+            let reaching = reaching.into_iter().map(|test| beside(test, &self.cases[witness].test));
             let is_queued = |test: &Test| accounted_for.iter().any(|id| test.id.names(id) || id.names(&test.id));
             let mut tests: Vec<Test> =
                 reaching.filter(|test| !is_queued(test) && self.settings.may_rerun(&test.id.to_string())).collect();

@@ -1,9 +1,10 @@
 //! From a failed test to its miss: the locator, the page, the baseline, and any reason to stop here.
 
+use super::Batch;
 use super::baselines::Baseline;
 use super::outcome::{Reason, Refusal};
 use super::state::CaseId;
-use super::{Batch, veto};
+use crate::diagnosis::veto;
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
 use crate::page::recording::{Outcome, Recording, Step, route};
@@ -41,7 +42,7 @@ pub struct Failure<'a> {
     pub recording: Option<&'a Recording>,
     pub kind: Kind,
     pub locator: Option<Locator>,
-    step: Option<&'a Step>,
+    pub step: Option<&'a Step>,
 }
 
 impl<'a> Failure<'a> {
@@ -132,7 +133,7 @@ impl Batch<'_> {
         let veto = (failure
             .recording
             .and_then(|recording| veto::fault(recording, failure.step, page.as_deref(), green.as_deref())))
-        .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref(), &names))
+        .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref().map(Baseline::page), &names))
         .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
         .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
         if let Some(refusal) = veto {

@@ -10,10 +10,10 @@ mod identity;
 pub mod outcome;
 pub mod precedent;
 mod propose;
+mod repair;
 mod reproduce;
 mod state;
 mod verify;
-mod veto;
 
 use crate::checkout::history::History;
 use crate::checkout::{self, Checkout, FileEdit};
@@ -33,7 +33,7 @@ use anyhow::{Result, bail};
 use baselines::Baselines;
 use outcome::{Outcome, Reason, Refusal};
 use precedent::{Precedents, site_of};
-use state::{Case, CaseId, Fix, FixId, State, Waiting};
+use state::{Case, CaseId, Fix, FixId, State, Target, Waiting};
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -143,32 +143,34 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// Opens fixes up to the cap. Tests that are part-way through go first, then the locators that block the most.
+    /// Opens fixes up to the cap. Tests that are part-way through go first; then it goes by kind, and by how many are blocked.
     fn admit(&mut self) {
         let mut waiting = std::mem::take(&mut self.waiting);
-        waiting.sort_by_key(|it| (self.cases[it.cases[0]].path.is_empty(), std::cmp::Reverse(it.cases.len())));
-        for Waiting { plan, cases } in waiting {
-            let id = match (0..self.fixes.len()).find(|id| self.is_taken(*id, &plan.definition)) {
+        waiting.sort_by_key(|it| {
+            (self.cases[it.cases[0]].path.is_empty(), it.target.kind(), std::cmp::Reverse(it.cases.len()))
+        });
+        for Waiting { target, cases } in waiting {
+            let is_proposed =
+                || matches!(&target, Target::Locator(plan) if self.proposed_at(&plan.definition).is_some());
+            let id = match (0..self.fixes.len()).find(|id| self.is_taken(*id, &target)) {
                 Some(id) if self.cases[cases[0]].path.contains(&id) => {
                     self.refuse(
                         &cases,
-                        &Reason::FailsLater.because(format!("With the edit, the test fails:\n{}", plan.miss.error)),
+                        &Reason::FailsLater.because(format!("With the edit, the test fails:\n{}", target.error())),
                     );
                     continue;
                 }
-                Some(id) => {
-                    self.fixes[id].plans.push(plan);
-                    id
-                }
-                None if self.has_room() || self.proposed_at(&plan.definition).is_some() => {
-                    self.fixes.push(Fix::new(plan));
+                Some(id) => id,
+                None if self.has_room() || is_proposed() => {
+                    self.fixes.push(Fix::default());
                     self.fixes.len() - 1
                 }
                 None => {
-                    self.waiting.push(Waiting { plan, cases });
+                    self.waiting.push(Waiting { target, cases });
                     continue;
                 }
             };
+            self.fixes[id].join(target);
             let sampled =
                 self.cases_of(id).iter().filter(|case| !matches!(self.cases[**case].state, State::Spared)).count();
             for (index, case) in cases.into_iter().enumerate() {
@@ -184,13 +186,15 @@ impl<'a> Batch<'a> {
     }
 
     /// A fix that lost its tests to an earlier rollback has no claim on its definition.
-    fn is_taken(&self, id: FixId, definition: &Definition) -> bool {
+    fn is_taken(&self, id: FixId, target: &Target) -> bool {
         let fix = &self.fixes[id];
-        fix.definition().overlaps(definition) && (fix.ended.is_none() || !self.cases_of(id).is_empty())
+        fix.is_for(target) && (fix.ended.is_none() || !self.cases_of(id).is_empty())
     }
 
     fn has_room(&self) -> bool {
-        let is_new = |fix: &&Fix| fix.ended.is_none() && self.proposed_at(fix.definition()).is_none();
+        let is_new = |fix: &&Fix| {
+            fix.ended.is_none() && fix.plans.first().is_none_or(|it| self.proposed_at(&it.definition).is_none())
+        };
         self.fixes.iter().filter(is_new).count() + self.precedents.places_taken < self.settings.max_fixes
     }
 
@@ -251,13 +255,8 @@ impl<'a> Batch<'a> {
 
     fn file_edits(&self, fixes: &[FixId]) -> Vec<FileEdit> {
         let mut by_file = BTreeMap::new();
-        for fix in fixes.iter().map(|id| &self.fixes[*id]) {
-            let file = &fix.definition().file;
-            by_file
-                .entry(&file.path)
-                .or_insert((file, Vec::new()))
-                .1
-                .extend(fix.proposal.as_ref().map(|proposal| &proposal.edit));
+        for (file, edit) in fixes.iter().flat_map(|id| self.fixes[*id].edits()) {
+            by_file.entry(&file.path).or_insert((file, Vec::new())).1.push(edit);
         }
         by_file
             .into_values()

@@ -3,6 +3,7 @@
 use super::precedent::Fingerprint;
 use crate::checkout::FileEdit;
 use crate::checkout::history::Rename;
+use crate::diagnosis::Kind;
 use crate::model::Usage;
 use crate::page::screenshot::Screenshot;
 use crate::secrets::Redactor;
@@ -24,6 +25,9 @@ pub struct Outcome {
     #[serde(skip)]
     pub runner_time: std::time::Duration,
     pub model_usage: Usage,
+    /// It is `locmend repair`'s, and ships apart from heal's.
+    #[serde(default)]
+    pub is_repair: bool,
     /// For whoever shows `edits`, which are the source as it is.
     #[serde(skip, default = "Redactor::from_environment")]
     pub redactor: Redactor,
@@ -31,6 +35,8 @@ pub struct Outcome {
 
 #[derive(Serialize, Deserialize)]
 pub struct VerifiedFix {
+    #[serde(default = "of_a_locator")]
+    pub kind: Kind,
     pub file: String,
     pub line: usize,
     pub old: String,
@@ -55,6 +61,10 @@ pub struct VerifiedFix {
     pub source: FixSource,
     #[serde(skip)]
     pub exhibit: Exhibit,
+}
+
+fn of_a_locator() -> Kind {
+    Kind::SelectorDrift
 }
 
 /// What only the report shows of a fix. A batch that is resumed has lost it.
@@ -84,6 +94,24 @@ impl VerifiedFix {
 }
 
 impl Outcome {
+    /// The reviews, with those together that would read the same but for the test's name.
+    pub fn reviews_by_cause(&self) -> Vec<Vec<&Review>> {
+        let (mut groups, mut places) = (Vec::<Vec<&Review>>::new(), std::collections::HashMap::new());
+        for review in &self.needs_review {
+            let shared = review.diagnosis.as_ref().filter(|it| !it.cause.is_empty() && review.tries.is_empty());
+            let cause = shared.map_or((&review.refusal.detail, &review.site), |it| (&it.cause, &None));
+            let place = *places.entry((review.refusal.reason.to_string(), cause)).or_insert(groups.len());
+            groups.resize_with(groups.len().max(place + 1), Vec::new);
+            groups[place].push(review);
+        }
+        groups
+    }
+
+    /// Under `.locmend/batches/`.
+    pub fn folder_name(&self, build_tag: &str) -> String {
+        crate::text::slug(build_tag) + if self.is_repair { "-repair" } else { "" }
+    }
+
     pub fn has_new_fix(&self) -> bool {
         self.new_fixes().next().is_some()
     }
@@ -103,14 +131,33 @@ pub struct Review {
     pub tries: Vec<Try>,
     /// Edits that got the test further without making it pass.
     pub suggestions: Vec<Suggestion>,
+    /// What triage made of the build's failure.
+    #[serde(default)]
+    pub diagnosis: Option<Diagnosed>,
     #[serde(skip)]
     pub screenshot: Option<Rc<Screenshot>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Diagnosed {
+    pub kind: Kind,
+    /// The same for tests with one cause.
+    pub cause: String,
+    /// A sentence, and then perhaps a diff.
+    pub evidence: String,
+    pub suggestion: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Line {
     pub file: String,
     pub line: usize,
+}
+
+impl std::fmt::Display for Line {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
 }
 
 impl From<&crate::source::Site> for Line {
@@ -175,6 +222,10 @@ pub enum Reason {
     OutOfTime,
     Declined,
     BranchMoved,
+    Regression,
+    OtherKind,
+    NothingToFollow,
+    NeedsModel,
 }
 
 impl Reason {

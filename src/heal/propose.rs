@@ -6,7 +6,7 @@ use super::outcome::{Reason, Refusal, Try};
 use super::state::{Fix, FixId, Proposal};
 use crate::model::budget::Spent;
 use crate::model::prompt::{Broken, Prompt, SYSTEM, default_conventions};
-use crate::model::{Question, Reply};
+use crate::model::{Asked, Question, Reply};
 use crate::page::recording::route;
 use crate::progress;
 use crate::relocate::review;
@@ -46,7 +46,13 @@ impl Fix {
         if self.tries.iter().any(|earlier| earlier.locator == edit.code()) {
             return Err("it was tried already".to_owned());
         }
-        Ok(Proposal { edit, grade, evidence: evidence.to_owned(), element, got_further: false })
+        Ok(Proposal {
+            edits: vec![(plan.definition.file.clone(), edit)],
+            grade,
+            evidence: evidence.to_owned(),
+            element,
+            got_further: false,
+        })
     }
 
     /// The first replacement that holds on the most of the pages that the locator failed on.
@@ -90,7 +96,11 @@ impl Batch<'_> {
         }
         loop {
             let open: Vec<FixId> = (0..self.fixes.len()).filter(|id| self.fixes[*id].needs_proposal()).collect();
-            if open.is_empty() {
+            if let Some(id) = open.iter().copied().find(|id| self.fixes[*id].repair.is_some()) {
+                let (timings, fix) = (self.timings, &self.fixes[id]);
+                timings.step("propose", &format!("{} at {}", fix.subject(), fix.site()), || self.propose_repair(id))?;
+                continue;
+            } else if open.is_empty() {
                 return Ok(());
             }
             let source = if self.model.is_some() { "with the model" } else { "from the evidence" };
@@ -111,7 +121,8 @@ impl Batch<'_> {
     fn reuse_proposed(&mut self) {
         for id in 0..self.fixes.len() {
             let fix = &self.fixes[id];
-            let code = self.proposed_at(fix.definition()).filter(|_| fix.needs_proposal());
+            let code =
+                fix.plans.first().filter(|_| fix.needs_proposal()).and_then(|it| self.proposed_at(&it.definition));
             let proposal =
                 code.and_then(|code| fix.guard(code, "An open pull request has it.", &self.redactor.borrow()).ok());
             if let Some(proposal) = proposal {
@@ -123,7 +134,8 @@ impl Batch<'_> {
     /// Where the last green run shows which element it is, a model has nothing to add to a first try.
     fn use_decisive_evidence(&mut self) {
         for id in 0..self.fixes.len() {
-            let fix = Some(&self.fixes[id]).filter(|fix| fix.needs_proposal() && fix.tries.is_empty());
+            let fix = Some(&self.fixes[id])
+                .filter(|fix| fix.needs_proposal() && fix.tries.is_empty() && fix.repair.is_none());
             let proposal = fix.and_then(|fix| fix.proposal_from_evidence(&self.redactor.borrow()));
             if let Some(proposal) = proposal.filter(|proposal| proposal.grade == Grade::Matched) {
                 self.accept(id, proposal);
@@ -146,28 +158,24 @@ impl Batch<'_> {
         }
     }
 
-    fn accept(&mut self, id: FixId, proposal: Proposal) {
-        let (definition, lowest) = (self.fixes[id].definition(), self.settings.min_grade);
-        if proposal.grade < lowest {
-            let detail =
-                format!("{} would be graded {}, and `min_grade` is {lowest}.", proposal.edit.code(), proposal.grade);
+    pub(super) fn accept(&mut self, id: FixId, proposal: Proposal) {
+        let (fix, lowest, code) = (&self.fixes[id], self.settings.min_grade, proposal.code());
+        if proposal.grade < lowest && fix.repair.is_none() {
+            let detail = format!("{code} would be graded {}, and `min_grade` is {lowest}.", proposal.grade);
             return self.end(id, Reason::BelowMinGrade.because(detail));
         }
-        if let Some(refusal) = self.precedents.objection(&self.fingerprint(id, &proposal)) {
+        let spans = self.spans(id, &proposal);
+        if let Some(refusal) =
+            spans.iter().find_map(|span| self.precedents.objection(&self.fingerprint(id, &proposal, span)))
+        {
             return self.end(id, refusal);
         }
-        self.note(&format!(
-            "{}: {} → {} ({})",
-            definition.place(),
-            definition.code(),
-            proposal.edit.code(),
-            proposal.grade
-        ));
+        self.note(&format!("{}: {} → {} ({})", fix.site(), fix.subject(), code.trim(), proposal.grade));
         self.fixes[id].proposal = Some(proposal);
     }
 
-    fn reject(&mut self, id: FixId, locator: String, outcome: &str) {
-        self.note(&format!("{}: rejected, since {outcome}", self.fixes[id].definition().place()));
+    pub(super) fn reject(&mut self, id: FixId, locator: String, outcome: &str) {
+        self.note(&format!("{}: rejected, since {outcome}", self.fixes[id].site()));
         self.fixes[id].tries.push(Try { locator, outcome: format!("Not run, since {outcome}.") });
         if self.fixes[id].tries.len() >= self.settings.max_attempts {
             self.end(id, self.out_of_tries(id));
@@ -179,29 +187,34 @@ impl Batch<'_> {
         let questions: Vec<_> =
             requests.iter().map(|it| Question::for_rewrite("heal", SYSTEM, self.prompt(it))).collect();
         let Some(model) = &self.model else { return Ok(()) };
-        for (request, answer) in requests.iter().zip(model.ask_all(&questions)?) {
-            match answer {
-                Ok((reply, usage)) => {
-                    self.model_usage += usage;
-                    self.take_reply(request, reply);
-                }
-                Err(error) if error.is::<Spent>() => {
-                    if self.model.take().is_some() {
-                        progress::warn(&format!("{error}, so locmend goes on without a model"));
-                    }
-                }
-                Err(error) => {
-                    let cause = self.redactor.borrow().redact(&format!("{error:#}"));
-                    if self.model.take().is_some() {
-                        progress::warn(&format!(
-                            "the model is out of reach, so locmend goes on from the evidence: {cause}"
-                        ));
-                    }
-                    self.model_failure = Some(cause);
-                }
+        let answers = model.ask_all(&questions, &self.redactor.borrow())?;
+        for (request, answer) in requests.iter().zip(answers) {
+            if let Some(reply) = self.paid_for(answer) {
+                self.take_reply(request, reply);
             }
         }
         Ok(())
+    }
+
+    /// After an error there is no reply, and the batch goes on without the model.
+    pub(super) fn paid_for(&mut self, answer: Asked) -> Option<Reply> {
+        let error = match answer {
+            Ok((reply, usage)) => {
+                self.model_usage += usage;
+                return Some(reply);
+            }
+            Err(error) => error,
+        };
+        let (cause, is_spent) = (self.redactor.borrow().redact(&format!("{error:#}")), error.is::<Spent>());
+        match self.model.take() {
+            Some(_) if is_spent => progress::warn(&format!("{cause}, so locmend goes on without a model")),
+            Some(_) => {
+                progress::warn(&format!("the model is out of reach, so locmend goes on from the evidence: {cause}"))
+            }
+            None => {}
+        }
+        self.model_failure = self.model_failure.take().or((!is_spent).then_some(cause));
+        None
     }
 
     fn requests(&self, open: &[FixId]) -> Vec<Request> {

@@ -1,10 +1,11 @@
 //! Sees each failure happen here, on untouched code, before anything is edited.
 
 use super::Batch;
-use super::aim::Plan;
 use super::examine::Failure;
 use super::outcome::{Reason, Refusal};
-use super::state::{Case, CaseId, State, Waiting};
+use super::repair::TIMING_RUNS;
+use super::state::{Case, CaseId, State, Target, Waiting};
+use crate::diagnosis::Kind;
 use crate::locator::Locator;
 use crate::queue::Issue;
 use crate::report::{Status, TestResult};
@@ -86,7 +87,9 @@ impl Batch<'_> {
                 Reason::OwnBranch
                     .because(format!("{branch} is one of locmend's own branches, and those are not healed again.")),
             )
-        } else if triage::qualifies(class, confidence, category, self.settings.heal_ambiguous) {
+        } else if triage::qualifies(class, confidence, category, self.settings.heal_ambiguous)
+            || self.settings.repairs.contains(&Kind::named(&issue.diagnosis))
+        {
             State::Waiting
         } else {
             let detail = format!(
@@ -102,6 +105,7 @@ impl Batch<'_> {
     }
 
     /// One test a locator, all in one run. If that test gives nothing to go on, one more of its group is tried.
+    /// A test whose timing is to be repaired is run until it fails.
     pub(super) fn reproduce(&mut self, mut groups: Vec<Vec<CaseId>>) -> Result<()> {
         for members in groups.extract_if(.., |members| !self.may_rerun(members[0])).collect::<Vec<_>>() {
             self.refuse(
@@ -111,7 +115,7 @@ impl Batch<'_> {
         }
         let beyond = groups.split_off(groups.len().min(self.settings.max_fixes.saturating_mul(LOCATORS_A_PLACE)));
         self.refuse(&beyond.concat(), &self.over_cap());
-        for is_last_run in [false, true] {
+        for number in 1..=TIMING_RUNS {
             if groups.is_empty() {
                 break;
             }
@@ -123,11 +127,22 @@ impl Batch<'_> {
             for (mut members, test) in std::mem::take(&mut groups).into_iter().zip(&tests) {
                 let result = rerun.run.result_of(&test.id);
                 self.cases[members[0]].has_failed_here = result.is_some_and(|result| result.status == Status::Failed);
+                let is_timing = self.settings.repairs.contains(&Kind::Timing)
+                    && Kind::named(&self.cases[members[0]].issue.diagnosis) == Kind::Timing;
+                if is_timing
+                    && number < TIMING_RUNS
+                    && result.is_some_and(|it| matches!(it.status, Status::Passed | Status::Flaky))
+                {
+                    groups.push(members);
+                    continue;
+                }
                 let planned = self.plan_from(members[0], result);
-                let is_hopeful =
-                    planned.as_ref().is_ok_and(|plan| self.model.is_some() || !plan.finding.replacements.is_empty());
+                let is_hopeful = planned.as_ref().is_ok_and(|target| match target {
+                    Target::Locator(plan) => self.model.is_some() || !plan.finding.replacements.is_empty(),
+                    Target::Other(_) => true,
+                });
                 let has_another =
-                    !is_hopeful && !is_last_run && members.get(1).is_some_and(|case| self.may_rerun(*case));
+                    !is_hopeful && number == 1 && members.get(1).is_some_and(|case| self.may_rerun(*case));
                 let rest = members.split_off(if has_another { 1 } else { members.len() });
                 self.enqueue(members, planned);
                 groups.extend(has_another.then_some(rest));
@@ -136,7 +151,7 @@ impl Batch<'_> {
         Ok(())
     }
 
-    fn plan_from(&self, case: CaseId, result: Option<&TestResult>) -> Result<Plan, Refusal> {
+    fn plan_from(&self, case: CaseId, result: Option<&TestResult>) -> Result<Target, Refusal> {
         let result = result.ok_or_else(|| Reason::NotRun.because("No runner found a test of this name."))?;
         match result.status {
             Status::Failed => {
@@ -152,21 +167,24 @@ impl Batch<'_> {
         }
     }
 
-    pub(super) fn plan(&self, case: CaseId, failure: &Failure) -> Result<Plan, Refusal> {
+    pub(super) fn plan(&self, case: CaseId, failure: &Failure) -> Result<Target, Refusal> {
         self.cases[case].screenshot.replace(self.screenshot_of(failure));
+        if let Some(repair) = self.plan_repair(case, failure)? {
+            return Ok(Target::Other(repair.into()));
+        }
         let locator = failure.broken_locator().ok_or_else(|| failure.not_a_locator())?;
         let plan = self.aim(&self.examine(case, failure, locator)?, &failure.with_stack())?;
-        if plan.finding.is_final { Err(plan.finding.doubt) } else { Ok(plan) }
+        if plan.finding.is_final { Err(plan.finding.doubt) } else { Ok(Target::Locator(plan.into())) }
     }
 
     /// The first case's plan or refusal stands for them all.
-    pub(super) fn enqueue(&mut self, cases: Vec<CaseId>, planned: Result<Plan, Refusal>) {
+    pub(super) fn enqueue(&mut self, cases: Vec<CaseId>, planned: Result<Target, Refusal>) {
         match planned {
-            Ok(plan) => {
+            Ok(target) => {
                 for case in &cases {
                     self.cases[*case].state = State::Waiting;
                 }
-                self.waiting.push(Waiting { plan, cases });
+                self.waiting.push(Waiting { target, cases });
             }
             Err(refusal) => self.refuse(&cases, &refusal),
         }

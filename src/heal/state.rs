@@ -1,13 +1,15 @@
-//! What the loop keeps between rounds: each failing test, and each locator definition under repair.
+//! What the loop keeps between rounds: each failing test, and each fix under way.
 
 use super::aim::Plan;
 use super::outcome::{Line, Refusal, Suggestion, Try};
+use super::repair::Repair;
+use crate::diagnosis::Kind;
 use crate::locator::{Link, Locator};
 use crate::page::screenshot::Screenshot;
 use crate::queue::Issue;
 use crate::runner::Test;
 use crate::settings::Grade;
-use crate::source::edit::{Definition, LocatorEdit};
+use crate::source::edit::{Definition, Edit, SourceFile};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -60,16 +62,24 @@ impl State {
     }
 }
 
-/// Tests that miss the same locator, of which the first was seen to miss it here.
+pub enum Target {
+    Locator(Box<Plan>),
+    Other(Box<Repair>),
+}
+
+/// Tests that fail for one cause, of which the first was seen to fail here.
 pub struct Waiting {
-    pub plan: Plan,
+    pub target: Target,
     pub cases: Vec<CaseId>,
 }
 
-/// One locator definition, however many tests it blocks.
+/// One locator definition, or one other cause, however many tests it blocks.
+#[derive(Default)]
 pub struct Fix {
-    /// One for each page, or each set of arguments, that it failed with.
+    /// For a locator: one for each page, or each set of arguments, that it failed with.
     pub plans: Vec<Plan>,
+    /// For anything else.
+    pub repair: Option<Repair>,
     pub proposal: Option<Proposal>,
     pub tries: Vec<Try>,
     pub ended: Option<Refusal>,
@@ -79,7 +89,8 @@ pub struct Fix {
 }
 
 pub struct Proposal {
-    pub edit: LocatorEdit,
+    /// A locator has exactly one.
+    pub edits: Vec<(Rc<SourceFile>, Edit)>,
     pub grade: Grade,
     pub evidence: String,
     /// What it hits on the first plan's page.
@@ -88,20 +99,71 @@ pub struct Proposal {
     pub got_further: bool,
 }
 
-impl Fix {
-    pub fn new(plan: Plan) -> Self {
-        Self {
-            plans: vec![plan],
-            proposal: None,
-            tries: Vec::new(),
-            ended: None,
-            suggestion: None,
-            wants_excerpt: false,
+impl Target {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Locator(_) => Kind::SelectorDrift,
+            Self::Other(repair) => repair.diagnosis.kind,
         }
     }
 
+    pub fn error(&self) -> &str {
+        match self {
+            Self::Locator(plan) => &plan.miss.error,
+            Self::Other(repair) => &repair.error,
+        }
+    }
+}
+
+impl Proposal {
+    pub fn code(&self) -> String {
+        match &self.edits[..] {
+            [(_, only)] => only.code().to_owned(),
+            several => several.iter().map(|(_, edit)| edit.code().trim()).collect::<Vec<_>>().join(" … "),
+        }
+    }
+}
+
+impl Fix {
+    pub fn join(&mut self, target: Target) {
+        match (target, &mut self.repair) {
+            (Target::Locator(plan), _) => self.plans.push(*plan),
+            (Target::Other(repair), None) => self.repair = Some(*repair),
+            (Target::Other(repair), Some(known)) => {
+                // The new test's own code may have to follow the fields too.
+                self.proposal = self.proposal.take().filter(|_| known.diagnosis.kind == Kind::Timing);
+                known.join(*repair);
+            }
+        }
+    }
+
+    pub fn is_for(&self, target: &Target) -> bool {
+        match target {
+            Target::Locator(plan) => self.plans.first().is_some_and(|own| own.definition.overlaps(&plan.definition)),
+            Target::Other(repair) => self.repair.as_ref().is_some_and(|own| own.key == repair.key),
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.repair.as_ref().map_or(Kind::SelectorDrift, |repair| repair.diagnosis.kind)
+    }
+
+    /// Only for a locator.
     pub fn definition(&self) -> &Definition {
         &self.plans[0].definition
+    }
+
+    pub fn site(&self) -> Line {
+        self.repair.as_ref().map_or_else(|| (&self.definition().site).into(), |repair| repair.site.clone())
+    }
+
+    /// The old code, or what is wrong.
+    pub fn subject(&self) -> String {
+        self.repair.as_ref().map_or_else(|| self.definition().code().to_owned(), |it| it.diagnosis.kind.to_string())
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = &(Rc<SourceFile>, Edit)> {
+        self.proposal.iter().flat_map(|proposal| &proposal.edits)
     }
 
     pub fn needs_proposal(&self) -> bool {
@@ -113,7 +175,7 @@ impl Fix {
         let Some(proposal) = &self.proposal else { return Vec::new() };
         let definitions = self.plans.iter().map(|plan| &plan.definition);
         definitions
-            .filter_map(|definition| Some((definition.old_links(), definition.read(proposal.edit.code()).ok()?)))
+            .filter_map(|definition| Some((definition.old_links(), definition.read(&proposal.code()).ok()?)))
             .collect()
     }
 

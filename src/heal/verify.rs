@@ -62,10 +62,11 @@ impl Batch<'_> {
         let mut is_blamed = false;
         for case in pending {
             let Some(id) = self.cases[*case].path.last() else { continue };
-            let name = self.fixes[*id].definition().file.path.rsplit('/').next().unwrap_or_default();
-            let complaint = output
-                .lines()
-                .find(|line| line.contains(name) && regex!(r"\.java:\[?\d+[,:]|SyntaxError").is_match(line));
+            let is_edited = |line: &&str| {
+                self.fixes[*id].edits().any(|(file, _)| line.contains(file.path.rsplit('/').next().unwrap_or_default()))
+            };
+            let complaint =
+                output.lines().filter(is_edited).find(|line| regex!(r"\.java:\[?\d+[,:]|SyntaxError").is_match(line));
             if let Some(complaint) = complaint {
                 self.stop(*case, Reason::TriesFailed.because(format!("It does not compile: {complaint}")), true);
                 is_blamed = true;
@@ -97,7 +98,7 @@ impl Batch<'_> {
         let others: Vec<FixId> = self
             .standing()
             .into_iter()
-            .filter(|other| !self.cases[case].path.contains(other))
+            .filter(|other| !self.cases[case].path.contains(other) && self.fixes[*other].repair.is_none())
             .filter(has_used)
             .collect();
         self.cases[case].path.splice(0..0, others);
@@ -111,7 +112,8 @@ impl Batch<'_> {
                 ));
             }
         }
-        let has_run = recording.as_ref().is_none_or(|recording| !self.uses(id, recording).is_empty());
+        let has_run =
+            self.fixes[id].repair.is_some() || recording.as_ref().is_none_or(|it| !self.uses(id, it).is_empty());
         match result.status {
             Status::Passed if has_run => self.cases[case].state = State::Passed,
             Status::Passed => self.stop(
@@ -154,6 +156,17 @@ impl Batch<'_> {
         let fix = &self.fixes[id];
         let still_fails =
             |reason: Reason| reason.because(format!("With the edit, the test fails:\n{}", failure.excerpt()));
+        let is_same_stop = fix.repair.as_ref().map(|repair| repair.stops.contains(&(case, failure.stop())));
+        let is_past_locator = has_run && failure.locator.as_ref().is_none_or(|locator| !fix.is_used_by(locator));
+        // What stops a test next may be of any kind.
+        if is_same_stop.is_some() || (is_past_locator && !self.settings.repairs.is_empty()) {
+            let is_same_stop = is_same_stop == Some(true);
+            return match self.plan(case, &failure) {
+                Ok(next) if !is_same_stop || next.kind() != fix.kind() => self.enqueue(vec![case], Ok(next)),
+                Err(refusal) if !is_same_stop => self.stop(case, refusal, false),
+                _ => self.stop(case, still_fails(Reason::TriesFailed), true),
+            };
+        }
         let Some(locator) = failure.broken_locator() else {
             let is_at_locator = !has_run || failure.locator.as_ref().is_some_and(|locator| fix.is_used_by(locator));
             return self.stop(case, still_fails(Reason::FailsLater), is_at_locator);
@@ -212,24 +225,22 @@ impl Batch<'_> {
                 setbacks.min_by_key(|(_, is_at_locator)| *is_at_locator).unwrap_or((self.over_cap(), false));
             let fix = &mut self.fixes[id];
             let Some(proposal) = fix.proposal.take() else { continue };
-            let (definition, new) = (&fix.plans[0].definition, proposal.edit.code().to_owned());
+            let (site, new) = (fix.site(), proposal.code());
             // A later failure may come from a wrong element, which only a model could choose anew.
             let may_be_wrong = self.model.is_some()
                 && proposal.grade != Grade::Matched
-                && !matches!(refusal.reason, Reason::OverCap | Reason::OutOfTime);
+                && !matches!(
+                    refusal.reason,
+                    Reason::OverCap | Reason::OutOfTime | Reason::Regression | Reason::OtherKind
+                );
             if !is_at_locator && proposal.got_further {
-                fix.suggestion = Some(Suggestion {
-                    file: definition.site.file.clone(),
-                    line: definition.site.line,
-                    old: definition.code().to_owned(),
-                    new: new.clone(),
-                });
+                let (file, line) = (site.file.clone(), site.line);
+                fix.suggestion = Some(Suggestion { file, line, old: fix.subject(), new: new.clone() });
             }
             fix.tries.push(Try { locator: new, outcome: refusal.detail.clone() });
             let has_try = fix.tries.len() < self.settings.max_attempts && !self.is_confirming;
             self.note(&format!(
-                "{}: rolled back. {}",
-                self.fixes[id].definition().place(),
+                "{site}: rolled back. {}",
                 refusal.detail.lines().take(2).collect::<Vec<_>>().join(" ")
             ));
             if has_try
@@ -264,8 +275,8 @@ impl Batch<'_> {
         let fix = &self.fixes[id];
         Reason::TriesFailed.because(format!(
             "{} at {} was not healed in {}.",
-            fix.definition().code(),
-            fix.definition().place(),
+            fix.subject(),
+            fix.site(),
             count(fix.tries.len(), "try")
         ))
     }

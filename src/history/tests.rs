@@ -108,7 +108,9 @@ fn a_merged_fix_is_judged_by_the_runs_after_it() {
         attempt("c", "A.hard", "over-cap", 0),
     ];
     store.keep_attempts(&attempts).unwrap();
-    attempts.iter().for_each(|attempt| store.keep_fate(attempt).unwrap());
+    for attempt in &attempts {
+        store.keep_fate(attempt).unwrap();
+    }
     std::thread::sleep(std::time::Duration::from_millis(1));
     let figures = ["2", "3", "4"].map(|tag| {
         feed(&store, tag, "main", &["A.holds", if tag == "3" { "!A.slips" } else { "A.slips" }]);
@@ -118,5 +120,5 @@ fn a_merged_fix_is_judged_by_the_runs_after_it() {
     assert_eq!(figures.each_ref().map(|it| (it.stayed_green, it.failed_again)), [(0, 0), (0, 1), (1, 1)]);
     let [.., last] = figures;
     assert_eq!((last.success_rate, last.first_try_rate), (Some(0.4), Some(0.5)));
-    assert_eq!(Vec::from_iter(last.stubborn.iter().map(|it| (it.test_id.as_str(), it.defeats))), [("A.hard", 2)]);
+    assert_eq!(last.stubborn.iter().map(|it| (it.test_id.as_str(), it.defeats)).collect::<Vec<_>>(), [("A.hard", 2)]);
 }

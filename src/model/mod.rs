@@ -8,6 +8,7 @@ mod openai;
 pub mod prompt;
 
 use crate::progress::warn;
+use crate::secrets::Redactor;
 use crate::settings::{Price, Settings};
 use anyhow::{Result, bail, ensure};
 use budget::Ledger;
@@ -28,10 +29,12 @@ const PROVIDERS: [(&str, Connect); 4] = [
     ("claude", claude_program::connect),
 ];
 
-type Pending<'a> = Pin<Box<dyn Future<Output = Result<(Reply<String>, Usage)>> + 'a>>;
+/// An error means that the model is out of reach, or the budget spent.
+pub type Asked<T = Answer> = Result<(Reply<T>, Usage)>;
+
+type Pending<'a> = Pin<Box<dyn Future<Output = Asked<String>> + 'a>>;
 
 trait Provider {
-    /// An error means that the model is out of reach.
     fn ask<'a>(&'a self, question: &'a Question) -> Pending<'a>;
 
     /// It runs on the user's own machines, and costs nothing unless `prices` says so.
@@ -64,6 +67,9 @@ pub struct Answer {
     pub explanation: String,
     #[serde(default)]
     pub fixed_content: String,
+    /// Where there was a choice.
+    #[serde(default)]
+    pub file: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -117,6 +123,13 @@ impl Question {
         Self { purpose, system, prompt, schema }
     }
 
+    pub fn for_choice_of_file(purpose: &'static str, system: &'static str, prompt: String) -> Self {
+        let mut question = Self::for_rewrite(purpose, system, prompt);
+        question.schema["properties"]["file"] = json!({"type": "string"});
+        question.schema["required"] = json!(["explanation", "file", "fixable", "fixed_content"]);
+        question
+    }
+
     fn messages(&self) -> Value {
         json!([{"role": "system", "content": self.system}, {"role": "user", "content": self.prompt}])
     }
@@ -156,19 +169,21 @@ impl Model {
         Ok(Some(Self { seats, ledger: Ledger::new(root, settings) }))
     }
 
-    /// Sends the questions together. The answers keep their order.
-    pub fn ask_all<T: DeserializeOwned>(&self, questions: &[Question]) -> Result<Vec<Result<(Reply<T>, Usage)>>> {
-        crate::http::block_on(futures_util::future::join_all(questions.iter().map(|question| self.ask(question))))
+    /// Sends the questions together. The answers keep their order. One that holds a secret is not cached.
+    pub fn ask_all<T: DeserializeOwned>(&self, questions: &[Question], redactor: &Redactor) -> Result<Vec<Asked<T>>> {
+        crate::http::block_on(futures_util::future::join_all(
+            questions.iter().map(|question| self.ask(question, redactor)),
+        ))
     }
 
-    async fn ask<T: DeserializeOwned>(&self, question: &Question) -> Result<(Reply<T>, Usage)> {
+    async fn ask<T: DeserializeOwned>(&self, question: &Question, redactor: &Redactor) -> Asked<T> {
         let signature = question.signature(&self.seats[0].model);
         if let Some(answer @ Reply::Answer(_)) = self.ledger.recall(&signature).map(|text| read_answer(&text)) {
             return Ok((answer, Usage::default()));
         }
         let mut outcome = self.ledger.pay_for(&self.seats[0], question).await;
         if let (Err(error), Some(fallback)) = (&outcome, self.seats.get(1)) {
-            let cause = crate::secrets::Redactor::from_environment().redact(&format!("{error:#}"));
+            let cause = redactor.redact(&format!("{error:#}"));
             warn(&format!("asking {} instead, since {cause}", fallback.model));
             outcome = self.ledger.pay_for(fallback, question).await;
         }
@@ -176,7 +191,7 @@ impl Model {
         let reply = match reply {
             Reply::Answer(text) => {
                 let answer = read_answer(&text);
-                if matches!(answer, Reply::Answer(_)) {
+                if matches!(answer, Reply::Answer(_)) && redactor.redact(&text) == text {
                     self.ledger.remember(&signature, &text);
                 }
                 answer

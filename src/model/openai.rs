@@ -1,4 +1,4 @@
-//! OpenAI's Chat Completions API, which llama.cpp, vLLM and most gateways speak too.
+//! The Chat Completions API of the provider `openai`, which llama.cpp and most gateways speak too.
 
 use super::{Pending, Provider, Question, Reply, Usage, body_of, stopped_with};
 use crate::http::{self, Answer};

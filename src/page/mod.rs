@@ -6,6 +6,7 @@ mod html;
 mod query;
 pub mod recording;
 pub mod screenshot;
+pub mod shape;
 pub mod trace;
 mod webdriver;
 mod xpath;

@@ -1,21 +1,39 @@
 //! What one test did in the browser: its steps, the pages that they saw, and the traffic.
 
+use super::shape::Shape;
 use super::{Node, NodeId, Page, trace, webdriver};
 use crate::locator::Locator;
 use crate::text::{clip, regex};
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
+
+/// A longer body is not read.
+pub const MAX_BODY_BYTES: u64 = 2 << 20;
+
+/// By endpoint.
+pub type Shapes = BTreeMap<String, Shape>;
 
 #[derive(Default)]
 pub struct Recording {
     pub steps: Vec<Step>,
     pub requests: Vec<Request>,
+    pub moves: Vec<(f64, Move)>,
     pub page_errors: Vec<(f64, String)>,
+    pub console_errors: Vec<String>,
+    pub test_id_attribute: Option<String>,
     /// What was typed into password fields, and cookie and token values: to be redacted, never stored.
     pub secrets: BTreeSet<String>,
     pub is_playwright: bool,
+}
+
+/// A call that took no locator.
+pub enum Move {
+    Visit(String),
+    /// `reload`, `goBack` or `goForward`.
+    Navigate(&'static str),
+    Press(String),
 }
 
 /// One call that took a locator.
@@ -27,6 +45,10 @@ pub struct Step {
     pub expects_absence: bool,
     pub outcome: Outcome,
     pub started: f64,
+    /// Infinite if it never did.
+    pub ended: f64,
+    /// What was typed or expected, under Playwright's names. It may hold a secret.
+    pub parameters: serde_json::Value,
     /// The suite's stack frames, innermost first, where a probe saw them.
     pub caller: Vec<String>,
     pub sight: LazySight,
@@ -65,6 +87,16 @@ pub struct Request {
     pub kind: RequestKind,
     pub redirect: Option<String>,
     pub started: f64,
+    /// Infinite when no answer came.
+    pub ended: f64,
+    /// The browser's word for why there was no answer.
+    pub failure: Option<String>,
+    /// The test answered it itself.
+    pub is_mocked: bool,
+    /// Of a successful answer's JSON.
+    pub shape: Option<Shape>,
+    /// The start of an unsuccessful answer's body.
+    pub complaint: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -89,6 +121,53 @@ pub enum FaultKind {
     PageError,
     Denied,
     BadRequest,
+}
+
+impl Request {
+    pub fn new(url: String, status: i64, kind: RequestKind, started: f64) -> Self {
+        let (method, complaint) = (String::new(), String::new());
+        Self {
+            method,
+            url,
+            status,
+            kind,
+            redirect: None,
+            started,
+            ended: started,
+            failure: None,
+            is_mocked: false,
+            shape: None,
+            complaint,
+        }
+    }
+
+    pub fn take_body(&mut self, body: &[u8]) {
+        let json = serde_json::from_slice(body).ok().filter(|it: &serde_json::Value| it.is_object() || it.is_array());
+        self.shape = json.as_ref().filter(|_| (200..300).contains(&self.status)).map(Shape::of);
+        if self.status >= 400 {
+            self.complaint = clip(&crate::text::squash(&String::from_utf8_lossy(&body[..body.len().min(4000)])), 300);
+        }
+    }
+
+    /// "GET /api/orders/:id". GraphQL has one address, so there the fields that were asked for count too.
+    pub fn endpoint(&self) -> String {
+        let (path, mut asked) = (route(&self.url), String::new());
+        if let Some(Shape::Object { fields, .. }) = self.shape.as_ref().filter(|_| path.ends_with("graphql"))
+            && let Some(Shape::Object { fields, .. }) = fields.get("data")
+        {
+            asked = fields.keys().cloned().collect::<Vec<_>>().join(" ");
+        }
+        format!("{} {path} {asked}", self.method).trim().to_owned()
+    }
+}
+
+/// Joins the shapes of each endpoint.
+pub fn joined(shapes: impl IntoIterator<Item = (String, Shape)>) -> Shapes {
+    shapes.into_iter().fold(Shapes::new(), |mut all, (endpoint, shape)| {
+        let known = all.remove(&endpoint).unwrap_or(Shape::Unknown);
+        all.insert(endpoint, known.join(shape));
+        all
+    })
 }
 
 impl LazySight {
@@ -149,6 +228,12 @@ impl Recording {
     pub fn try_read(path: &Path) -> anyhow::Result<Self> {
         let commands = path.join(webdriver::FILE_NAME);
         if commands.is_file() { webdriver::read(&commands) } else { trace::read(path) }
+    }
+
+    /// Of the mocked answers, or of the real ones.
+    pub fn shapes(&self, are_mocked: bool) -> Shapes {
+        let wanted = self.requests.iter().filter(|request| request.is_mocked == are_mocked);
+        joined(wanted.filter_map(|request| Some((request.endpoint(), request.shape.clone()?))))
     }
 
     /// The last time that this locator was tried in vain.

@@ -1,6 +1,7 @@
 //! What is done about a failure that is not healed.
 
 use super::standing::{Class, Mark, Standing};
+use crate::diagnosis::Kind;
 use crate::quarantine::file::Change;
 use crate::ship::chat::Channel;
 use crate::triage::cause::Cause;
@@ -94,12 +95,13 @@ pub fn response(cause: &Cause, mark: Mark, standing: &Standing) -> Response {
     match cause.root_cause_category.as_str() {
         _ if mark != Mark::Failed => Response::Log,
         _ if standing.class == Some(Class::Persistent) => Response::Issue,
+        _ if cause.diagnosis == Kind::Regression && cause.is_proven && !is_flaky => Response::Issue,
         // Heal runs it again anyway.
         _ if cause.is_healable => Response::Log,
         _ if cause.classification == "PRODUCT_BUG" && !is_flaky => Response::Issue,
         "TIMEOUT" => Response::RetryWithLongerLimit,
         "ENVIRONMENT_ISSUE" => Response::Retry,
-        _ if is_flaky || cause.diagnosis == "timing" => Response::Retry,
+        _ if is_flaky || cause.diagnosis == Kind::Timing => Response::Retry,
         _ => Response::Log,
     }
 }

@@ -3,9 +3,11 @@
 use crate::locator::Locator;
 use crate::locator::symptom::Symptom;
 use crate::secrets::Redactor;
+use crate::store::Build;
 use crate::test_id::TestId;
 use crate::text::{self, clip};
 use crate::triage::Failure;
+use crate::triage::cause::Cause;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -58,7 +60,10 @@ issue!(
     failed_selector,
     failure_url,
     dom_snapshot,
-    trace_path
+    trace_path,
+    cause_group_key,
+    diagnosis,
+    diagnosis_evidence
 );
 
 fn loose_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -70,9 +75,12 @@ fn loose_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::E
 }
 
 impl Handoff {
-    pub fn new(build_tag: &str, failures: &[Failure], redactor: &Redactor) -> Self {
-        let issues =
-            |queued: bool| failures.iter().filter(move |it| it.queued == queued).map(|it| Issue::new(it, redactor));
+    /// `causes` has each failure's own.
+    pub fn new(build_tag: &str, failures: &[Failure], causes: &[&Cause], redactor: &Redactor) -> Self {
+        let issues = |queued: bool| {
+            let wanted = failures.iter().zip(causes).filter(move |(it, _)| it.queued == queued);
+            wanted.map(|(failure, cause)| Issue::new(failure, cause, redactor))
+        };
         Self {
             format_version: Some(FORMAT_VERSION),
             build_tag: build_tag.to_owned(),
@@ -83,12 +91,24 @@ impl Handoff {
         }
     }
 
+    /// With no failure in it yet. The same build gives the same bytes, so that a delivery that was cut off resumes.
+    pub fn of_build(build: &Build) -> Self {
+        Self {
+            format_version: Some(FORMAT_VERSION),
+            build_tag: build.tag.clone(),
+            created_at: format!("{:.6}", build.started_at),
+            commit: build.commit.clone(),
+            branch: Some(build.branch.clone()),
+            ..Self::default()
+        }
+    }
+
     /// Takes out of the queued failures those that there is an objection to.
     pub fn hold(&mut self, objection: impl Fn(&str) -> Option<&'static str>) {
         for issue in std::mem::take(&mut self.automation_issues) {
             match objection(&issue.test_name) {
                 Some(it) => {
-                    self.other_failures.get_or_insert_default().push(Issue { root_cause: it.to_owned(), ..issue })
+                    self.other_failures.get_or_insert_default().push(Issue { root_cause: it.to_owned(), ..issue });
                 }
                 None => self.automation_issues.push(issue),
             }
@@ -104,14 +124,25 @@ impl Handoff {
 }
 
 impl Issue {
-    fn new(failure: &Failure, redactor: &Redactor) -> Self {
+    /// What triage found, without the error.
+    pub fn of_cause(test_name: &str, cause: &Cause) -> Self {
+        Self {
+            test_name: test_name.to_owned(),
+            recommended_action: cause.suggestion.clone(),
+            cause_group_key: cause.id.clone(),
+            diagnosis: cause.diagnosis.to_string(),
+            diagnosis_evidence: cause.evidence.join("\n"),
+            ..Self::default()
+        }
+    }
+
+    fn new(failure: &Failure, cause: &Cause, redactor: &Redactor) -> Self {
         let (id, verdict) = (&failure.result.id, failure.verdict);
         let error = redactor.redact_log(&text::bare_error(&failure.result.error));
         let (message, stack) =
             error.split_at(text::regex!(r"(?m)^\tat ").find(&error).map_or(error.len(), |frame| frame.start()));
         let selector = redactor.redact(&failure.locator.as_ref().map(Locator::to_string).unwrap_or_default());
         Self {
-            test_name: id.to_string(),
             full_name: id.to_string(),
             class_name: if let TestId::Method { class, .. } = id { class.clone() } else { String::new() },
             method_name: id.short_name().to_owned(),
@@ -123,7 +154,7 @@ impl Issue {
             error_message: clip(message.trim_end(), if failure.queued { 8000 } else { 1000 }),
             stack_trace: if failure.queued { clip(stack, 8000) } else { String::new() },
             failed_selector: selector,
-            ..Self::default()
+            ..Self::of_cause(&id.to_string(), cause)
         }
     }
 

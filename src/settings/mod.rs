@@ -139,6 +139,10 @@ pub struct Settings {
     pub quarantine: Quarantine,
     pub budget: Budget,
     pub serve: sections::Serve,
+
+    /// What `locmend repair` was asked for. No file and no variable can set it.
+    #[serde(skip)]
+    pub repairs: Vec<crate::diagnosis::Kind>,
 }
 
 /// A variable that is set and not blank.

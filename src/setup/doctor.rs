@@ -141,7 +141,7 @@ fn model(root: &Path, settings: &Settings, is_quick: bool) -> Check {
         // A cached answer would prove nothing.
         model.ledger.budget.cache_hours = 0;
         let greeting = model::Question::for_rewrite("doctor", model::prompt::SYSTEM, MODEL_GREETING.to_owned());
-        for answer in model.ask_all::<model::Answer>(&[greeting])? {
+        for answer in model.ask_all::<model::Answer>(&[greeting], &Redactor::from_environment())? {
             usage += answer?.1;
         }
         let cost = crate::summary::cost::in_words(usage);

@@ -138,6 +138,7 @@ mod tests {
         assert_eq!(
             found,
             [
+                "Playwright Test in club/: npx playwright test",
                 "Playwright Test in playwright/: npx playwright test",
                 "Playwright for Java with Maven in java/: mvn --batch-mode test",
                 "Selenide with Maven in selenide/: mvn --batch-mode test",

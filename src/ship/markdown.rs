@@ -31,9 +31,13 @@ pub fn cell(text: &str) -> String {
 
 /// A fenced block, indented to sit inside a list item. No line then starts with the `/` of a GitLab quick action.
 pub fn block(text: &str) -> String {
+    block_of("text", text)
+}
+
+pub fn block_of(language: &str, text: &str) -> String {
     let text = defused(text);
     let fence = "`".repeat(longest_backticks(&text).max(2) + 1);
-    format!("{fence}text\n{text}\n{fence}").lines().map(|line| format!("  {line}\n")).collect::<Vec<_>>().concat()
+    format!("{fence}{language}\n{text}\n{fence}").lines().map(|line| format!("  {line}\n")).collect::<Vec<_>>().concat()
 }
 
 /// Words that look like anything but plain words are set as code.

@@ -6,6 +6,7 @@ pub mod forge;
 pub mod markdown;
 mod publish;
 mod record;
+mod repair_text;
 mod splice;
 mod standing_pull;
 pub mod text;
@@ -103,7 +104,9 @@ impl Delivery {
 impl<'a> Shipment<'a> {
     /// `destination` says what is lacking, if there is no forge to publish to.
     pub fn deliver(&mut self, finish: Finish, destination: &Result<Destination>) -> Result<()> {
-        let is_empty = self.outcome.fixes.is_empty() && self.outcome.needs_review.is_empty();
+        // Whoever asked for a repair reads its refusals, so they need no issue.
+        let is_empty =
+            self.outcome.fixes.is_empty() && (self.outcome.needs_review.is_empty() || self.outcome.is_repair);
         match (finish, destination) {
             (Finish::DryRun, _) => Ok(()),
             (Finish::Apply, _) => self.checkout.apply(&self.outcome.edits),
@@ -125,7 +128,8 @@ impl<'a> Shipment<'a> {
     /// The time is the handoff's, so that every attempt at a batch arrives at the same name.
     fn branch_name(&self, time: jiff::Timestamp) -> String {
         let tag = slug(&self.taken.handoff.build_tag).to_lowercase();
-        format!("{}/{tag}-{}", self.settings.branch_prefix, time.strftime("%Y%m%d-%H%M%S"))
+        let lane = if self.outcome.is_repair { "repair-" } else { "" };
+        format!("{}/{lane}{tag}-{}", self.settings.branch_prefix, time.strftime("%Y%m%d-%H%M%S"))
     }
 
     /// A local branch, the pull request's text and a patch.
@@ -137,7 +141,7 @@ impl<'a> Shipment<'a> {
             git.set_branch(&branch, &commits::build(git, self.head()?, &[], self.outcome, tag)?)?;
             self.delivery.branch = Some(branch);
         }
-        let folder = state_folder(&self.checkout.root)?.join("batches").join(slug(tag));
+        let folder = state_folder(&self.checkout.root)?.join("batches").join(self.outcome.folder_name(tag));
         write_atomically(&folder.join("pull-request.md"), text::body(self.outcome, tag).as_bytes())?;
         write_atomically(&folder.join("fixes.patch"), text::diff(self.outcome).as_bytes())?;
         note(&format!("The pull request's text and the patch are in {}", folder.display()));

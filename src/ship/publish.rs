@@ -35,7 +35,8 @@ impl Destination {
     }
 
     pub fn precedents(&self, settings: &Settings, handoff: &Handoff) -> Result<Precedents> {
-        Ok(Record::read(&self.forge, &self.remote, &self.base(settings, handoff))?.precedents())
+        Ok(Record::read(&self.forge, &self.remote, &self.base(settings, handoff), !settings.repairs.is_empty())?
+            .precedents())
     }
 }
 
@@ -59,8 +60,10 @@ fn reconcile(outcome: &mut Outcome, record: &Record, max_fixes: usize) -> Result
 impl Shipment<'_> {
     pub(super) fn publish(&mut self, to: &Destination) -> Result<()> {
         let base = to.base(self.settings, &self.taken.handoff);
-        let record = Record::read(&to.forge, &to.remote, &base)?;
-        reconcile(self.outcome, &record, self.settings.max_fixes)?;
+        let record = Record::read(&to.forge, &to.remote, &base, self.outcome.is_repair)?;
+        // One repair may take several places, one for each file.
+        let places = if self.outcome.is_repair { usize::MAX } else { self.settings.max_fixes };
+        reconcile(self.outcome, &record, places)?;
         let Some(parent) = self.parent_of_new_fixes(&to.remote, &base)? else {
             return self.point_to_earlier(to, &record);
         };
@@ -96,7 +99,7 @@ impl Shipment<'_> {
                 to.forge.route(item, self.settings);
             }
         }
-        if record.lists(&self.outcome.needs_review) {
+        if record.lists(&self.outcome.needs_review) || self.outcome.is_repair {
             return Ok(());
         }
         match self.update_standing_issue(&to.forge).context("cannot update the standing issue") {

@@ -30,6 +30,9 @@ pub struct Marker {
     /// The digests of the latest handoffs that brought news, so that a retry knows whether it owes a message.
     #[serde(default)]
     handoffs: Vec<String>,
+    /// Heal and repair each see only their own pull requests.
+    #[serde(default)]
+    is_repair: bool,
 }
 
 pub struct Pull {
@@ -70,7 +73,7 @@ impl Marker {
         }
         let room = (2 * MAX_REVIEWS).saturating_sub(self.reviews.len());
         self.reviews.extend(review_digests(&outcome.needs_review).into_iter().take(room));
-        Self { version: FORMAT_VERSION, ..self }
+        Self { version: FORMAT_VERSION, is_repair: outcome.is_repair, ..self }
     }
 
     pub fn ending_at(self, tip: String) -> Self {
@@ -100,9 +103,9 @@ impl Marker {
 }
 
 impl Record {
-    pub fn read(forge: &Forge, remote: &Remote, base: &str) -> Result<Self> {
+    pub fn read(forge: &Forge, remote: &Remote, base: &str, is_repair: bool) -> Result<Self> {
         let ours = forge.pulls(base)?.into_iter().filter_map(|item| {
-            let (text, marker) = Marker::read(&item.body)?;
+            let (text, marker) = Marker::read(&item.body).filter(|(_, marker)| marker.is_repair == is_repair)?;
             Some(Pull { item, text, marker })
         });
         let mut record = Self { pulls: ours.collect(), extendable: None };

@@ -1,6 +1,8 @@
 //! What people read: the pull request, the commit messages and the chat line.
 
 use super::markdown::{block, cell, code, prose};
+use super::repair_text;
+use crate::diagnosis::Kind;
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
 use crate::settings::Grade;
 use crate::text::{clip, count, regex, slug, words};
@@ -26,7 +28,10 @@ fn areas(outcome: &Outcome) -> Vec<String> {
 
 /// Page and test text stays out: nothing in a commit message can be quoted against closing keywords.
 pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
-    let subject = format!("fix({}): update stale locator in {}", area(fix), slug(&fix.source.owner));
+    let subject = match fix.kind {
+        Kind::SelectorDrift => format!("fix({}): update stale locator in {}", area(fix), slug(&fix.source.owner)),
+        kind => format!("test({}): {}", area(fix), repair_text::subject(kind)),
+    };
     format!(
         "{subject}\n\nLine {}, grade {}, verified by {}.\n\nBuild tag: {}\n",
         fix.line,
@@ -37,6 +42,9 @@ pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
 }
 
 pub fn title(outcome: &Outcome, build_tag: &str) -> String {
+    if outcome.is_repair {
+        return repair_text::title(outcome, build_tag);
+    }
     let scope = <[String; 1]>::try_from(areas(outcome)).map_or_else(|_| "automation".to_owned(), |[only]| only);
     format!("fix({scope}): update {} (build {})", count(outcome.new_fixes().count(), "stale locator"), slug(build_tag))
 }
@@ -45,7 +53,8 @@ pub fn title(outcome: &Outcome, build_tag: &str) -> String {
 pub fn headline(outcome: &Outcome, build_tag: &str) -> String {
     let areas = areas(outcome);
     let place = if (1..=3).contains(&areas.len()) { areas.join(", ") } else { format!("build {}", slug(build_tag)) };
-    format!("Auto-fixed {}/{} locator failures in {place}", outcome.healed, outcome.queued)
+    let (verb, noun) = if outcome.is_repair { ("Repaired", "failures") } else { ("Auto-fixed", "locator failures") };
+    format!("{verb} {}/{} {noun} in {place}", outcome.healed, outcome.queued)
 }
 
 /// The title of a pull request that has grown. One that a person has written stays.
@@ -71,6 +80,9 @@ pub fn marked_body(outcome: &Outcome, build_tag: &str, earlier: &str, markers: &
 }
 
 fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
+    if outcome.is_repair {
+        return repair_text::body_within(outcome, build_tag, limit);
+    }
     let (fixes, reviews) = (outcome.new_fixes().collect::<Vec<_>>(), &outcome.needs_review);
     let mut body =
         format!("Auto-fixed {}/{} locator failures in build {}", outcome.healed, outcome.queued, code(build_tag));
@@ -100,14 +112,7 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
         ))
     });
     append(&mut body, known.collect(), limit / 2);
-    if !reviews.is_empty() {
-        body += "\n## NEEDS-REVIEW\n\n";
-        let full: Vec<String> = reviews.iter().map(review).collect();
-        let fits = body.len() + full.iter().map(String::len).sum::<usize>() < limit * 3 / 4;
-        let brief =
-            || reviews.iter().map(|it| format!("- {}: **{}**\n", code(&it.test_name), it.refusal.reason)).collect();
-        append(&mut body, if fits { full } else { brief() }, limit * 3 / 4);
-    }
+    reviews_within(&mut body, outcome, limit * 3 / 4);
     if !fixes.is_empty() {
         body += "\n## Evidence\n\n";
         append(&mut body, fixes.into_iter().map(evidence).collect(), limit);
@@ -115,7 +120,17 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
     body
 }
 
-fn append(body: &mut String, entries: Vec<String>, limit: usize) {
+pub(super) fn reviews_within(body: &mut String, outcome: &Outcome, limit: usize) {
+    if !outcome.needs_review.is_empty() {
+        *body += "\n## NEEDS-REVIEW\n\n";
+        let full: Vec<String> = outcome.reviews_by_cause().iter().map(|alike| review(alike)).collect();
+        let fits = body.len() + full.iter().map(String::len).sum::<usize>() < limit;
+        let brief = |it: &Review| format!("- {}: **{}**\n", code(&it.test_name), it.refusal.reason);
+        append(body, if fits { full } else { outcome.needs_review.iter().map(brief).collect() }, limit);
+    }
+}
+
+pub(super) fn append(body: &mut String, entries: Vec<String>, limit: usize) {
     let total = entries.len();
     for (index, entry) in entries.into_iter().enumerate() {
         if body.len() + entry.len() > limit {
@@ -126,15 +141,26 @@ fn append(body: &mut String, entries: Vec<String>, limit: usize) {
     }
 }
 
-fn listed(tests: &[String], quote: fn(&str) -> String, separator: &str) -> String {
+pub(super) fn listed(tests: &[String], quote: fn(&str) -> String, separator: &str) -> String {
     let more = (tests.len() > LISTED_TESTS).then(|| format!("and {} more", tests.len() - LISTED_TESTS));
     tests.iter().take(LISTED_TESTS).map(|test| quote(test)).chain(more).collect::<Vec<_>>().join(separator)
 }
 
-fn review(review: &Review) -> String {
+fn review(alike: &[&Review]) -> String {
+    let review = alike[0];
     let (summary, output) = review.refusal.detail.split_once('\n').unwrap_or((&review.refusal.detail, ""));
     let mut entry = format!("- {}: **{}**. {}\n", code(&review.test_name), review.refusal.reason, prose(summary));
     entry.extend((!output.trim().is_empty()).then(|| block(output)));
+    if let Some(it) = &review.diagnosis {
+        let (finding, details) = it.evidence.split_once('\n').unwrap_or((&it.evidence, ""));
+        _ = writeln!(entry, "\n  Diagnosis: **{}**. {}", it.kind, prose(finding));
+        entry.extend((!details.is_empty()).then(|| block(details)));
+        _ = writeln!(entry, "\n  Suggested: {}", prose(&it.suggestion));
+    }
+    if alike.len() > 1 {
+        let others: Vec<String> = alike[1..].iter().map(|it| code(&it.test_name)).collect();
+        _ = writeln!(entry, "\n  The same for: {}", others.join(", "));
+    }
     for (attempt, number) in
         review.tries.iter().zip(1..).filter(|(attempt, _)| attempt.outcome != review.refusal.detail)
     {

@@ -17,6 +17,7 @@ mod run;
 mod search;
 mod stack;
 pub mod syntax;
+mod usage;
 mod wanted;
 
 pub use cases::gherkin::{ScenarioLine, scenario_lines};

@@ -1,7 +1,7 @@
 //! What a passing test showed: the element that each locator hit, and what the application did.
 
 use crate::locator::Locator;
-use crate::page::recording::{Outcome, Recording, route};
+use crate::page::recording::{Outcome, Recording, RequestKind, Shapes, route};
 use crate::page::{Node, NodeId, Page};
 use crate::secrets::Redactor;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,12 @@ pub struct GreenRun {
     /// Server errors and page errors that did not stop the test: the application's background noise.
     pub faults: BTreeSet<String>,
     pub pages: Vec<Page>,
+    /// The routes that answered well.
+    #[serde(default)]
+    pub answered: BTreeSet<String>,
+    /// Of the real answers.
+    #[serde(default)]
+    pub shapes: Shapes,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -38,8 +44,19 @@ impl GreenRun {
         redactor.learn(&recording.secrets);
         let redact_all = |texts: BTreeSet<String>| texts.iter().map(|text| redactor.redact(text)).collect();
         let faults = recording.faults().map(|fault| fault.key).collect();
-        let mut run =
-            Self { endpoints: redact_all(recording.endpoints()), faults: redact_all(faults), ..Self::default() };
+        let answered =
+            recording.requests.iter().filter(|it| it.kind != RequestKind::Asset && (200..400).contains(&it.status));
+        let mut run = Self {
+            endpoints: redact_all(recording.endpoints()),
+            faults: redact_all(faults),
+            answered: redact_all(answered.map(|request| route(&request.url)).collect()),
+            shapes: recording
+                .shapes(false)
+                .into_iter()
+                .map(|(endpoint, shape)| (redactor.redact(&endpoint), shape))
+                .collect(),
+            ..Self::default()
+        };
         let (mut last_seen, mut weight) = (None, 0);
         for step in recording
             .steps

@@ -30,6 +30,7 @@ impl Store {
                 taken += 1;
             }
         }
+        self.absorb_contracts(&other)?;
         let runs = other.latest_runs(u32::MAX)?.into_iter().rev().map(|run| {
             for cause in other.causes_of(&run)? {
                 self.keep_cause(&cause)?;

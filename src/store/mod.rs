@@ -2,6 +2,7 @@
 
 mod attempts;
 mod baselines;
+mod contracts;
 mod green_run;
 mod history;
 mod merge;

@@ -33,6 +33,14 @@ CREATE TABLE failures (
 -- The latest description of each.
 CREATE TABLE causes (id TEXT PRIMARY KEY, cause TEXT NOT NULL);
 
+CREATE TABLE contracts (
+    branch TEXT NOT NULL,
+    endpoint TEXT NOT NULL,
+    shape TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (branch, endpoint)
+);
+
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     subject TEXT NOT NULL,

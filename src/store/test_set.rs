@@ -47,6 +47,6 @@ mod tests {
     fn neighbours_join_and_gaps_stay() {
         let set = TestSet::union(&[TestSet::from_iter([7, 1, 2, 2]), TestSet::from_iter([3, 9])]);
         assert_eq!(serde_json::to_string(&set).unwrap(), "[[1,3],[7,7],[9,9]]");
-        assert_eq!(Vec::from_iter((0..11).filter(|test| set.contains(*test))), Vec::from_iter(set.iter()));
+        assert!((0..11).filter(|test| set.contains(*test)).eq(set.iter()));
     }
 }

@@ -16,7 +16,7 @@ const MAX_LINE: usize = 400;
 
 pub fn page(batch: &Batch) -> String {
     let (Batch { outcome, handoff, .. }, redactor) = (batch, Redactor::from_environment());
-    let (refusals, tag) = (grouped(&outcome.needs_review), redactor.redact(&handoff.build_tag));
+    let (refusals, tag) = (outcome.reviews_by_cause(), redactor.redact(&handoff.build_tag));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -190,19 +190,8 @@ fn picture(screenshot: Option<&Screenshot>) -> Markup {
 }
 
 /// Tests that were refused for one cause share an entry.
-fn grouped(reviews: &[Review]) -> Vec<Vec<&Review>> {
-    let (mut groups, mut places) = (Vec::<Vec<&Review>>::new(), std::collections::HashMap::new());
-    for review in reviews {
-        let cause = (review.refusal.reason.to_string(), &review.refusal.detail, &review.site);
-        let place = *places.entry(cause).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(review);
-    }
-    groups
-}
-
 fn refusal(reviews: &[&Review]) -> Markup {
-    let Review { test_name, refusal, site, tries, suggestions, .. } = reviews[0];
+    let Review { test_name, refusal, site, tries, suggestions, diagnosis, .. } = reviews[0];
     let (summary, output) = refusal.detail.split_once('\n').unwrap_or((&refusal.detail, ""));
     let names: Vec<&str> = reviews.iter().map(|it| it.test_name.as_str()).collect();
     let tone = if matches!(refusal.reason, Reason::ServerError | Reason::PageError) { "bad" } else { "doubtful" };
@@ -216,6 +205,10 @@ fn refusal(reviews: &[&Review]) -> Markup {
                 dl.facts {
                     dt { "Reason" }
                     dd { p { (summary) } @if !output.trim().is_empty() { pre { (output) } } }
+                    @if let Some(it) = diagnosis {
+                        dt { "Diagnosis" }
+                        dd { p { strong { (it.kind) } ". " (it.suggestion) } pre { (it.evidence) } }
+                    }
                     @if let Some(site) = site { dt { "Locator" } dd { code { (site.file) ":" (site.line) } } }
                     @for (attempt, number) in tries.iter().zip(1..) {
                         dt { "Try " (number) }
@@ -249,6 +242,7 @@ mod tests {
     fn fix(sources: Option<[String; 2]>) -> VerifiedFix {
         VerifiedFix {
             tries: 1,
+            kind: crate::diagnosis::Kind::SelectorDrift,
             file: "a.ts".into(),
             line: 9,
             old: "#x".into(),
@@ -270,6 +264,7 @@ mod tests {
     #[test]
     fn each_fix_has_its_own_diff_and_outside_text_is_never_markup() {
         let review = || Review {
+            diagnosis: None,
             test_name: HOSTILE.into(),
             refusal: Reason::ElementGone.because(format!("{HOSTILE}\n{HOSTILE}")),
             site: None,

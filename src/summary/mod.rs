@@ -9,7 +9,6 @@ use crate::heal::outcome::Outcome;
 use crate::progress::warn;
 use crate::queue::Handoff;
 use crate::ship::Delivery;
-use crate::text::slug;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
@@ -35,7 +34,10 @@ impl Batch<'_> {
     }
 
     fn write_report(&self) -> Result<PathBuf> {
-        let path = state_folder(self.root)?.join("batches").join(slug(&self.handoff.build_tag)).join("report.html");
+        let path = state_folder(self.root)?
+            .join("batches")
+            .join(self.outcome.folder_name(&self.handoff.build_tag))
+            .join("report.html");
         write_atomically(&path, html::page(self).as_bytes())?;
         Ok(path)
     }

@@ -1,6 +1,7 @@
 //! Failures with one cause are one cluster. A cause keeps its id from build to build.
 
-use super::{Failure, Verdict};
+use super::Failure;
+use crate::diagnosis::{Diagnosis, Kind};
 use crate::files::digest;
 use crate::secrets::Redactor;
 use crate::test_id::TestId;
@@ -18,8 +19,15 @@ pub struct Cause {
     pub classification: String,
     pub confidence: String,
     pub root_cause_category: String,
-    pub diagnosis: String,
+    pub diagnosis: Kind,
     pub reason: String,
+    /// A sentence, and then perhaps a diff or a quotation.
+    pub evidence: Vec<String>,
+    /// A failed request, a crash or a changed shape shows it.
+    pub is_proven: bool,
+    pub failing_request: Option<String>,
+    /// A Playwright test that reproduces a regression.
+    pub script: Option<String>,
     pub suggestion: String,
     /// Of one of its tests.
     pub error: String,
@@ -33,7 +41,9 @@ pub struct Cause {
 pub fn cluster(failures: &[Failure], redactor: &Redactor) -> (Vec<Cause>, Vec<usize>) {
     let (mut causes, mut places) = (Vec::new(), HashMap::new());
     let place_of = |failure: &Failure| {
-        *places.entry(signature(failure)).or_insert_with_key(|id: &String| {
+        let Diagnosis { kind, key, .. } = &failure.diagnosis;
+        let id = digest(&[key.clone().unwrap_or_else(|| format!("{kind} {}", signature(failure)))]);
+        *places.entry(id).or_insert_with_key(|id: &String| {
             causes.push(Cause::of(id, failure, redactor));
             causes.len() - 1
         })
@@ -42,12 +52,13 @@ pub fn cluster(failures: &[Failure], redactor: &Redactor) -> (Vec<Cause>, Vec<us
     (causes, places)
 }
 
-fn signature(failure: &Failure) -> String {
+/// The same for errors that differ only in what changes from run to run.
+pub fn signature(failure: &Failure) -> String {
     let Failure { result, locator, verdict, .. } = failure;
     if let Some(locator) = locator {
         return digest(&[verdict.reason, &locator.key()]);
     }
-    let is_environment = verdict.diagnosis == "environment";
+    let is_environment = verdict.root_cause_category == "ENVIRONMENT_ISSUE";
     let lines = excerpt(&result.error).lines().take(if is_environment { 1 } else { 3 }).collect::<Vec<_>>().join(" ");
     let steady = regex!(r"(?-u)https?://[!-~]+|[\w-]*\d[\w.-]*").replace_all(&lines, "#");
     // "Expected true" is the same words for any number of causes, so the place counts too.
@@ -72,22 +83,14 @@ fn home_of(test: &TestId) -> &str {
     }
 }
 
-fn advice(verdict: Verdict, is_healable: bool) -> &'static str {
-    match (verdict.diagnosis, verdict.root_cause_category) {
-        _ if is_healable => "Run `locmend heal`; if it refuses, its reason says what to do.",
-        ("environment", _) => "Check that the application and the browser are up and reachable from the test job.",
-        ("timing", _) => "Make the test wait for the state that it needs, rather than for a time.",
-        ("regression", _) => "Check the application's recent changes. If the new behaviour is meant, update the test.",
-        (_, super::AMBIGUOUS_LOCATOR) => "Narrow the locator to one element, or set `heal_ambiguous`.",
-        (_, "CODE_ISSUE") => "Mend the test's code at the line that the error names.",
-        _ => "Run the tests under `locmend run`, on green builds too, so that there are pages and requests to compare.",
-    }
-}
-
 impl Cause {
     fn of(id: &str, failure: &Failure, redactor: &Redactor) -> Self {
         let (verdict, error) = (failure.verdict, redactor.redact_log(&excerpt(&failure.result.error)));
+        let diagnosis = &failure.diagnosis;
+        let evidence: Vec<String> =
+            diagnosis.evidence.iter().map(|line| clip(&redactor.redact_log(line), 400)).collect();
         let summary = match &failure.locator {
+            _ if diagnosis.key.is_some() => evidence[0].trim_end_matches(':').to_owned(),
             Some(locator) => format!("{} {}", verdict.reason, redactor.redact(&locator.to_string())),
             None => error.lines().next().unwrap_or("It failed without a message.").to_owned(),
         };
@@ -97,9 +100,13 @@ impl Cause {
             classification: verdict.classification.to_owned(),
             confidence: verdict.confidence.to_owned(),
             root_cause_category: verdict.root_cause_category.to_owned(),
-            diagnosis: verdict.diagnosis.to_owned(),
+            diagnosis: diagnosis.kind,
+            evidence,
+            is_proven: diagnosis.is_proven,
+            failing_request: diagnosis.request.as_ref().map(|it| redactor.redact_log(it)),
+            script: failure.script.clone(),
             reason: verdict.reason.to_owned(),
-            suggestion: advice(verdict, failure.queued).to_owned(),
+            suggestion: diagnosis.suggestion.clone(),
             error,
             is_healable: failure.queued,
             is_models_opinion: false,

@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::checkout::Branches;
 use crate::page::Page;
-use crate::page::recording::Recording;
+use crate::page::recording::{Recording, Shapes, joined};
 use crate::queue::{Evidence, Extract};
 use crate::report::{Status, TestRun};
 use crate::secrets::Redactor;
@@ -23,16 +23,19 @@ const MAX_READERS: usize = 4;
 const READER_STACK_BYTES: usize = 64 << 20;
 
 /// Every recording is read before anything is written, since one test may show what another typed.
-pub fn learn_secrets(run: &TestRun, redactor: &mut Redactor) -> Result<()> {
+/// Gives what the real endpoints answered.
+pub fn learn_secrets(run: &TestRun, redactor: &mut Redactor) -> Result<Shapes> {
     let paths: BTreeSet<&Path> = run.results.iter().filter_map(|result| result.trace.as_deref()).collect();
     if paths.is_empty() {
-        return Ok(());
+        return Ok(Shapes::new());
     }
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_READERS);
     let readers = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(READER_STACK_BYTES).build()?;
-    let secrets_of = |path: &Path| Recording::try_read(path).map(|recording| recording.secrets).unwrap_or_default();
-    redactor.learn(readers.install(|| paths.into_par_iter().flat_map_iter(secrets_of).collect::<BTreeSet<_>>()));
-    Ok(())
+    let gist_of = |path: &Path| Recording::try_read(path).map(|it| (it.shapes(false), it.secrets)).ok();
+    let (shapes, secrets): (Vec<_>, Vec<_>) = readers.install(|| paths.into_par_iter().filter_map(gist_of).unzip());
+    redactor.learn(secrets.into_iter().flatten());
+    let shapes = shapes.into_iter().flatten().filter(|(_, shape)| !shape.is_complaint());
+    Ok(joined(shapes.map(|(endpoint, shape)| (redactor.redact(&endpoint), shape))))
 }
 
 /// Gives the number of tests whose baseline was kept.
@@ -55,7 +58,7 @@ pub fn keep_baselines(
     let (mut store, mut kept) = (Store::open(root)?, 0);
     for (test, path) in traced {
         let green = Recording::read(path).map(|recording| GreenRun::from_recording(&recording, redactor));
-        if let Some(green) = green.filter(|green| !green.hits.is_empty()) {
+        if let Some(green) = green.filter(|green| !green.hits.is_empty() || !green.shapes.is_empty()) {
             store.keep(branches.base(), test, green)?;
             kept += 1;
         }

@@ -1,15 +1,17 @@
 //! Gives every failure a class and a reason, and decides which are worth healing.
 
 pub mod cause;
+mod diagnose;
 pub mod evidence;
 mod opinion;
 pub mod pipeline;
 mod reproduce;
 pub mod settle;
 
+use crate::diagnosis::{Diagnosis, Scene};
 use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
-use crate::page::recording::Recording;
+use crate::page::recording::{Recording, Shapes};
 use crate::report::{Status, TestResult};
 
 pub const AUTOMATION_ISSUE: &str = "AUTOMATION_ISSUE";
@@ -23,7 +25,6 @@ pub struct Verdict {
     pub classification: &'static str,
     pub confidence: &'static str,
     pub root_cause_category: &'static str,
-    pub diagnosis: &'static str,
     pub reason: &'static str,
 }
 
@@ -32,6 +33,10 @@ pub struct Failure<'a> {
     pub locator: Option<Locator>,
     pub verdict: Verdict,
     pub queued: bool,
+    /// From the error alone, until the recordings have been read.
+    pub diagnosis: Diagnosis,
+    /// Reproduces a regression.
+    pub script: Option<String>,
 }
 
 /// The gate, which heal checks again because others write queue files too.
@@ -54,7 +59,20 @@ pub fn classify(results: &[TestResult], heal_ambiguous: bool) -> Vec<Failure<'_>
         let (symptom, _) = settle::settle(&result.error, recording.as_ref());
         let verdict = if result.status == Status::Flaky { FLAKY } else { verdict_on(&symptom) };
         let queued = qualifies(verdict.classification, verdict.confidence, verdict.root_cause_category, heal_ambiguous);
-        Failure { result, locator: symptom.locator, verdict, queued }
+        let (error, passed_on_retry) = (&result.error, result.status == Status::Flaky);
+        let (test_name, contracts) = (result.id.short_name(), &Shapes::new());
+        let scene = Scene {
+            error,
+            test_name,
+            symptom: &symptom,
+            passed_on_retry,
+            recording: None,
+            step: None,
+            green: None,
+            contracts,
+            mended: &[],
+        };
+        Failure { result, diagnosis: scene.diagnose(), script: None, locator: symptom.locator, verdict, queued }
     });
     failures.collect()
 }
@@ -63,7 +81,6 @@ pub const FLAKY: Verdict = Verdict {
     classification: AUTOMATION_ISSUE,
     confidence: "MEDIUM",
     root_cause_category: "TIMEOUT",
-    diagnosis: "timing",
     reason: "It passed on a retry, so it is flaky and its locators still match.",
 };
 
@@ -71,39 +88,39 @@ pub const FLAKY: Verdict = Verdict {
 pub fn verdict_on(symptom: &Symptom) -> Verdict {
     const BUG: &str = "PRODUCT_BUG";
     const UNKNOWN: &str = "UNKNOWN";
-    let (classification, confidence, root_cause_category, diagnosis, reason) = match symptom.kind {
+    let (classification, confidence, root_cause_category, reason) = match symptom.kind {
         Kind::NotFound if symptom.locator.is_some() =>
-            (AUTOMATION_ISSUE, HIGH, ELEMENT_NOT_FOUND, "selector-drift", "The locator matched no element."),
+            (AUTOMATION_ISSUE, HIGH, ELEMENT_NOT_FOUND, "The locator matched no element."),
         Kind::NotFound =>
-            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "An element was missing, but the error does not name its locator."),
+            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "An element was missing, but the error does not name its locator."),
         Kind::MissingOrHidden =>
-            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "This wait reads the same for a missing and for a hidden element; --reproduce can tell."),
+            (AUTOMATION_ISSUE, "MEDIUM", ELEMENT_NOT_FOUND, "This wait reads the same for a missing and for a hidden element; --reproduce can tell."),
         Kind::EmptyList =>
-            (UNKNOWN, "MEDIUM", ELEMENT_NOT_FOUND, "unknown", "A list was empty, which missing data causes as well as a stale locator."),
+            (UNKNOWN, "MEDIUM", ELEMENT_NOT_FOUND, "A list was empty, which missing data causes as well as a stale locator."),
         Kind::Ambiguous if symptom.locator.is_some() =>
-            (AUTOMATION_ISSUE, HIGH, AMBIGUOUS_LOCATOR, "selector-drift", "The locator matches several elements."),
+            (AUTOMATION_ISSUE, HIGH, AMBIGUOUS_LOCATOR, "The locator matches several elements."),
         Kind::Ambiguous =>
-            (AUTOMATION_ISSUE, "MEDIUM", AMBIGUOUS_LOCATOR, "selector-drift", "A locator matches several elements."),
-        Kind::Hidden => (BUG, "MEDIUM", "OTHER", "unknown", "The element was found, but it is hidden."),
-        Kind::Disabled => (BUG, "MEDIUM", "OTHER", "unknown", "The element was found, but it is disabled."),
-        Kind::Covered => (BUG, "MEDIUM", "OTHER", "unknown", "The element was found, but another one covers it."),
+            (AUTOMATION_ISSUE, "MEDIUM", AMBIGUOUS_LOCATOR, "A locator matches several elements."),
+        Kind::Hidden => (BUG, "MEDIUM", "OTHER", "The element was found, but it is hidden."),
+        Kind::Disabled => (BUG, "MEDIUM", "OTHER", "The element was found, but it is disabled."),
+        Kind::Covered => (BUG, "MEDIUM", "OTHER", "The element was found, but another one covers it."),
         Kind::WrongValue =>
-            (BUG, "MEDIUM", "ASSERTION_FAILURE", "regression", "The element was found, but its text, value or state is not the expected one."),
+            (BUG, "MEDIUM", "ASSERTION_FAILURE", "The element was found, but its text, value or state is not the expected one."),
         Kind::StillPresent =>
-            (BUG, "MEDIUM", "ASSERTION_FAILURE", "regression", "A check that an element is absent failed, and such a check is never healed."),
-        Kind::Assertion => (UNKNOWN, "MEDIUM", "ASSERTION_FAILURE", "unknown", "An assertion failed without naming a locator."),
-        Kind::MissingOption => (UNKNOWN, "MEDIUM", "OTHER", "unknown", "The list was found, but lacks the wanted option."),
-        Kind::Stale => (AUTOMATION_ISSUE, "MEDIUM", "OTHER", "timing", "The element was found, then replaced before it was used."),
-        Kind::InvalidSelector => (AUTOMATION_ISSUE, HIGH, "CODE_ISSUE", "unknown", "The selector's syntax is invalid."),
-        Kind::CodeError => (AUTOMATION_ISSUE, "MEDIUM", "CODE_ISSUE", "unknown", "The test's own code threw an error."),
+            (BUG, "MEDIUM", "ASSERTION_FAILURE", "A check that an element is absent failed, and such a check is never healed."),
+        Kind::Assertion => (UNKNOWN, "MEDIUM", "ASSERTION_FAILURE", "An assertion failed without naming a locator."),
+        Kind::MissingOption => (UNKNOWN, "MEDIUM", "OTHER", "The list was found, but lacks the wanted option."),
+        Kind::Stale => (AUTOMATION_ISSUE, "MEDIUM", "OTHER", "The element was found, then replaced before it was used."),
+        Kind::InvalidSelector => (AUTOMATION_ISSUE, HIGH, "CODE_ISSUE", "The selector's syntax is invalid."),
+        Kind::CodeError => (AUTOMATION_ISSUE, "MEDIUM", "CODE_ISSUE", "The test's own code threw an error."),
         Kind::WrongContext =>
-            (UNKNOWN, "MEDIUM", "OTHER", "unknown", "A frame, window or shadow root was missing, or an alert was open."),
+            (UNKNOWN, "MEDIUM", "OTHER", "A frame, window or shadow root was missing, or an alert was open."),
         Kind::BrowserClosed =>
-            (UNKNOWN, "MEDIUM", "ENVIRONMENT_ISSUE", "environment", "The page or the browser was closed during the test."),
+            (UNKNOWN, "MEDIUM", "ENVIRONMENT_ISSUE", "The page or the browser was closed during the test."),
         Kind::Unreachable =>
-            (UNKNOWN, HIGH, "ENVIRONMENT_ISSUE", "environment", "The application or the browser could not be reached."),
-        Kind::Timeout => (UNKNOWN, "LOW", "TIMEOUT", "unknown", "It ran out of time without missing an element."),
-        Kind::Unknown => (UNKNOWN, "LOW", "OTHER", "unknown", "No rule knows this error."),
+            (UNKNOWN, HIGH, "ENVIRONMENT_ISSUE", "The application or the browser could not be reached."),
+        Kind::Timeout => (UNKNOWN, "LOW", "TIMEOUT", "It ran out of time without missing an element."),
+        Kind::Unknown => (UNKNOWN, "LOW", "OTHER", "No rule knows this error."),
     };
-    Verdict { classification, confidence, root_cause_category, diagnosis, reason }
+    Verdict { classification, confidence, root_cause_category, reason }
 }

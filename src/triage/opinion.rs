@@ -1,8 +1,10 @@
 //! A cheap model's view of the causes that no rule knows. It never opens the heal gate.
 
 use super::cause::Cause;
+use crate::diagnosis::Kind;
 use crate::model::prompt::data;
 use crate::model::{Model, Question, Reply};
+use crate::secrets::Redactor;
 use crate::settings::Settings;
 use crate::text::{clip, squash};
 use anyhow::{Result, bail};
@@ -62,9 +64,9 @@ impl Opinion {
 }
 
 /// Does nothing without `classifier_model`. Each answer is cached under its cause, whichever batch it came in.
-pub fn add_opinions(causes: &mut [Cause], root: &Path, settings: &Settings) -> Result<()> {
+pub fn add_opinions(causes: &mut [Cause], root: &Path, settings: &Settings, redactor: &Redactor) -> Result<()> {
     let (name, is_open) =
-        (&settings.classifier_model, |it: &&mut Cause| it.classification == "UNKNOWN" && it.diagnosis == "unknown");
+        (&settings.classifier_model, |it: &&mut Cause| it.classification == "UNKNOWN" && it.diagnosis == Kind::Unknown);
     let mut open: Vec<&mut Cause> = causes.iter_mut().filter(is_open).collect();
     if name.is_empty() || open.is_empty() {
         return Ok(());
@@ -86,14 +88,16 @@ pub fn add_opinions(causes: &mut [Cause], root: &Path, settings: &Settings) -> R
             schema: schema(),
         }
     };
-    let answers = model.ask_all::<Opinions>(&open.chunks(BATCH).map(question).collect::<Vec<_>>())?;
+    let answers = model.ask_all::<Opinions>(&open.chunks(BATCH).map(question).collect::<Vec<_>>(), redactor)?;
     let take = |(batch, answer): (&mut [&mut Cause], Result<(Reply<Opinions>, _)>)| {
         let opinions = match answer?.0 {
             Reply::Answer(opinions) => opinions.failures,
             Reply::CutOff => bail!("the reply was cut off"),
             Reply::Unusable(cause) => bail!(cause),
         };
-        for opinion in opinions {
+        for mut opinion in opinions {
+            [opinion.likely_cause, opinion.suggested_fix] =
+                [&opinion.likely_cause, &opinion.suggested_fix].map(|it| redactor.redact(it));
             if let Some(cause) = batch.get_mut(opinion.number.wrapping_sub(1)) {
                 opinion.give(cause);
                 model.ledger.remember(&signature(cause), &serde_json::to_string(&opinion)?);

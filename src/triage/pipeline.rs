@@ -1,10 +1,11 @@
 //! One build from its results to its handoff, its place in history, and the actions that follow.
 
 use super::cause::{Cause, cluster};
-use super::{Failure, classify, evidence, opinion, reproduce};
+use super::{Failure, classify, diagnose::diagnose, evidence, opinion, reproduce};
 use crate::actions::{self, Courier, Report};
 use crate::checkout::git::Git;
 use crate::checkout::{Branches, Checkout};
+use crate::diagnosis::Kind;
 use crate::history::analysis::RunAnalysis;
 use crate::history::{self, gatekeeper};
 use crate::policy::standing::Class;
@@ -58,7 +59,7 @@ pub struct Row {
     pub classification: String,
     pub confidence: String,
     pub root_cause_category: String,
-    pub diagnosis: String,
+    pub diagnosis: Kind,
     pub reason: String,
     pub failed_selector: Option<String>,
     pub queued: bool,
@@ -79,20 +80,28 @@ impl Triage<'_> {
     pub fn run(&self, run: &mut TestRun) -> Result<Summary> {
         let (root, settings) = (self.root, self.settings);
         let mut redactor = Redactor::from_environment();
-        evidence::learn_secrets(run, &mut redactor)?;
+        let shapes = evidence::learn_secrets(run, &mut redactor)?;
         check_start(run, &redactor)?;
         let _recordings = self.reproduce(run, &mut redactor)?;
 
         let branches = Branches::of(Git::discover(root).as_ref(), settings, None).with_built(&self.build.branch);
         let mut failures = classify(&run.results, settings.heal_ambiguous);
+        let known = Store::open_if_present(root).ok().flatten();
+        diagnose(&mut failures, known.as_ref(), &branches.for_baselines(), &shapes, &redactor);
         let (mut causes, places) = cluster(&failures, &redactor);
-        or_warn(opinion::add_opinions(&mut causes, root, settings), "the model classified nothing", &redactor);
+        or_warn(
+            opinion::add_opinions(&mut causes, root, settings, &redactor),
+            "the model classified nothing",
+            &redactor,
+        );
+        let causes_of: Vec<&Cause> = places.into_iter().map(|at| &causes[at]).collect();
         let mut rows: Vec<Row> =
-            failures.iter().zip(places).map(|(it, at)| Row::of(it, &causes[at], &redactor)).collect();
+            failures.iter().zip(&causes_of).map(|(it, cause)| Row::of(it, cause, &redactor)).collect();
 
         let recorded = self.store().and_then(|store| {
-            let causes_of = rows.iter().map(|row| row.cause.as_str());
-            let run = history::record(&store, &self.build, &history::entries(run, causes_of, &redactor), &causes)?;
+            let ids = causes_of.iter().map(|cause| cause.id.as_str());
+            let run = history::record(&store, &self.build, &history::entries(run, ids, &redactor), &causes)?;
+            store.keep_contracts(branches.base(), &shapes)?;
             store.forget_old_runs(settings.history.max_runs, &branches.default)?;
             Ok((RunAnalysis::of(&store, run, &branches.default)?, store))
         });
@@ -100,7 +109,7 @@ impl Triage<'_> {
         if !matches!(self.mode, Mode::Shard(_)) {
             self.apply_thresholds(recorded.as_ref(), &mut rows, &mut failures)?;
         }
-        let handoff = self.write_handoff(&failures, &branches, &redactor)?;
+        let handoff = self.write_handoff(&failures, &causes_of, &branches, &redactor)?;
         let kept = self.keep_baselines(run, &branches, &mut redactor);
         let baselines_kept = or_warn(kept, "no baseline was kept", &redactor).unwrap_or_default();
 
@@ -131,7 +140,7 @@ impl Triage<'_> {
         // Under the lock, since a healer may have edits in the checkout.
         let rerun = Checkout::open(self.root).and_then(|_lock| reproduce::reproduce(run, self.root, self.settings));
         let rerun = or_warn(rerun, "nothing was reproduced, so the report alone is judged", redactor).flatten();
-        rerun.iter().try_for_each(|rerun| evidence::learn_secrets(&rerun.run, redactor))?;
+        rerun.iter().try_for_each(|rerun| evidence::learn_secrets(&rerun.run, redactor).map(drop))?;
         Ok(rerun)
     }
 
@@ -165,7 +174,13 @@ impl Triage<'_> {
     }
 
     /// Gives its path, for people.
-    fn write_handoff(&self, failures: &[Failure], branches: &Branches, redactor: &Redactor) -> Result<Option<String>> {
+    fn write_handoff(
+        &self,
+        failures: &[Failure],
+        causes: &[&Cause],
+        branches: &Branches,
+        redactor: &Redactor,
+    ) -> Result<Option<String>> {
         let shards_queue =
             if let Mode::Shard(folder) = self.mode { Some(crate::shards::queue_in(folder)) } else { None };
         // A shard's other failures belong in the pull request that another shard's may lead to.
@@ -173,7 +188,7 @@ impl Triage<'_> {
             return Ok(None);
         }
         let extracts = evidence::extracts(failures, self.root, branches, redactor);
-        let mut handoff = Handoff::new(&self.build.tag, failures, redactor);
+        let mut handoff = Handoff::new(&self.build.tag, failures, causes, redactor);
         (handoff.commit, handoff.branch) = (self.build.commit.clone(), branches.built.clone());
         let path = shards_queue.as_ref().unwrap_or(self.queue).write(&handoff, &extracts)?;
         Ok(Some(crate::files::shown_from(self.root, &path)))
@@ -200,13 +215,16 @@ fn check_start(run: &TestRun, redactor: &Redactor) -> Result<()> {
 
 impl Row {
     fn of(failure: &Failure, cause: &Cause, redactor: &Redactor) -> Self {
+        // Tests with one cause may fail in different ways.
+        let (verdict, told) =
+            (failure.verdict, |models: &str, own: &str| if cause.is_models_opinion { models } else { own }.to_owned());
         Self {
             test_name: redactor.redact(&failure.result.id.to_string()),
-            classification: cause.classification.clone(),
-            confidence: cause.confidence.clone(),
-            root_cause_category: cause.root_cause_category.clone(),
-            diagnosis: cause.diagnosis.clone(),
-            reason: cause.reason.clone(),
+            classification: told(&cause.classification, verdict.classification),
+            confidence: told(&cause.confidence, verdict.confidence),
+            root_cause_category: told(&cause.root_cause_category, verdict.root_cause_category),
+            diagnosis: cause.diagnosis,
+            reason: told(&cause.reason, verdict.reason),
             failed_selector: failure.locator.as_ref().map(|locator| redactor.redact(&locator.to_string())),
             queued: failure.queued,
             held: None,

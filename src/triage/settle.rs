@@ -87,6 +87,8 @@ mod tests {
             expects_absence: false,
             outcome: Outcome::Missed,
             started: 0.0,
+            ended: 0.0,
+            parameters: serde_json::Value::Null,
             caller: vec!["a.Page.find(Page.java:20)".to_owned(), format!("a.LoginTest.run(LoginTest.java:{line})")],
             sight: LazySight::new(Box::new(|| None)),
         }

@@ -164,7 +164,7 @@ impl<'a> Worker<'a> {
     }
 
     fn remember(&self, taken: &Taken, outcome: &Outcome, delivery: &Delivery) {
-        if self.finish != Finish::DryRun {
+        if self.finish != Finish::DryRun && !outcome.is_repair {
             let branches = Branches::of(self.checkout.git.as_ref(), self.settings, taken.handoff.branch.as_deref());
             let attempts = outcomes::attempts_of(taken, branches.base(), outcome, delivery.pull_request.as_deref());
             let kept = Store::open(&self.checkout.root).and_then(|store| store.keep_attempts(&attempts));

@@ -135,7 +135,6 @@ fn the_shards_of_a_build_give_one_handoff_once() {
         std::fs::write(folder.path().join("report.json"), json!(failures.map(row)).to_string()).unwrap();
         json_of(&["triage", "report.json", "--build", "88", "--shard", &format!("shards/{shard}")]);
     }
-    std::fs::create_dir(folder.path().join("shards/1/.locmend")).unwrap();
     std::fs::write(folder.path().join("shards/1/.locmend/locmend.db"), "cut off in transit").unwrap();
 
     let merged = json_of(&["merge", "shards"]);

@@ -9,6 +9,7 @@ mod canaries;
 mod capture;
 mod checkouts;
 mod crashes;
+mod diagnosis;
 mod evidence;
 mod false_greens;
 mod history;

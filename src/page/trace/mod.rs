@@ -1,14 +1,16 @@
 //! Reads a Playwright `trace.zip` into a recording.
 
 mod history;
+mod network;
 mod snapshot;
 
-use super::recording::{LazySight, Outcome, Recording, Request, RequestKind, Step};
+use super::recording::{LazySight, Move, Outcome, Recording, Step};
 use crate::locator::selector;
 use crate::secrets;
 use crate::text::{clip, regex};
 use anyhow::{Context, Result, bail, ensure};
 use history::History;
+use network::Bodies;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -26,6 +28,10 @@ const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 const MAX_LINE_BYTES: u64 = 64 << 20;
 /// Calls with a locator, requests and page errors together.
 const MAX_EVENTS: usize = 200_000;
+/// What it takes to write a call down again.
+const PARAMETERS: [&str; 8] =
+    ["value", "text", "key", "options", "isNot", "expectedText", "expectedNumber", "expressionArg"];
+const MAX_CONSOLE_ERRORS: usize = 20;
 const MAX_ADDRESS: usize = 2000;
 
 /// `path` is the archive, or a folder with its files.
@@ -39,6 +45,7 @@ pub fn read(path: &Path) -> Result<Recording> {
 #[derive(Default)]
 struct Reader {
     recording: Recording,
+    bodies: Bodies,
     unpacked_bytes: u64,
     has_events: bool,
 }
@@ -52,14 +59,22 @@ impl Reader {
             ensure!(entry.size() <= MAX_UNPACKED_BYTES || !holds_events(&name), "it unpacks to more than 2 GiB");
             self.add_file(&name, entry)?;
         }
+        std::mem::take(&mut self.bodies).read(&mut self.recording, |name, read| {
+            _ = archive.by_name(&format!("resources/{name}")).map(|mut body| read(&mut body));
+        });
         Ok(())
     }
 
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
         for entry in std::fs::read_dir(folder)? {
             let entry = entry?;
-            self.add_file(&entry.file_name().to_string_lossy(), std::fs::File::open(entry.path())?)?;
+            if entry.path().is_file() {
+                self.add_file(&entry.file_name().to_string_lossy(), std::fs::File::open(entry.path())?)?;
+            }
         }
+        std::mem::take(&mut self.bodies).read(&mut self.recording, |name, read| {
+            _ = std::fs::File::open(folder.join("resources").join(name)).map(|mut body| read(&mut body));
+        });
         // A trace holds no stack of a Java caller, so the probe keeps those of the calls that failed.
         let callers = std::fs::read_to_string(folder.join("callers.jsonl")).unwrap_or_default();
         let callers = callers.lines().filter_map(|line| serde_json::from_str::<(String, Vec<String>)>(line).ok());
@@ -79,9 +94,9 @@ impl Reader {
             self.unpacked_bytes += line.len() as u64;
             ensure!(self.unpacked_bytes <= MAX_UNPACKED_BYTES, "it unpacks to more than 2 GiB");
             ensure!((line.len() as u64) < MAX_LINE_BYTES, "a line of {name} is longer than 64 MiB");
-            self.has_events |= events.add_line(&line, &mut self.recording)?;
-            let Recording { steps, requests, page_errors, .. } = &self.recording;
-            let kept = events.calls.len() + steps.len() + requests.len() + page_errors.len();
+            self.has_events |= events.add_line(&line, &mut self.recording, &mut self.bodies)?;
+            let Recording { steps, requests, page_errors, moves, .. } = &self.recording;
+            let kept = events.calls.len() + steps.len() + requests.len() + page_errors.len() + moves.len();
             ensure!(kept <= MAX_EVENTS, "it holds more than {MAX_EVENTS} calls, requests and errors");
             line.clear();
         }
@@ -119,6 +134,8 @@ struct Call {
     is_negated: bool,
     expects_absence: bool,
     started: f64,
+    ended: f64,
+    parameters: Value,
     typed: Vec<String>,
     outcome: Outcome,
     moments: Vec<(String, Moment)>,
@@ -129,6 +146,8 @@ struct Call {
 struct Line<'a> {
     #[serde(rename = "type")]
     kind: String,
+    #[serde(default, rename = "messageType")]
+    message_type: String,
     #[serde(borrow)]
     snapshot: Option<FrameSnapshot<'a>>,
 }
@@ -152,23 +171,25 @@ fn string<'a>(value: &'a Value, pointer: &str) -> &'a str {
 
 impl Events {
     /// Whether the line is an event. A killed run leaves its last one cut off.
-    fn add_line(&mut self, line: &[u8], recording: &mut Recording) -> Result<bool> {
-        let Ok(Line { kind, snapshot }) = serde_json::from_slice(line) else { return Ok(false) };
+    fn add_line(&mut self, line: &[u8], recording: &mut Recording, bodies: &mut Bodies) -> Result<bool> {
+        let Ok(Line { kind, message_type, snapshot }) = serde_json::from_slice(line) else { return Ok(false) };
         match (kind.as_str(), snapshot) {
             ("frame-snapshot", Some(snapshot)) => self.add_snapshot(snapshot)?,
-            ("log" | "console" | "screencast-frame", _) => {}
-            _ => self.add(&serde_json::from_slice(line).unwrap_or_default(), recording)?,
+            ("log" | "screencast-frame", _) => {}
+            ("console", _) if recording.console_errors.len() >= MAX_CONSOLE_ERRORS || message_type != "error" => {}
+            _ => self.add(&serde_json::from_slice(line).unwrap_or_default(), recording, bodies)?,
         }
         Ok(true)
     }
 
-    fn add(&mut self, event: &Value, recording: &mut Recording) -> Result<()> {
+    fn add(&mut self, event: &Value, recording: &mut Recording, bodies: &mut Bodies) -> Result<()> {
         match string(event, "/type") {
             "context-options" => {
                 if let Some(version) = event["version"].as_u64().filter(|version| !KNOWN_VERSIONS.contains(version)) {
                     bail!("its format, version {version}, is not one that this release reads (6 to 10)");
                 }
                 self.test_id_attribute = event["testIdAttributeName"].as_str().map(str::to_owned);
+                recording.test_id_attribute = self.test_id_attribute.clone().or(recording.test_id_attribute.take());
                 recording.secrets.extend(secrets::values_in(&event["options"]));
             }
             "before" => {
@@ -177,6 +198,7 @@ impl Events {
                     string(event, "/callId").clone_into(&mut self.focus);
                     self.calls.insert(self.focus.clone(), Call::new(event));
                 }
+                recording.moves.extend(event["startTime"].as_f64().zip(move_of(event)));
                 let typed = ["/params/value", "/params/text"].map(|pointer| string(event, pointer)).concat();
                 if let Some(call) = self.calls.get_mut(&self.focus).filter(|_| !typed.is_empty()) {
                     call.typed.push(typed);
@@ -184,10 +206,15 @@ impl Events {
             }
             "after" => {
                 if let Some(call) = self.calls.get_mut(string(event, "/callId")) {
-                    call.outcome = call.outcome_of(event);
+                    (call.outcome, call.ended) =
+                        (call.outcome_of(event), event["endTime"].as_f64().unwrap_or(f64::INFINITY));
                 }
             }
-            "resource-snapshot" => add_request(&event["snapshot"], recording),
+            "resource-snapshot" => bodies.add_request(&event["snapshot"], recording),
+            // The browser's own line on a failed request says less than the request does.
+            "console" if !string(event, "/text").starts_with("Failed to load resource") => {
+                recording.console_errors.push(clip(&crate::text::squash(string(event, "/text")), 300));
+            }
             "event" if event["method"] == "pageError" => {
                 let message = event.pointer("/params/error/error/message").unwrap_or(&event["params"]["error"]);
                 let message = message.as_str().map_or_else(|| message.to_string(), str::to_owned);
@@ -220,7 +247,11 @@ impl Events {
 
     fn finish(self, recording: &mut Recording) {
         let history = Rc::new(RefCell::new(self.history));
-        for (id, Call { selector, action, expects_absence, started, typed, outcome, mut moments, .. }) in self.calls {
+        for (
+            id,
+            Call { selector, action, expects_absence, started, ended, parameters, typed, outcome, mut moments, .. },
+        ) in self.calls
+        {
             let named = regex!(r"internal:testid=\[([\w-]+)=").captures(&selector).map(|found| found[1].to_owned());
             let attribute =
                 named.or_else(|| self.test_id_attribute.clone()).unwrap_or_else(|| "data-testid".to_owned());
@@ -233,12 +264,33 @@ impl Events {
             let sight =
                 LazySight::new(Box::new(move || moment.as_ref()?.sight(&mut history.borrow_mut(), &id, &attribute)));
             let locator = selector::parse(&selector);
-            let step = Step { locator, action, expects_absence, outcome, started, caller: Vec::new(), sight };
+            let step = Step {
+                locator,
+                action,
+                expects_absence,
+                outcome,
+                started,
+                ended,
+                parameters,
+                caller: Vec::new(),
+                sight,
+            };
             if !typed.is_empty() && step.takes_secret() {
                 recording.secrets.extend(typed);
             }
             recording.steps.push(step);
         }
+    }
+}
+
+fn move_of(before: &Value) -> Option<Move> {
+    match string(before, "/method") {
+        "goto" => Some(Move::Visit(clip(string(before, "/params/url"), MAX_ADDRESS))),
+        // A single character may be part of a password.
+        "keyboardPress" => {
+            Some(clip(string(before, "/params/key"), 40)).filter(|key| key.chars().count() > 1).map(Move::Press)
+        }
+        method => ["reload", "goBack", "goForward"].into_iter().find(|known| *known == method).map(Move::Navigate),
     }
 }
 
@@ -248,6 +300,9 @@ impl Call {
         let action = Some(string(before, "/params/expression")).filter(|it| it.starts_with("to.")).unwrap_or(method);
         let hides = matches!(action, "to.be.hidden" | "to.be.detached")
             || matches!(string(before, "/params/state"), "hidden" | "detached");
+        let kept = |key: &&'static str| {
+            Some((*key, before["params"].get(key).filter(|it| it.to_string().len() < 2000)?.clone()))
+        };
         Self {
             selector: string(before, "/params/selector").to_owned(),
             action: action.to_owned(),
@@ -255,6 +310,8 @@ impl Call {
             is_negated,
             expects_absence: hides != is_negated || before["params"]["expectedNumber"] == 0,
             started: before["startTime"].as_f64().unwrap_or_default(),
+            ended: f64::INFINITY,
+            parameters: PARAMETERS.iter().filter_map(kept).collect(),
             typed: Vec::new(),
             outcome: Outcome::Unfinished,
             moments: Vec::new(),
@@ -273,30 +330,6 @@ impl Call {
             Outcome::Passed
         }
     }
-}
-
-fn add_request(entry: &Value, recording: &mut Recording) {
-    let pairs = |pointer: &str| entry.pointer(pointer).and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
-    let header = |name: &str| {
-        let found = pairs("/request/headers").iter().find(|header| string(header, "/name").eq_ignore_ascii_case(name));
-        found.map(|header| string(header, "/value"))
-    };
-    recording.secrets.extend(["request", "response"].into_iter().flat_map(|side| secrets::values_in(&entry[side])));
-    // Older formats lack the resource type; the browser's own header tells the same.
-    let kind = match entry["_resourceType"].as_str().or_else(|| header("sec-fetch-dest")) {
-        Some("document" | "iframe") => RequestKind::Document,
-        Some("xhr" | "fetch" | "empty") | None => RequestKind::Data,
-        Some("script") => RequestKind::Script,
-        Some(_) => RequestKind::Asset,
-    };
-    recording.requests.push(Request {
-        method: string(entry, "/request/method").to_owned(),
-        url: clip(string(entry, "/request/url"), MAX_ADDRESS),
-        status: entry["response"]["status"].as_i64().unwrap_or(-1),
-        kind,
-        redirect: Some(string(entry, "/response/redirectURL").to_owned()).filter(|url| !url.is_empty()),
-        started: entry["_monotonicTime"].as_f64().unwrap_or_default(),
-    });
 }
 
 #[cfg(test)]

@@ -15,8 +15,21 @@ pub struct Look {
     pub targets: Vec<NodeId>,
     /// Since the last look: when each started, what asked for it, its address and its status.
     pub loads: Vec<(f64, String, String, i64)>,
+    /// The page's own requests that have ended since the last look, and those that are still open.
+    #[serde(default)]
+    pub calls: Vec<Call>,
     pub errors: Vec<(f64, String)>,
     pub cookies: String,
+}
+
+#[derive(Deserialize)]
+pub struct Call {
+    pub url: String,
+    pub started: f64,
+    pub ended: Option<f64>,
+    pub status: i64,
+    #[serde(default)]
+    pub body: String,
 }
 
 /// Each starts with its parent's number, counted from 1 below the document.

@@ -3,7 +3,7 @@
 mod look;
 
 use super::Page;
-use super::recording::{LazySight, Outcome, Recording, Request, RequestKind, Sight, Step, route};
+use super::recording::{LazySight, Move, Outcome, Recording, Request, RequestKind, Sight, Step, route};
 use crate::locator::{Link, Locator, Property, Strategy, Text, symptom};
 use crate::secrets;
 use crate::text::regex;
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use look::Look;
 use serde::Deserialize;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::rc::Rc;
@@ -44,6 +44,8 @@ struct Reader {
     repeated: HashMap<Locator, usize>,
     /// The address that the test has just asked for.
     asked: Option<String>,
+    /// By address and start, since an open one is told at every look.
+    calls: HashMap<(String, u64), Request>,
     time: f64,
 }
 
@@ -62,6 +64,10 @@ fn read_commands(path: &Path) -> Result<Recording> {
         }
     }
     let mut recording = reader.recording;
+    // The browser's own timings tell of the same requests, without their bodies.
+    let called: HashSet<&String> = reader.calls.keys().map(|(url, _)| url).collect();
+    recording.requests.retain(|request| request.kind != RequestKind::Data || !called.contains(&request.url));
+    recording.requests.extend(reader.calls.into_values());
     recording.requests.sort_by(|a, b| a.started.total_cmp(&b.started));
     Ok(recording)
 }
@@ -81,6 +87,8 @@ impl Reader {
             name => {
                 self.repeated.clear();
                 self.asked = (name == "url").then(|| text("url"));
+                // Just after the last look, which is the latest time known.
+                self.recording.moves.extend(self.asked.clone().map(|url| (self.time + 0.001, Move::Visit(url))));
                 let Some(step) = subject.map(|(_, step)| &mut self.recording.steps[step]) else { return };
                 let action = match step.hits().first() {
                     _ if name == "click" => "click",
@@ -89,6 +97,7 @@ impl Reader {
                     _ => "press",
                 };
                 action.clone_into(&mut step.action);
+                step.parameters = serde_json::json!({"value": text("text")});
                 if name == "value" && step.takes_secret() {
                     self.recording.secrets.insert(text("text"));
                 }
@@ -130,6 +139,8 @@ impl Reader {
             _ => "waitForSelector",
         };
         let step = Step {
+            ended: self.time,
+            parameters: Value::Null,
             locator,
             action: action.to_owned(),
             expects_absence: false,
@@ -151,8 +162,11 @@ impl Reader {
         let recording = &mut self.recording;
         if let Some(asked) = self.asked.take().filter(|asked| look.is_top && route(asked) != route(&look.url)) {
             let (method, redirect) = ("GET".to_owned(), Some(look.url.clone()));
-            let kind = RequestKind::Document;
-            recording.requests.push(Request { method, url: asked, status: 302, kind, redirect, started: self.time });
+            recording.requests.push(Request {
+                method,
+                redirect,
+                ..Request::new(asked, 302, RequestKind::Document, self.time)
+            });
         }
         self.time = look.time;
         for (started, initiator, url, status) in look.loads {
@@ -162,7 +176,17 @@ impl Reader {
                 "script" => RequestKind::Script,
                 _ => RequestKind::Asset,
             };
-            recording.requests.push(Request { method: String::new(), url, status, kind, redirect: None, started });
+            recording.requests.push(Request::new(url, status, kind, started));
+        }
+        for look::Call { url, started, ended, status, body } in look.calls {
+            let failure = (ended.is_some() && status <= 0).then(|| "no answer".to_owned());
+            let mut request = Request {
+                ended: ended.unwrap_or(f64::INFINITY),
+                failure,
+                ..Request::new(url.clone(), status, RequestKind::Data, started)
+            };
+            request.take_body(body.as_bytes());
+            self.calls.insert((url, started.to_bits()), request);
         }
         recording.page_errors.extend(look.errors);
         let cookies = look.cookies.split("; ").filter_map(|cookie| cookie.split_once('='));

@@ -79,7 +79,7 @@ fn judge(id: TestId, attempts: &[Attempt], should_fail: bool) -> TestResult {
         (false, Some(_)) => Status::Failed,
         (false, None) => Status::Skipped,
     };
-    let trace = attempts.iter().rev().find_map(Attempt::trace);
+    let trace = failure.and_then(Attempt::trace).or_else(|| attempts.iter().rev().find_map(Attempt::trace));
     TestResult { trace, ..TestResult::new(id, status, &failure.map(Attempt::error_text).unwrap_or_default()) }
 }
 

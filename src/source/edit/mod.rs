@@ -1,9 +1,12 @@
-//! The guard. Whatever proposes a fix, it leaves here as a splice inside one locator definition.
+//! The guards. Whatever proposes a locator, it leaves here as a splice inside one definition.
 
 mod context;
+pub mod field;
 pub mod reply;
 mod spelling;
 mod template;
+mod tokens;
+pub mod wait;
 
 use super::Site;
 use super::syntax::Language;
@@ -46,16 +49,24 @@ pub struct Definition {
     bindings: Bindings,
 }
 
-/// A change inside one definition. Only the guard makes one.
+/// A splice. Only a guard makes one.
 #[derive(Debug, Clone)]
-pub struct LocatorEdit {
+pub struct Edit {
     range: Range<usize>,
     code: String,
 }
 
-impl LocatorEdit {
+impl Edit {
     pub fn code(&self) -> &str {
         &self.code
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.range == other.range || (self.range.start < other.range.end && other.range.start < self.range.end)
     }
 }
 
@@ -65,9 +76,9 @@ impl SourceFile {
         Self { path: path.to_owned(), text: text.into_owned(), bytes, encoding, language: Language::of(path) }
     }
 
-    pub fn text_with<'a>(&self, edits: impl IntoIterator<Item = &'a LocatorEdit>) -> String {
-        let mut edits: Vec<&LocatorEdit> = edits.into_iter().collect();
-        edits.sort_by_key(|edit| std::cmp::Reverse(edit.range.start));
+    pub fn text_with<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> String {
+        let mut edits: Vec<&Edit> = edits.into_iter().collect();
+        edits.sort_by_key(|edit| std::cmp::Reverse((edit.range.start, edit.range.end)));
         edits.into_iter().fold(self.text.clone(), |mut text, edit| {
             text.replace_range(edit.range.clone(), &edit.code);
             text
@@ -75,8 +86,26 @@ impl SourceFile {
     }
 
     /// The file's bytes with these edits, which the guard has shown that its encoding can hold.
-    pub fn bytes_with<'a>(&self, edits: impl IntoIterator<Item = &'a LocatorEdit>) -> Vec<u8> {
+    pub fn bytes_with<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Vec<u8> {
         self.encoding.encode(&self.text_with(edits)).unwrap_or_else(|| self.bytes.clone())
+    }
+
+    /// The edits, if the file can hold them and is no less valid with them.
+    fn checked(&self, edits: Vec<Edit>) -> Result<Vec<Edit>, String> {
+        let clashes =
+            |(at, edit): (usize, &Edit)| edits[..at].iter().any(|it| it.overlaps(edit) && !it.range.is_empty());
+        if edits.iter().enumerate().any(clashes) {
+            return Err("two edits change the same code".to_owned());
+        }
+        let text = self.text_with(&edits);
+        if self.encoding.encode(&self.text).as_ref() != Some(&self.bytes) || self.encoding.encode(&text).is_none() {
+            return Err("the file's encoding cannot hold the edit".to_owned());
+        }
+        if self.syntax_errors(&text) > self.syntax_errors(&self.text) {
+            Err("it is not valid code".to_owned())
+        } else {
+            Ok(edits)
+        }
     }
 
     fn syntax_errors(&self, text: &str) -> usize {
@@ -211,7 +240,7 @@ impl Definition {
     }
 
     /// The smallest edit that makes this site give `links`.
-    pub fn rewrite(&self, links: &[Link]) -> Result<LocatorEdit, &'static str> {
+    pub fn rewrite(&self, links: &[Link]) -> Result<Edit, &'static str> {
         let unwritable = "it cannot be written in this place";
         let spellings = self.small_changes(links).into_iter().chain(self.respelt(links));
         let mut readings = spellings.map(|code| (self.read(&code), code));
@@ -220,7 +249,7 @@ impl Definition {
         let (_, code) = readings
             .find(|(read, _)| read.as_ref().inspect_err(|error| fault = error).is_ok_and(|read| same(read)))
             .ok_or(fault)?;
-        let edit = LocatorEdit { range: self.range.clone(), code };
+        let edit = Edit { range: self.range.clone(), code };
         let edited = self.file.text_with([&edit]);
         if self.file.encoding.encode(&edited).is_none() {
             return Err("the file's encoding lacks one of its characters");

@@ -1,7 +1,7 @@
 //! Reduces a rewritten file to the code that now stands in each locator's place.
 
+use super::tokens::{Token, tokens_in};
 use super::{Definition, SourceFile};
-use crate::locator::code::{Variables, parse_text};
 use crate::secrets::{Redactor, masked, secret_literals};
 use std::ops::Range;
 
@@ -12,12 +12,6 @@ pub struct Excerpt<'a> {
     pub text: String,
     /// Where each definition stands in `text`, in the order given.
     places: Vec<Range<usize>>,
-}
-
-struct Token {
-    span: Range<usize>,
-    /// A string by its value, so that a change of quotes is no change.
-    meaning: String,
 }
 
 impl<'a> Excerpt<'a> {
@@ -46,11 +40,7 @@ impl<'a> Excerpt<'a> {
 
     /// Layout and comments are ignored. Any other change outside the definitions is an error that says where.
     pub fn replacements(&self, reply: &str) -> Result<Vec<String>, String> {
-        let reply = reply.trim_start_matches('\u{feff}');
-        let reply = crate::text::regex!(r"(?s)^\s*```\w*\n(.*)```\s*$")
-            .captures(reply)
-            .and_then(|it| it.get(1))
-            .map_or(reply, |it| it.as_str());
+        let reply = crate::text::unfenced(reply);
         let (shown, written) = (self.tokens(&self.text), self.tokens(reply));
         let between = |range: Range<usize>| -> Vec<&Token> {
             shown.iter().filter(|token| range.start <= token.span.start && token.span.end <= range.end).collect()
@@ -102,35 +92,11 @@ impl<'a> Excerpt<'a> {
     /// The tokens of `text` as it parses in the region's place in the file.
     fn tokens(&self, text: &str) -> Vec<Token> {
         let (before, after) = (&self.file.text[..self.region.start], &self.file.text[self.region.end..]);
-        let Some(tree) = self.file.language.and_then(|language| language.parse(&format!("{before}{text}{after}")))
-        else {
+        let whole = format!("{before}{text}{after}");
+        let Some(tree) = self.file.language.and_then(|language| language.parse(&whole)) else {
             let visible = text.char_indices().filter(|(_, c)| !c.is_whitespace());
             return visible.map(|(at, c)| Token { span: at..at + c.len_utf8(), meaning: c.to_string() }).collect();
         };
-        let (mut tokens, mut pending) = (Vec::new(), vec![tree.root_node()]);
-        while let Some(node) = pending.pop() {
-            let is_string =
-                matches!(node.kind(), "string" | "string_literal" | "template_string" | "regex") && node.is_named();
-            if node.child_count() > 0 && !is_string {
-                pending.extend(node.children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev());
-                continue;
-            }
-            let span = node.start_byte().saturating_sub(before.len())
-                ..node.end_byte().saturating_sub(before.len()).min(text.len());
-            if let Some(code) =
-                text.get(span.clone()).filter(|code| !code.is_empty() && !node.kind().contains("comment"))
-            {
-                let mut variables = Variables::default();
-                let value = is_string.then(|| parse_text(code, &mut variables)).flatten();
-                tokens.push(Token {
-                    span,
-                    meaning: value.map_or_else(
-                        || code.to_owned(),
-                        |value| format!("{value:?}{variables:?}").replace("\\r\\n", "\\n"),
-                    ),
-                });
-            }
-        }
-        tokens
+        tokens_in(&tree, &whole, before.len()..before.len() + text.len())
     }
 }

@@ -1,7 +1,6 @@
 //! What explains a miss better than a stale locator does.
 
-use super::baselines::Baseline;
-use super::outcome::{Reason, Refusal};
+use crate::heal::outcome::{Reason, Refusal};
 use crate::locator::{Link, Locator};
 use crate::page::Page;
 use crate::page::recording::{FaultKind, Outcome, Recording, RequestKind, Step, route};
@@ -46,7 +45,7 @@ fn same_document(a: &str, b: &str) -> bool {
 }
 
 /// The last two labels of the host, so that `api.shop.test` is the application's and an advertiser is not.
-fn site(url: &str) -> Option<&str> {
+pub fn site(url: &str) -> Option<&str> {
     Some(regex!(r"^\w+://(?:[^/:]*?\.)??([^/:.]+(?:\.[^/:.]+)?)(?::\d+)?(?:/|$)").captures(url)?.get(1)?.as_str())
 }
 
@@ -54,15 +53,15 @@ fn site(url: &str) -> Option<&str> {
 pub fn wrong_page(
     recording: Option<&Recording>,
     page: &Page,
-    baseline: Option<&Baseline>,
+    green_page: Option<&Page>,
     names: &str,
 ) -> Option<Refusal> {
     let here = Some(route(&page.url)).filter(|_| !page.url.is_empty())?;
-    if let Some(baseline) = baseline {
-        let expected = route(&baseline.page().url);
+    if let Some(green_page) = green_page {
+        let expected = route(&green_page.url);
         // A page may move to a new address and still be the same page.
         let is_same = expected == here
-            || (baseline.page().headline() == page.headline() && asks_password(baseline.page()) == asks_password(page));
+            || (green_page.headline() == page.headline() && asks_password(green_page) == asks_password(page));
         return (!is_same).then(|| {
             Reason::WrongPage.because(format!("The test is on {here}, but was on {expected} in the last green run."))
         });

@@ -1,0 +1,99 @@
+use super::*;
+use crate::page::recording::{Request, RequestKind};
+use crate::page::trace::sample;
+use crate::secrets::Redactor;
+use crate::triage::settle::settle;
+
+const MISS: &str = "locator.click: Timeout 1500ms exceeded.\nCall log:\n  - waiting for ";
+
+fn seen<T>(
+    error: &str,
+    red: Option<&Recording>,
+    green: Option<&Recording>,
+    real: &Shapes,
+    read: impl Fn(&Scene) -> T,
+) -> T {
+    let green = green.map(|it| GreenRun::from_recording(it, &mut Redactor::default()));
+    let (symptom, step) = settle(error, red);
+    read(&Scene {
+        error,
+        test_name: "",
+        symptom: &symptom,
+        passed_on_retry: false,
+        recording: red,
+        step,
+        green: green.as_ref(),
+        contracts: real,
+        mended: &[],
+    })
+}
+
+fn kind(error: &str, red: Option<&Recording>, green: Option<&Recording>) -> Kind {
+    seen(error, red, green, &Shapes::new(), |scene| scene.diagnose().kind)
+}
+
+#[test]
+fn one_error_text_gets_the_diagnosis_that_its_recording_shows() {
+    let traced = |locator: &str, red: &str, green: Option<&str>| {
+        kind(&format!("{MISS}{locator}"), Some(&sample(red)), green.map(sample).as_ref())
+    };
+    assert_eq!(traced("getByTestId('add-to-cart')", "fail-01", Some("pass-01")), Kind::SelectorDrift);
+    assert_eq!(traced("getByTestId('cancel-order')", "fail-10", Some("pass-10")), Kind::Regression);
+    assert_eq!(traced("getByTestId('cancel-order')", "fail-10", None), Kind::Unknown);
+    assert_eq!(kind(&format!("{MISS}getByTestId('add-to-cart')"), None, None), Kind::Unknown);
+}
+
+/// A test that calls one endpoint and has no page.
+fn calling(status: i64, body: &str, is_mocked: bool) -> Recording {
+    let mut request =
+        Request { is_mocked, ..Request::new("http://shop.test/api/member".into(), status, RequestKind::Data, 1.0) };
+    request.take_body(body.as_bytes());
+    let page = Request::new("http://shop.test/".into(), 200, RequestKind::Document, 0.0);
+    Recording { requests: vec![page, request], is_playwright: true, ..Recording::default() }
+}
+
+#[test]
+fn a_changed_shape_is_blamed_only_for_a_failure_that_bears_its_marks() {
+    let green = calling(200, r#"{"points": 120}"#, false);
+    let received =
+        |value: &str| format!("Error: expect(received).toBe(expected)\n\nExpected: 120\nReceived: {value}\n");
+    let cases = [
+        (200, r#"{"bonus": 120}"#, "undefined", Kind::ContractDrift),
+        (200, r#"{"bonus": 90}"#, "90", Kind::Regression),
+        (200, r#"{"points": "120"}"#, "\"120\"", Kind::ContractDrift),
+        (200, r#"{"points": "90"}"#, "\"90\"", Kind::Regression),
+        (200, r#"{"points": null}"#, "null", Kind::Regression),
+        (200, r#"{"error": "no database"}"#, "undefined", Kind::Regression),
+        (500, r#"{"bonus": 120}"#, "undefined", Kind::Regression),
+        (404, "", "undefined", Kind::Regression),
+        (429, "", "undefined", Kind::Environment),
+    ];
+    for (status, body, value, expected) in cases {
+        assert_eq!(
+            kind(&received(value), Some(&calling(status, body, false)), Some(&green)),
+            expected,
+            "{status} {body}"
+        );
+    }
+    let (mocked, real) =
+        (calling(200, r#"{"points": 120}"#, true), calling(200, r#"{"bonus": 7}"#, false).shapes(false));
+    let evidence = seen(&received("undefined"), Some(&mocked), None, &real, |scene| scene.diagnose().evidence);
+    assert_eq!(evidence, ["The mock of /api/member does not have the shape of the real answer:", "~ points → bonus"]);
+    assert_eq!(kind(&received("undefined"), Some(&calling(500, "", true)), None), Kind::Unknown);
+}
+
+#[test]
+fn an_open_request_is_timing_only_if_the_test_was_hasty_or_the_answer_came() {
+    let error = format!("{MISS}getByTestId('cancel-order')");
+    let with_open_request = |waited: f64, ended: f64| {
+        let mut red = sample("fail-10");
+        let (url, step) = (red.requests[0].url.clone(), red.steps.last_mut().unwrap());
+        step.ended = step.started + waited;
+        red.requests
+            .push(Request { ended: step.started + ended, ..Request::new(url, -1, RequestKind::Data, step.started) });
+        kind(&error, Some(&red), None)
+    };
+    assert_eq!(with_open_request(1500.0, f64::INFINITY), Kind::Timing);
+    assert_eq!(with_open_request(30_000.0, 31_000.0), Kind::Timing);
+    assert_eq!(with_open_request(30_000.0, f64::INFINITY), Kind::Unknown);
+}
