@@ -7,11 +7,11 @@ export default defineConfig(
   globalIgnores(['java/', 'selenide/', 'selenium/', '*/test-results/']),
   js.configs.recommended,
   {
-    files: ['probes/browser/*.js'],
+    files: ['probes/browser/*.js', 'src/service/pages/*.js'],
     languageOptions: { sourceType: 'script', globals: globals.browser },
   },
   {
-    files: ['shop/*.js', 'probes/node/*.cjs'],
+    files: ['shop/*.js', 'probes/node/*.cjs', 'tests/e2e/*.cjs'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
   {

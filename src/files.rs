@@ -56,10 +56,14 @@ pub fn shown_from(root: &Path, path: &Path) -> String {
 
 /// A temporary folder that other users cannot read.
 pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
+    private_folder_in(&std::env::temp_dir())
+}
+
+pub fn private_folder_in(parent: &Path) -> std::io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix(&temporary_prefix()).tempdir()
+    builder.prefix(&temporary_prefix()).tempdir_in(parent)
 }
 
 /// Starts the name of each temporary file, so that the next run can tell what a killed one left.
@@ -75,7 +79,7 @@ pub fn delete_temporaries(run: &str, repository: &Path, private: &Path) {
     };
     let in_repository = ignore::WalkBuilder::new(repository)
         .hidden(false)
-        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
+        .filter_entry(|entry| ![".git", "node_modules", STATE_FOLDER].iter().any(|name| entry.file_name() == *name))
         .build();
     let paths = [std::env::temp_dir(), private.to_owned()].into_iter().flat_map(shallow);
     for path in paths.chain(in_repository.flatten().map(ignore::DirEntry::into_path)) {

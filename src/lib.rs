@@ -23,6 +23,7 @@ mod relocate;
 mod report;
 mod runner;
 mod secrets;
+mod service;
 mod settings;
 mod setup;
 mod shards;

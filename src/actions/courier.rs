@@ -1,6 +1,7 @@
 //! Delivers what waits in the outbox. What a limit or a failure holds back stays there for the next time.
 
 use super::{Report, State};
+use crate::checkout::Checkout;
 use crate::checkout::git::Git;
 use crate::policy::actions::{Action, Issue, may_reopen};
 use crate::policy::limits::{Deed, Limits, lifetime};
@@ -10,7 +11,7 @@ use crate::settings::Settings;
 use crate::ship::Destination;
 use crate::ship::chat::{Channel, Message};
 use crate::ship::forge::{self, Item};
-use crate::store::{Letter, Store};
+use crate::store::{Build, Letter, Store};
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use std::cell::OnceCell;
@@ -28,10 +29,13 @@ pub struct Courier<'a> {
 /// One delivery of everything. The forge is looked at once, and only if it is needed.
 struct Round<'a> {
     courier: &'a Courier<'a>,
-    may_retry: bool,
+    workspace: Option<Workspace<'a>>,
     destination: OnceCell<Result<Destination>>,
     issues: OnceCell<Result<Vec<Item>>>,
 }
+
+/// Gives a locked checkout in which a build's tests may be run again.
+pub type Workspace<'a> = &'a dyn Fn(&Build) -> Result<Checkout>;
 
 /// An error means that the action waits, and says why.
 type Delivered = Result<(State, String)>;
@@ -43,6 +47,16 @@ fn shared<T>(result: &Result<T>) -> Result<&T> {
 impl Courier<'_> {
     /// Retries run the user's tests, so they wait unless `may_retry`.
     pub fn deliver(&self, may_retry: bool) -> Result<Vec<Report>> {
+        let here: Workspace = &|build| {
+            let checkout = Checkout::open(self.root)?;
+            let head = checkout.git.as_ref().and_then(Git::head);
+            let other = build.commit.as_ref().filter(|built| Some(*built) != head.as_ref());
+            other.map_or(Ok(checkout), |built| Err(anyhow!("it needs a checkout of {built:.10}")))
+        };
+        self.deliver_with(may_retry.then_some(here))
+    }
+
+    pub fn deliver_with(&self, workspace: Option<Workspace>) -> Result<Vec<Report>> {
         if self.store.waiting_letters()?.is_empty() {
             return Ok(Vec::new());
         }
@@ -52,7 +66,7 @@ impl Courier<'_> {
             crate::progress::note("Another locmend is delivering actions; what it leaves waits for the next run.");
             return Ok(Vec::new());
         }
-        let round = Round { courier: self, may_retry, destination: OnceCell::new(), issues: OnceCell::new() };
+        let round = Round { courier: self, workspace, destination: OnceCell::new(), issues: OnceCell::new() };
         let mut reports = Vec::new();
         // In this order, since each kind may post one of the later ones.
         for kind in ["issue", "proposal", "quarantine", "retry"] {
@@ -160,8 +174,10 @@ impl Round<'_> {
                 pull.unwrap_or_else(|| format!("{default_branch} has it already"))
             }
             Action::Retry { run, test, has_longer_limit } => {
-                ensure!(self.may_retry, "retries run under `locmend run`, `triage --retry` and `actions deliver`");
-                let told = if *is_dry { "" } else { self.courier.retry(*run, test, *has_longer_limit)? };
+                let workspace = self
+                    .workspace
+                    .context("retries run under `run`, `serve`, `triage --retry` and `actions deliver`")?;
+                let told = if *is_dry { "" } else { self.courier.retry(workspace, *run, test, *has_longer_limit)? };
                 store.note_deed(Deed::RetryOf(test), now).map(|()| told.to_owned())?
             }
             Action::Message { .. } => anyhow::bail!("messages go out together"),

@@ -1,32 +1,32 @@
 //! Runs a failed test once more, to learn whether it is flaky.
 
 use super::Courier;
-use crate::checkout::Checkout;
-use crate::checkout::git::Git;
+use super::courier::Workspace;
 use crate::locator::Locator;
 use crate::report::Status;
 use crate::runner::{Application, Context, Purpose, Test};
 use crate::source::{Query, Suite};
 use crate::test_id::TestId;
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, bail};
 
 impl Courier<'_> {
     /// Says what came of it.
-    pub(super) fn retry(&self, run: i64, name: &str, has_longer_limit: bool) -> Result<&'static str> {
-        // Under the lock, since a healer may have edits in the checkout.
-        let checkout = Checkout::open(self.root)?;
-        let built = self.store.run(run)?.context("its run is no longer recorded")?.build.commit;
-        let head = checkout.git.as_ref().and_then(Git::head);
-        ensure!(built.is_none() || built == head, "it needs a checkout of {:.10}", built.unwrap_or_default());
-
+    pub(super) fn retry(
+        &self,
+        workspace: Workspace,
+        run: i64,
+        name: &str,
+        has_longer_limit: bool,
+    ) -> Result<&'static str> {
+        let checkout = workspace(&self.store.run(run)?.context("its run is no longer recorded")?.build)?;
         let id = TestId::parse(name);
         let query = Query { test: &id, test_file: None, error: "", locator: &Locator::new(Vec::new()) };
-        let file = Suite::open(self.root)?.locate(&query).test.map(|found| found.file);
+        let file = Suite::open(&checkout.root)?.locate(&query).test.map(|found| found.file);
         crate::progress::note(&format!("Running {name} again."));
         crate::process::catch_interrupts()?;
-        let _application = Application::start(self.root, self.settings)?;
+        let _application = Application::start(&checkout.root, self.settings)?;
         let purpose = if has_longer_limit { Purpose::Patience } else { Purpose::Confirmation };
-        let rerun = Context::new(self.root, self.settings).run(&[Test { id: id.clone(), file }], purpose)?;
+        let rerun = Context::new(&checkout.root, self.settings).run(&[Test { id: id.clone(), file }], purpose)?;
         Ok(match rerun.run.result_of(&id).map(|result| result.status) {
             // A test that has become too slow for good would pass so every time, and is not flaky.
             Some(Status::Passed | Status::Flaky) if has_longer_limit => "it passed, so it is slow rather than stuck",

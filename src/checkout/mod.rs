@@ -1,6 +1,7 @@
 //! The user's working tree: one healer at a time, and every edit undone, also after a crash.
 
 mod branches;
+mod clone;
 pub mod commit;
 pub mod git;
 pub mod history;
@@ -22,6 +23,8 @@ use std::path::{Path, PathBuf};
 
 pub struct Checkout {
     pub root: PathBuf,
+    /// The folder that holds `.locmend/`: the root, unless this is the service's clone.
+    pub home: PathBuf,
     pub git: Option<Git>,
     /// For what must outlast a crash and is nobody else's to write: the git directory, if there is one.
     pub private_folder: PathBuf,
@@ -84,7 +87,7 @@ impl Checkout {
         }
         drop(crate::runner::StaleOutput::of(root, restored.iter().filter_map(|file| file.to_str())));
         lock.rewind().and_then(|()| write!(lock, "{}{place}", run_id())).with_context(unwritable)?;
-        Ok(Self { root: root.to_owned(), git, private_folder, journal, lock })
+        Ok(Self { root: root.to_owned(), home: root.to_owned(), git, private_folder, journal, lock })
     }
 
     /// For whoever runs tests without the lock: a killed run's unverified edit could turn them green.
@@ -95,6 +98,11 @@ impl Checkout {
         {
             warn(&format!("the tests may see an unverified edit: {error:#}"));
         }
+    }
+
+    /// The application's repository, by the setting that names it.
+    pub fn application(&self, app_repo: &str) -> PathBuf {
+        if app_repo.is_empty() { self.root.clone() } else { self.home.join(app_repo) }
     }
 
     /// A regular file inside the checkout; a link could lead anywhere.

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 pub struct Remote {
     pub git: Git,
-    name: String,
+    pub(super) name: String,
 }
 
 impl Remote {

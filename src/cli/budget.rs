@@ -4,7 +4,6 @@ use super::{Memory, Repository};
 use crate::model::budget::{Allowance, Status};
 use crate::text::{count, minute};
 use anyhow::Result;
-use serde_json::json;
 
 /// Show what models have cost against the daily and the monthly budget
 #[derive(clap::Args)]
@@ -30,11 +29,8 @@ enum Command {
 pub fn run(args: &Args) -> Result<()> {
     let Command::Status { repository, json } = &args.command;
     let Memory { settings, store, .. } = repository.read_memory()?;
-    let status = Status::of(&store, &settings.budget, jiff::Timestamp::now())?;
-    let calls = store.spend_since(status.monthly.since)?;
-    let mut shown = json!(status);
-    shown["calls"] = json!(calls);
-    super::report(*json, &shown, || {
+    let status = Status::with_calls(&store, &settings.budget)?;
+    super::report(*json, &status, || {
         let line = |period: &str, Allowance { limit_usd, spent_usd, resets_at, .. }| {
             format!("{period:11} ${spent_usd:.3} of ${limit_usd:.2}, anew at {}", minute(resets_at))
         };
@@ -42,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
         lines.extend(
             status.is_spent.then(|| "The budget is spent, so locmend goes on without a paid model.".to_owned()),
         );
-        lines.extend(calls.iter().map(|it| {
+        lines.extend(status.calls.iter().map(|it| {
             format!(
                 "  {}  ${:.3}  {} to {} ({})",
                 it.day,

@@ -16,6 +16,7 @@ mod relocate;
 mod repair;
 mod run;
 mod scan;
+mod serve;
 mod thresholds;
 mod triage;
 
@@ -32,9 +33,6 @@ use clap::{Parser, Subcommand};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-
-/// Pages and source files are walked recursively, to depths that are capped but large.
-const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Parser)]
 #[command(version, about, after_help = "Example:\n  locmend init\n  locmend run -- mvn test\n  locmend heal --dry-run")]
@@ -60,6 +58,7 @@ enum Command {
     Merge(merge::Args),
     Heal(heal::Args),
     Repair(repair::Args),
+    Serve(serve::Args),
     Analyze(analyze::Args),
     Scan(scan::Args),
     Quarantine(quarantine::Args),
@@ -167,7 +166,7 @@ impl Place {
 pub fn main() -> ExitCode {
     let (Cli { command, log_format, log_level }, done) = (Cli::parse(), |()| ExitCode::SUCCESS);
     progress::configure(log_format, log_level);
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match &command {
+    let worker = std::thread::Builder::new().stack_size(crate::process::STACK_BYTES).spawn(move || match &command {
         Command::Init(args) => init::run(args).map(done),
         Command::Doctor(args) => doctor::run(args),
         Command::Run(args) => run::run(args),
@@ -175,6 +174,7 @@ pub fn main() -> ExitCode {
         Command::Merge(args) => merge::run(args).map(done),
         Command::Heal(args) => heal::run(args).map(done),
         Command::Repair(args) => repair::run(args).map(done),
+        Command::Serve(args) => serve::run(args).map(done),
         Command::Analyze(args) => analyze::run(args).map(done),
         Command::Scan(args) => scan::run(args).map(done),
         Command::Quarantine(args) => quarantine::run(args).map(done),

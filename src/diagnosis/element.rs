@@ -4,23 +4,43 @@ use super::traffic::HASTY_MS;
 use super::{Diagnosis, Kind, Scene, veto};
 use crate::heal::outcome::{Reason, Refusal};
 use crate::locator::Locator;
-use crate::page::recording::{Outcome, RequestKind};
+use crate::page::recording::{Outcome, RequestKind, Step, only_looks};
 use crate::page::{Node, Page};
 use crate::relocate::infer::{Hints, infer};
 use crate::relocate::matcher::{Matcher, Verdict};
 use crate::relocate::{self, review};
 use crate::text::regex;
 
-/// The elements that the failing locator hit in the last green run.
-fn before<'a>(scene: &Scene<'a>) -> Option<Vec<Node<'a>>> {
-    let (step, green) = (scene.step?, scene.green?);
+/// The step that found nothing. A count or a look that does not wait passes, and the assertion after it fails.
+pub fn missing_step<'a>(scene: &Scene<'a>) -> Option<&'a Step> {
+    let is_empty_look = |step: &&Step| {
+        scene.symptom.locator.is_none()
+            && only_looks(&step.action)
+            && !step.expects_absence
+            && step.sight().is_some()
+            && step.hits().is_empty()
+    };
+    scene
+        .step
+        .filter(|_| scene.symptom.missed().is_some())
+        .or_else(|| scene.last_step().filter(is_empty_look).filter(|step| hit_before(scene, step).is_some()))
+}
+
+fn hit_before<'a>(scene: &Scene<'a>, step: &Step) -> Option<Vec<Node<'a>>> {
+    let green = scene.green?;
     let earlier =
         scene.recording?.steps.iter().filter(|it| it.outcome == Outcome::Passed && it.locator == step.locator);
     Some(green.elements_of(green.hit(&step.locator, earlier.filter(|it| it.started < step.started).count())?))
 }
 
+/// The elements that the failing locator hit in the last green run.
+fn before<'a>(scene: &Scene<'a>) -> Option<Vec<Node<'a>>> {
+    hit_before(scene, missing_step(scene)?)
+}
+
 fn miss<'a>(scene: &Scene<'a>) -> Option<(&'a Locator, &'a Page)> {
-    Some((scene.symptom.missed()?, &scene.step?.sight()?.page))
+    let step = missing_step(scene)?;
+    Some((scene.symptom.missed().unwrap_or(&step.locator), &step.sight()?.page))
 }
 
 pub fn wrong_page(scene: &Scene) -> Option<Diagnosis> {
@@ -36,7 +56,7 @@ pub fn wrong_page(scene: &Scene) -> Option<Diagnosis> {
 /// The element is there under another description.
 pub fn drift(scene: &Scene) -> Option<Diagnosis> {
     let (locator, page) = miss(scene).filter(|(locator, page)| veto::still_there(page, locator).is_none())?;
-    let step = scene.step?;
+    let step = missing_step(scene)?;
     let link = page.broken_link(&locator.links).unwrap_or(locator.links.len().checked_sub(1)?);
     let is_playwright = scene.recording?.is_playwright;
     let place = relocate::Scene { page, locator, link, action: &step.action, is_playwright };
@@ -68,7 +88,13 @@ pub fn drift(scene: &Scene) -> Option<Diagnosis> {
     } else {
         let mut diagnosis = Kind::SelectorDrift.because("The element of the last green run is still on the page:");
         diagnosis.evidence.extend([format!("- {}", old[0].summary()), format!("+ {}", found.summary())]);
-        diagnosis
+        if scene.symptom.missed().is_some() {
+            diagnosis
+        } else {
+            diagnosis.suggesting(format!(
+                "Update {locator} by hand. The test reads it without waiting, so heal sees no miss to mend."
+            ))
+        }
     })
 }
 

@@ -170,7 +170,7 @@ impl<'a> Traffic<'a> {
             ["'", "\""].iter().any(|quote| format!("{error} {thrown:?}").contains(&format!("{quote}{name}{quote}")))
         };
         // A list that is read from a lost field renders nothing, and throws nothing if the page has a default.
-        let is_blank = self.scene.symptom.missed().is_some() && !self.has_successor();
+        let is_blank = super::element::missing_step(self.scene).is_some() && !self.has_successor();
         changes.iter().any(|change| match &change.kind {
             // The page has begun to need a field that the mock lacks, or else a mock that was always partial is beside the point.
             Difference::Added(_) if kind == Kind::StaleMock => shows_hole && lacks_what_is_read(change, &thrown),

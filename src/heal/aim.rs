@@ -168,7 +168,7 @@ impl Batch<'_> {
 
     /// The application's commit that replaced the link's text, or one of its ids, classes or quoted values.
     fn rename_of(&self, link: &Link) -> Option<Rename> {
-        let history = self.history.get_or_init(|| History::read(&self.checkout.root.join(&self.settings.app_repo)));
+        let history = self.history.get_or_init(|| History::read(&self.checkout.application(&self.settings.app_repo)));
         let value = link.value()?;
         let pieces = regex!(r#"[#.]([\w-]+)|["']([^"']+)["']|=([\w-]+)\]"#)
             .captures_iter(value)

@@ -114,7 +114,7 @@ impl<'a> Batch<'a> {
     fn new(job: Job<'a>) -> Result<Self> {
         let Job { taken, checkout, settings, precedents, model, may_edit_uncommitted, timings } = job;
         let branches = checkout::Branches::of(checkout.git.as_ref(), settings, taken.handoff.branch.as_deref());
-        let store = Store::open_if_present(&checkout.root).unwrap_or_else(|error| {
+        let store = Store::open_if_present(&checkout.home).unwrap_or_else(|error| {
             progress::warn(&format!("{error:#}"));
             None
         });

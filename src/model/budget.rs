@@ -3,7 +3,7 @@
 use super::{Question, Reply, Seat, Usage};
 use crate::progress::warn;
 use crate::settings::{Budget, Price, Settings};
-use crate::store::Store;
+use crate::store::{Spend, Store};
 use crate::text::regex;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
@@ -30,6 +30,8 @@ pub struct Status {
     pub daily: Allowance,
     pub monthly: Allowance,
     pub is_spent: bool,
+    /// This month's, where they were asked for.
+    pub calls: Vec<Spend>,
 }
 
 pub struct Ledger {
@@ -68,7 +70,17 @@ impl Status {
         };
         let daily = allowance(budget.daily_usd, today, today)?;
         let monthly = allowance(budget.monthly_usd, today.first_of_month(), today.last_of_month())?;
-        Ok(Self { daily, monthly, is_spent: daily.remaining_usd <= 0.0 || monthly.remaining_usd <= 0.0 })
+        Ok(Self {
+            daily,
+            monthly,
+            calls: Vec::new(),
+            is_spent: daily.remaining_usd <= 0.0 || monthly.remaining_usd <= 0.0,
+        })
+    }
+
+    pub fn with_calls(store: &Store, budget: &Budget) -> Result<Self> {
+        let status = Self::of(store, budget, Timestamp::now())?;
+        Ok(Self { calls: store.spend_since(status.monthly.since)?, ..status })
     }
 
     fn check(&self) -> Result<(), Spent> {

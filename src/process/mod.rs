@@ -13,6 +13,8 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+/// Pages and source files are walked recursively, to depths that are capped but large.
+pub const STACK_BYTES: usize = 256 << 20;
 const KEPT_OUTPUT_BYTES: u64 = 4 << 20;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -39,6 +41,11 @@ pub fn catch_interrupts() -> Result<()> {
     }
     std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
     Ok(())
+}
+
+/// As if a signal had come.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
 }
 
 pub fn check_interrupt() -> Result<()> {

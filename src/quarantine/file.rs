@@ -87,7 +87,8 @@ impl std::fmt::Display for Change {
 impl File {
     /// A missing file is an empty one.
     pub fn read(root: &Path, settings: &Settings) -> Result<Self> {
-        let path = root.join(&settings.quarantine.file);
+        let mirror = settings.quarantine.mirror.clone().filter(|mirror| mirror.exists());
+        let path = mirror.unwrap_or_else(|| root.join(&settings.quarantine.file));
         let bytes = if path.exists() { crate::files::read_up_to(&path, 64 << 20) } else { Ok(Vec::new()) };
         let file = bytes.and_then(|bytes| Self::parse(&bytes));
         file.with_context(|| format!("cannot read {}; mend it, or restore it with git", path.display()))

@@ -160,7 +160,7 @@ impl Quarantine<'_> {
         })
     }
 
-    fn pending(&self, name: &str) -> Result<Proposal> {
+    pub fn pending(&self, name: &str) -> Result<Proposal> {
         let proposals = self.store.proposals()?;
         let found = find_test(name, &proposals, |proposal| &proposal.test)?;
         let proposal = found.with_context(|| format!("{name} has not been proposed; see `locmend quarantine list`"))?;

@@ -225,6 +225,23 @@ impl TestRun {
         Ok(content)
     }
 
+    /// For a report from a stranger, which must not name the files that are read: only what it held itself stays.
+    pub fn without_outside_files(mut self) -> Self {
+        for TestResult { trace, saved_page, clues, .. } in &mut self.results {
+            let is_own = |path: &PathBuf| {
+                let is_in = |folder: &Path| {
+                    path.canonicalize()
+                        .ok()
+                        .zip(folder.canonicalize().ok())
+                        .is_some_and(|(path, folder)| path.starts_with(folder))
+                };
+                clues.unpacked.iter().any(|folder| is_in(folder.path()))
+            };
+            (*trace, *saved_page) = (trace.take().filter(is_own), saved_page.take().filter(is_own));
+        }
+        self
+    }
+
     pub fn absorb(&mut self, other: Self) {
         if self.results.is_empty() {
             self.results = other.results;

@@ -47,6 +47,9 @@ pub struct Quarantine {
     pub auto_approve: bool,
     pub proposal_hours: u32,
     pub approvers: Vec<String>,
+    /// Where the service keeps the default branch's file, which is read in the place of the checkout's.
+    #[serde(skip)]
+    pub mirror: Option<std::path::PathBuf>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -141,7 +141,7 @@ impl<'a> Shipment<'a> {
             git.set_branch(&branch, &commits::build(git, self.head()?, &[], self.outcome, tag)?)?;
             self.delivery.branch = Some(branch);
         }
-        let folder = state_folder(&self.checkout.root)?.join("batches").join(self.outcome.folder_name(tag));
+        let folder = state_folder(&self.checkout.home)?.join("batches").join(self.outcome.folder_name(tag));
         write_atomically(&folder.join("pull-request.md"), text::body(self.outcome, tag).as_bytes())?;
         write_atomically(&folder.join("fixes.patch"), text::diff(self.outcome).as_bytes())?;
         note(&format!("The pull request's text and the patch are in {}", folder.display()));

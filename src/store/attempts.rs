@@ -65,6 +65,7 @@ impl Store {
     pub fn keep_attempts(&self, attempts: &[Attempt]) -> Result<()> {
         self.atomically(|| {
             for it in attempts {
+                self.add_to_counter("heals", &it.status, 1.0)?;
                 let changes = serde_json::to_string(&it.changes)?;
                 let [queued_at, at] = [it.queued_at, it.at].map(Timestamp::as_microsecond);
                 self.change(

@@ -219,6 +219,11 @@ impl Store {
         )
     }
 
+    /// The same for every branch.
+    pub fn last_runs(&self) -> Result<Vec<Run>> {
+        self.rows("SELECT *, max(at) FROM runs GROUP BY branch, workflow ORDER BY at DESC", [], Run::read)
+    }
+
     pub fn test_names(&self) -> Result<Vec<(TestKey, String)>> {
         self.rows("SELECT id, name FROM tests", [], |row| Ok(row.try_into()?))
     }

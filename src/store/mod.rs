@@ -5,6 +5,7 @@ mod baselines;
 mod contracts;
 mod green_run;
 mod history;
+mod jobs;
 mod merge;
 mod outbox;
 mod overrides;
@@ -16,8 +17,10 @@ mod timeline;
 pub use attempts::{Attempt, Change};
 pub use green_run::{GreenRun, Hit};
 pub use history::{Build, Entry, Run, TestKey};
+pub use jobs::Job;
 pub use outbox::Letter;
 pub use proposals::Proposal;
+pub use spend::Spend;
 pub use timeline::Timeline;
 
 use anyhow::{Context, Result, ensure};

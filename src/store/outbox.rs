@@ -55,6 +55,18 @@ impl Store {
         self.row("SELECT * FROM outbox WHERE subject = ? ORDER BY id DESC", [subject], read)
     }
 
+    /// What came of the last action on this subject that was carried out.
+    pub fn last_result(&self, subject: &str) -> Result<Option<String>> {
+        let query =
+            "SELECT note FROM outbox WHERE subject = ? AND ended_at IS NOT NULL AND NOT is_dropped ORDER BY id DESC";
+        self.row(query, [subject], |row| Ok(row.get(0)?))
+    }
+
+    pub fn newest_waiting_retry(&self) -> Result<Option<i64>> {
+        let query = "SELECT id FROM outbox WHERE ended_at IS NULL AND subject GLOB 'retry *' ORDER BY id DESC";
+        self.row(query, [], |row| Ok(row.get(0)?))
+    }
+
     /// Oldest first.
     pub fn waiting_letters(&self) -> Result<Vec<Letter>> {
         self.rows("SELECT * FROM outbox WHERE ended_at IS NULL ORDER BY id", [], read)
@@ -81,11 +93,6 @@ impl Store {
         let limit = (now - KEPT_FOR).as_microsecond();
         self.change("DELETE FROM outbox WHERE ended_at < ?", [limit])?;
         self.change("DELETE FROM deeds WHERE at < ?", [limit]).map(drop)
-    }
-
-    pub fn add_to_counter(&self, name: &str, label: &str, amount: f64) -> Result<()> {
-        let statement = "INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET total = total + ?3";
-        self.change(statement, params![name, label, amount]).map(drop)
     }
 }
 

@@ -1,8 +1,9 @@
-//! What people have set outside `locmend.toml`: thresholds, and the tests that are not to be healed.
+//! What is set while locmend runs: thresholds, the tests that are not to be healed, and where the schedule stands.
 
 use super::{Store, json};
 use crate::settings::Thresholds;
 use anyhow::Result;
+use jiff::Timestamp;
 
 impl Store {
     pub fn thresholds(&self) -> Result<Option<Thresholds>> {
@@ -16,6 +17,16 @@ impl Store {
             None => self.change("DELETE FROM overrides WHERE name = 'thresholds'", []),
         }
         .map(drop)
+    }
+
+    /// When the schedule last fired, or else when it was first asked.
+    pub fn scheduled_since(&self, now: Timestamp) -> Result<Timestamp> {
+        let known = self.row("SELECT value FROM overrides WHERE name = 'scheduled'", [], |row| json(row, "value"))?;
+        known.map_or_else(|| self.set_scheduled(now).map(|()| now), Ok)
+    }
+
+    pub fn set_scheduled(&self, now: Timestamp) -> Result<()> {
+        self.change("REPLACE INTO overrides VALUES ('scheduled', ?)", [serde_json::to_string(&now)?]).map(drop)
     }
 
     pub fn switched_off(&self) -> Result<Vec<String>> {

@@ -53,6 +53,7 @@ CREATE TABLE outbox (
     note TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX outbox_by_subject ON outbox (subject);
+CREATE INDEX outbox_by_end ON outbox (ended_at);
 
 -- What the rate limits count.
 CREATE TABLE deeds (kind TEXT NOT NULL, subject TEXT NOT NULL, at INTEGER NOT NULL);
@@ -104,4 +105,20 @@ CREATE TABLE switched_off (test TEXT PRIMARY KEY);
 CREATE TABLE overrides (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- Totals since the database was made. Retention does not lower them.
-CREATE TABLE counters (name TEXT NOT NULL, label TEXT NOT NULL, total REAL NOT NULL, PRIMARY KEY (name, label))
+CREATE TABLE counters (name TEXT NOT NULL, label TEXT NOT NULL, total REAL NOT NULL, PRIMARY KEY (name, label));
+
+-- What the service has accepted.
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- The sender's own, by which a repeated request is known.
+    key TEXT UNIQUE,
+    task TEXT NOT NULL,
+    accepted_at INTEGER NOT NULL,
+    starts INTEGER NOT NULL DEFAULT 0,
+    ended_at INTEGER,
+    has_failed INTEGER NOT NULL DEFAULT 0,
+    result TEXT
+);
+CREATE INDEX jobs_pending ON jobs (id) WHERE ended_at IS NULL;
+
+CREATE TABLE watched_reports (name TEXT PRIMARY KEY, stamp TEXT NOT NULL)

@@ -16,8 +16,8 @@ pub struct Spend {
     pub model: String,
     pub purpose: String,
     pub calls: u32,
-    pub input_tokens: f64,
-    pub output_tokens: f64,
+    pub input_tokens: i64,
+    pub output_tokens: i64,
     pub dollars: f64,
 }
 
@@ -29,8 +29,8 @@ impl Store {
 
     /// Newest first; days are UTC's.
     pub fn spend_since(&self, since: Timestamp) -> Result<Vec<Spend>> {
-        let query = "SELECT date(at / 1000000, 'unixepoch'), model, purpose, count(*), total(input_tokens),
-            total(output_tokens), total(dollars) FROM model_calls WHERE at >= ? GROUP BY 1, 2, 3 ORDER BY 1 DESC, 2, 3";
+        let query = "SELECT date(at / 1000000, 'unixepoch'), model, purpose, count(*), sum(input_tokens),
+            sum(output_tokens), total(dollars) FROM model_calls WHERE at >= ? GROUP BY 1, 2, 3 ORDER BY 1 DESC, 2, 3";
         self.rows(query, [since.as_microsecond()], |row| {
             let (day, model, purpose, calls, input_tokens, output_tokens, dollars) = row.try_into()?;
             Ok(Spend { day, model, purpose, calls, input_tokens, output_tokens, dollars })

@@ -142,7 +142,7 @@ fn diff(fix: &VerifiedFix) -> Markup {
 }
 
 /// Both texts, with the words that differ marked. With nothing to compare, nothing is marked.
-fn marked(old: &str, new: &str) -> (Markup, Markup) {
+pub fn marked(old: &str, new: &str) -> (Markup, Markup) {
     if old.is_empty() || new.is_empty() {
         return (html! { (old) }, html! { (new) });
     }

@@ -2,7 +2,7 @@
 
 mod actions;
 pub mod cost;
-mod html;
+pub mod html;
 
 use crate::files::{state_folder, write_atomically};
 use crate::heal::outcome::Outcome;

@@ -155,7 +155,7 @@ impl<'a> Worker<'a> {
                     });
                     if delivered.is_ok() && self.commits() {
                         saved.forget();
-                        delivery.announce(&checkout.root, settings, &outcome, &taken.handoff.build_tag);
+                        delivery.announce(&checkout.home, settings, &outcome, &taken.handoff.build_tag);
                     }
                     return Ok(Worked { outcome, delivery, delivered });
                 }
@@ -167,7 +167,7 @@ impl<'a> Worker<'a> {
         if self.finish != Finish::DryRun && !outcome.is_repair {
             let branches = Branches::of(self.checkout.git.as_ref(), self.settings, taken.handoff.branch.as_deref());
             let attempts = outcomes::attempts_of(taken, branches.base(), outcome, delivery.pull_request.as_deref());
-            let kept = Store::open(&self.checkout.root).and_then(|store| store.keep_attempts(&attempts));
+            let kept = Store::open(&self.checkout.home).and_then(|store| store.keep_attempts(&attempts));
             kept.unwrap_or_else(|error| warn(&format!("the outcome is not recorded: {error:#}")));
         }
     }
@@ -184,7 +184,7 @@ impl<'a> Worker<'a> {
     fn heal(&self, taken: &Taken, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {
         let (checkout, settings) = (self.checkout, self.settings);
         let (model, may_edit_uncommitted) =
-            (Model::connect(&checkout.root, settings, &settings.model)?, self.finish == Finish::Apply);
+            (Model::connect(&checkout.home, settings, &settings.model)?, self.finish == Finish::Apply);
         let outcome = heal(Job { taken, checkout, settings, precedents, model, may_edit_uncommitted, timings });
         crate::process::end_own_strays();
         // An interrupted `git` looks like an answer, so what came of it is no verdict.

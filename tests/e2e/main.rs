@@ -9,6 +9,7 @@ mod canaries;
 mod capture;
 mod checkouts;
 mod crashes;
+mod dashboard;
 mod diagnosis;
 mod evidence;
 mod false_greens;
@@ -22,6 +23,7 @@ mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;
 mod runners;
+mod service;
 mod shipping;
 mod stand_ins;
 mod support;

@@ -14,5 +14,6 @@ pub mod http;
 pub mod process;
 pub mod project;
 pub mod scripted;
+pub mod service;
 pub mod shop;
 pub mod slack;

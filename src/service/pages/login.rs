@@ -1,0 +1,48 @@
+//! Trades the token for a cookie, so that a browser need not send it each time.
+
+use super::layout::{document, logo};
+use crate::service::http::Shared;
+use crate::service::http::access::{COOKIE, SESSION_SECONDS, header_text};
+use axum::Form;
+use axum::http::{HeaderMap, StatusCode, header::SET_COOKIE};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use maud::html;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub struct Fields {
+    token: String,
+}
+
+fn form(was_wrong: bool) -> Html<String> {
+    let body = html! {
+        main.narrow {
+            (logo())
+            h1 { "Sign in" }
+            @if was_wrong { p.notice.bad role="alert" { "That is not the token." } }
+            form.fields.tools method="post" action="/login" {
+                label { "The service's LOCMEND_TOKEN" input type="password" name="token" autocomplete="current-password" required autofocus; }
+                button.button { "Sign in" }
+            }
+        }
+    };
+    document("Sign in", &body)
+}
+
+pub async fn page(service: Shared) -> Response {
+    if service.access.has_token() { form(false).into_response() } else { Redirect::to("/").into_response() }
+}
+
+pub async fn sign_in(service: Shared, headers: HeaderMap, Form(fields): Form<Fields>) -> Response {
+    let Some(session) = service.access.sign_in(&fields.token) else {
+        return (StatusCode::UNAUTHORIZED, form(true)).into_response();
+    };
+    let secure =
+        if header_text(&headers, "origin").is_some_and(|it| it.starts_with("https:")) { "; Secure" } else { "" };
+    let cookie = format!("{COOKIE}={session}; Path=/; Max-Age={SESSION_SECONDS}; HttpOnly; SameSite=Lax{secure}");
+    ([(SET_COOKIE, cookie)], Redirect::to("/")).into_response()
+}
+
+pub async fn sign_out() -> Response {
+    ([(SET_COOKIE, format!("{COOKIE}=; Path=/; Max-Age=0"))], Redirect::to("/login")).into_response()
+}

@@ -1,0 +1,101 @@
+//! Keeps the schedule, delivers the outbox, and follows what happens on the forge.
+
+use super::{Duty, in_words};
+use crate::actions::{Report, State};
+use crate::checkout::git::Git;
+use crate::progress::{note, warn};
+use crate::service::Service;
+use crate::service::task::{Task, Trigger};
+use crate::store::Store;
+use anyhow::Result;
+use jiff::{Timestamp, tz::TimeZone};
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+/// What waits is tried again, and the quarantine file fetched, this often.
+const ROUND: Duration = Duration::from_mins(5);
+/// In a burst of jobs the forge is not asked after each.
+const SHORTEST_GAP: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Clerk {
+    next_scan: Option<Timestamp>,
+    last_round: Option<Instant>,
+    last_delivery: Option<Instant>,
+    /// The newest letter at that time.
+    last_letter: i64,
+}
+
+pub fn tell(reports: &[Report]) {
+    for Report { kind, what, note: result, .. } in reports.iter().filter(|it| it.state != State::Waits) {
+        note(&format!("{kind}: {what} ({result})"));
+    }
+}
+
+impl Duty for Clerk {
+    const NAME: &str = "actions";
+
+    fn step(&mut self, service: &Service, store: &Store) -> Result<bool> {
+        self.keep_schedule(service, store)?;
+        if self.last_delivery.is_some_and(|last| last.elapsed() < SHORTEST_GAP) {
+            return Ok(false);
+        }
+        let is_round = self.last_round.is_none_or(|last| last.elapsed() >= ROUND);
+        let wants_news = service.wants_news.swap(false, Ordering::Relaxed);
+        if is_round || wants_news {
+            (self.last_round, self.last_delivery) = (Some(Instant::now()), Some(Instant::now()));
+            service
+                .mirror_quarantine()
+                .unwrap_or_else(|error| warn(&format!("the quarantine file is not fetched: {}", in_words(&error))));
+        }
+        if wants_news {
+            crate::history::outcomes::follow(store, &service.root, &service.settings)?;
+        }
+        if service.has_mail.swap(false, Ordering::Relaxed) || is_round || wants_news {
+            let newest = store.waiting_letters()?.last().map_or(0, |letter| letter.id);
+            if newest > std::mem::replace(&mut self.last_letter, newest) || is_round || wants_news {
+                self.last_delivery = Some(Instant::now());
+                tell(&service.courier(store).deliver(false)?);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Clerk {
+    /// A scan that fell due while the service was down is made up for, once.
+    fn keep_schedule(&mut self, service: &Service, store: &Store) -> Result<()> {
+        let now = Timestamp::now();
+        let after = |time: Timestamp| {
+            let next = service.schedule.find_next_occurrence(&time.to_zoned_datetime(TimeZone::UTC), false);
+            next.map_or(Timestamp::MAX, |next| next.timestamp())
+        };
+        let due = match self.next_scan {
+            Some(due) => due,
+            None => *self.next_scan.insert(after(store.scheduled_since(now)?)),
+        };
+        if due <= now {
+            store.atomically(|| {
+                store.accept_job(None, &Task::Trigger { trigger: Trigger::Scheduled, run: None, test: None })?;
+                store.set_scheduled(now)
+            })?;
+            self.next_scan = Some(after(now));
+        }
+        Ok(())
+    }
+}
+
+impl Service {
+    /// Nobody pulls the service's checkout, so its quarantine file would go out of date.
+    fn mirror_quarantine(&self) -> Result<()> {
+        let Some(mirror) = &self.settings.quarantine.mirror else { return Ok(()) };
+        let remote = Git::discover(&self.root).and_then(|git| self.remote_of(&git));
+        let tip = remote.as_ref().map(|remote| remote.tip(&self.branches.default)).transpose()?.flatten();
+        let Some((remote, tip)) = remote.zip(tip) else {
+            _ = std::fs::remove_file(mirror);
+            return Ok(());
+        };
+        let version = remote.git.version(&tip, &self.settings.quarantine.file)?;
+        crate::files::write_atomically(mirror, &version.map(|it| it.bytes).unwrap_or_default())
+    }
+}
