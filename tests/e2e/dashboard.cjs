@@ -47,7 +47,7 @@ async function decide(page) {
   await expect(page.getByRole('listitem')).toHaveText('shop.spec.ts › flipsTurn healing on');
 
   await page.goto('/heals');
-  await expect(page.locator('ins')).toHaveText('-button');
+  await expect(page.locator('.added')).toContainText("locator('#pay-button')");
 }
 
 async function lookAround(page) {
