@@ -209,7 +209,7 @@ impl Batch<'_> {
         match self.model.take() {
             Some(_) if is_spent => progress::warn(&format!("{cause}, so locmend goes on without a model")),
             Some(_) => {
-                progress::warn(&format!("the model is out of reach, so locmend goes on from the evidence: {cause}"))
+                progress::warn(&format!("the model is out of reach, so locmend goes on from the evidence: {cause}"));
             }
             None => {}
         }

@@ -124,9 +124,9 @@ impl Service {
         let test = store.atomically(|| {
             let test = quarantine.pending(test)?.test;
             if is_approved {
-                quarantine.post(&quarantine.approve(&test, by)?)?
+                quarantine.post(&quarantine.approve(&test, by)?)?;
             } else {
-                drop(quarantine.reject(&test, by)?)
+                drop(quarantine.reject(&test, by)?);
             }
             Ok(test)
         })?;

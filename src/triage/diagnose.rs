@@ -22,10 +22,8 @@ pub fn diagnose(
     let mut contracts = store.and_then(|store| store.contracts(branches).ok()).unwrap_or_default();
     contracts.extend(shapes.clone());
     let mut first_of: HashMap<String, (Diagnosis, Option<String>)> = HashMap::new();
-    let mut read = 0;
-    for failure in failures.iter_mut().filter(|failure| failure.result.trace.is_some()) {
+    for (failure, read) in failures.iter_mut().filter(|failure| failure.result.trace.is_some()).zip(1..) {
         let (result, signature) = (failure.result, super::cause::signature(failure));
-        read += 1;
         if let Some(known) = first_of.get(&signature).filter(|_| read > MAX_RECORDINGS) {
             failure.take(known.clone());
             continue;

@@ -120,7 +120,7 @@ impl Batch<'_> {
             None if proposal.edits.is_empty() => self.reject(id, code, "the reply changes nothing"),
             None if clashes => self.reject(id, code, "another fix changes the same code"),
             None if self.fixes[id].tries.iter().any(|earlier| earlier.locator == code) => {
-                self.reject(id, code, "it was tried already")
+                self.reject(id, code, "it was tried already");
             }
             None => self.accept(id, proposal),
         }

@@ -6,6 +6,7 @@ use crate::report::artifacts::{files_under, has_extension, modified};
 use crate::service::Service;
 use crate::store::Store;
 use anyhow::Result;
+use jiff::Timestamp;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
@@ -70,7 +71,7 @@ impl Watch {
             match self.changing.get(&name) {
                 _ if read.get(&name).is_some_and(|known| known.trim_start_matches('!') == stamp) => {}
                 Some((known, since)) if *known == stamp => {
-                    complete.extend((since.elapsed() >= QUIET).then_some((latest, name, path, stamp)))
+                    complete.extend((since.elapsed() >= QUIET).then_some((latest, name, path, stamp)));
                 }
                 _ => drop(self.changing.insert(name, (stamp, Instant::now()))),
             }
@@ -86,16 +87,16 @@ impl Watch {
             } else {
                 name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem)
             };
-            // More files in a folder are more of its build, and a file that is written anew is another build.
-            let was_triaged = read.get(name).is_some_and(|known| !known.starts_with('!'));
-            let is_taken = !(path.is_dir() && was_triaged) && !store.runs_tagged(stem)?.is_empty();
-            let time = jiff::Timestamp::try_from(*latest)?;
-            let is_its_own = store.runs_tagged(stem)?.iter().any(|run| run.at >= time) && !was_triaged;
-            let tag = if is_taken && !is_its_own {
-                format!("{stem}-{}", time.strftime("%Y%m%d-%H%M%S"))
+            let (was_triaged, time) =
+                (read.get(name).is_some_and(|known| !known.starts_with('!')), Timestamp::try_from(*latest)?);
+            // More files in a folder are more of its build, and a file that is written anew is another build. A run that is
+            // later than the file may be its own, from just before a kill.
+            let is_another = if was_triaged {
+                !path.is_dir()
             } else {
-                stem.to_owned()
+                store.runs_tagged(stem)?.first().is_some_and(|run| run.at < time)
             };
+            let tag = if is_another { format!("{stem}-{}", time.strftime("%Y%m%d-%H%M%S")) } else { stem.to_owned() };
             let triaged = guarded(|| triage(path, &tag));
             match &triaged {
                 Ok(result) => note(&format!("{name}: {result}")),

@@ -1,4 +1,4 @@
-//! A running `locmend serve`, whose every answer is held to its own OpenAPI description.
+//! A running `locmend serve`, whose every answer is held to its own `openapi.json`.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};

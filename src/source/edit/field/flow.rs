@@ -1,6 +1,7 @@
 //! Which names in a script carry the data: a real answer's body, or a mock's. It goes by names, and knows no scopes.
 
 use super::Following;
+use super::places::is_home_of;
 use crate::source::edit::tokens::{Parsed, nodes_under};
 use crate::text::regex;
 use std::collections::BTreeSet;
@@ -66,7 +67,7 @@ impl Following<'_> {
             ("identifier", _) => carriers.contains(code.code(node)),
             ("object", _) => {
                 self.is_mock
-                    && nodes_under(node).any(|it| self.changes.iter().any(|change| self.is_home_of(change, it, code)))
+                    && nodes_under(node).any(|it| self.changes.iter().any(|change| is_home_of(change, it, code)))
             }
             (_, Some("json")) => !self.is_mock,
             (_, Some("parse" | "require")) => self.is_mock == code.code(node).contains(".json"),

@@ -43,6 +43,25 @@ fn expecting<'t>(node: Node<'t>, code: &Parsed) -> Option<Node<'t>> {
     lists.filter_map(|list| list.parent()).find(|call| code.callee(*call).is_some_and(|name| asserts.is_match(name)))
 }
 
+/// Whether this literal or type is one of the object that the change is in.
+pub(super) fn is_home_of(change: &FieldChange, object: Node, code: &Parsed) -> bool {
+    if !matches!(object.kind(), "object" | "object_type" | "interface_body") {
+        return false;
+    }
+    let members: Vec<Node> = object.named_children(&mut object.walk()).filter(|it| it.kind() != "comment").collect();
+    let key = |member: &Node| {
+        unquoted(code.code(member.child_by_field_name("key").or(member.child_by_field_name("name")).unwrap_or(*member)))
+    };
+    let known = members.iter().map(key).filter(|name| change.siblings.contains(*name)).count();
+    let has_it = members.iter().any(|member| key(member) == change.name);
+    match change.kind {
+        Difference::Added(_) => {
+            object.kind() == "object" && !has_it && known == members.len() && known * 2 > change.siblings.len()
+        }
+        _ => has_it && known * 2 > members.len(),
+    }
+}
+
 impl Following<'_> {
     pub(super) fn permits_in(&self, code: &Parsed) -> Vec<Permit> {
         let permit = |(range, new, is_sure): (Range<usize>, String, bool)| Permit {
@@ -88,9 +107,8 @@ impl Following<'_> {
             }
             Difference::Retyped(_, to) if node.kind() == "pair" => {
                 let (key, value) = (node.child_by_field_name("key")?, node.child_by_field_name("value")?);
-                let is_it = unquoted(code.code(key)) == change.name
-                    && is_data()
-                    && self.is_home_of(change, node.parent()?, code);
+                let is_it =
+                    unquoted(code.code(key)) == change.name && is_data() && is_home_of(change, node.parent()?, code);
                 let new =
                     converted(code.code(value), to, if code.shift == 1 { "\"" } else { "'" }).filter(|_| is_it)?;
                 Some((value.byte_range(), new, true))
@@ -109,7 +127,7 @@ impl Following<'_> {
                 let conversion = if *from == Shape::Number { "Number" } else { "String" };
                 (!checks_type).then(|| (node.byte_range(), format!("{conversion}({text})"), false))
             }
-            Difference::Added(shape) if self.is_home_of(change, node, code) && is_data() => {
+            Difference::Added(shape) if is_home_of(change, node, code) && is_data() => {
                 let first = node.named_children(&mut node.walk()).find(|it| it.kind() != "comment")?;
                 let lead = &code.text[node.start_byte() + 1..first.start_byte()];
                 let gap = if lead.contains('\n') && lead.trim().is_empty() { lead } else { " " };
@@ -122,28 +140,6 @@ impl Following<'_> {
                 ))
             }
             _ => None,
-        }
-    }
-
-    /// Whether this literal or type is one of the object that the change is in.
-    pub(super) fn is_home_of(&self, change: &FieldChange, object: Node, code: &Parsed) -> bool {
-        if !matches!(object.kind(), "object" | "object_type" | "interface_body") {
-            return false;
-        }
-        let members: Vec<Node> =
-            object.named_children(&mut object.walk()).filter(|it| it.kind() != "comment").collect();
-        let key = |member: &Node| {
-            unquoted(
-                code.code(member.child_by_field_name("key").or(member.child_by_field_name("name")).unwrap_or(*member)),
-            )
-        };
-        let known = members.iter().map(key).filter(|name| change.siblings.contains(*name)).count();
-        let has_it = members.iter().any(|member| key(member) == change.name);
-        match change.kind {
-            Difference::Added(_) => {
-                object.kind() == "object" && !has_it && known == members.len() && known * 2 > change.siblings.len()
-            }
-            _ => has_it && known * 2 > members.len(),
         }
     }
 
@@ -165,7 +161,7 @@ impl Following<'_> {
             |call: Node| nodes_under(call).take_while(|it| it.start_byte() < node.start_byte()).skip(2).any(carries);
         let in_literal = |object: Node| match expecting(node, code) {
             Some(assertion) if !self.is_mock => Some(checks_data(assertion)),
-            None if self.is_mock => Some(self.is_home_of(change, object, code)),
+            None if self.is_mock => Some(is_home_of(change, object, code)),
             _ => None,
         };
         let in_pattern = || {
@@ -185,7 +181,7 @@ impl Following<'_> {
             ("shorthand_property_identifier", _) => (format!("{key}: {text}"), in_literal(parent)?),
             (_, "pair_pattern") if is("key") => (key, in_pattern()),
             ("shorthand_property_identifier_pattern", _) => (format!("{key}: {text}"), in_pattern()),
-            (_, "property_signature") if is("name") => (key, self.is_home_of(change, parent.parent()?, code)),
+            (_, "property_signature") if is("name") => (key, is_home_of(change, parent.parent()?, code)),
             _ => return None,
         })
     }
@@ -227,7 +223,7 @@ impl Following<'_> {
                 match &change.kind {
                     Difference::Renamed(new) if change.name == found[2] => name.clone_from(new),
                     Difference::Retyped(_, to) if change.name == found[2] => {
-                        value = converted(&value, to, quote).unwrap_or(value)
+                        value = converted(&value, to, quote).unwrap_or(value);
                     }
                     Difference::Added(shape) if is_first_sibling() && !keys.contains(&change.name.as_str()) => {
                         added.push(format!("\"{}\"{colon}{}, ", change.name, shape.placeholder()).replace('"', quote));
