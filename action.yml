@@ -24,7 +24,7 @@ inputs:
     description: Names the cache and the artifacts. Give each suite of a workflow its own
     default: locmend
   token:
-    description: Pushes the branch, and opens the pull request or the issue
+    description: Pushes the branch, and opens pull requests and issues
     default: ${{ github.token }}
 
 outputs:
@@ -89,7 +89,9 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE_SHARDS: ${{ inputs.merge-shards }}
+        INPUT_MODE: ${{ inputs.mode }}
         SHARDS: ${{ runner.temp }}/${{ inputs.name }}-shards
+        GITHUB_TOKEN: ${{ inputs.token }}
 
     - if: inputs.shard != ''
       uses: actions/upload-artifact@v7

@@ -31,7 +31,7 @@ pub fn queue_in(shard: &Path) -> Queue {
     Queue { folder: shard.join("queue") }
 }
 
-pub fn merge(folders: &[PathBuf], root: &Path, settings: &Settings, queue: &Queue) -> Result<Merged> {
+pub fn merge(folders: &[PathBuf], root: &Path, settings: &Settings, queue: &Queue, delivers: bool) -> Result<Merged> {
     let shards = find(folders)?;
     if shards.is_empty() {
         warn("no shard was found; each is a folder that `locmend run --shard` or `locmend triage --shard` filled");
@@ -68,7 +68,9 @@ pub fn merge(folders: &[PathBuf], root: &Path, settings: &Settings, queue: &Queu
         let is_queued = written.iter().any(|(path, _)| *path == queue.path_of(&analysis.run.build.tag));
         actions.extend(actions::plan(&courier, analysis, is_queued, jiff::Timestamp::now())?);
     }
-    actions.extend(courier.deliver(false)?);
+    if delivers {
+        actions.extend(courier.deliver(false)?);
+    }
     Ok(Merged {
         shards: shards.len(),
         baselines_kept,

@@ -16,6 +16,9 @@ pub struct Args {
     /// Folders that `--shard` filled, or folders that hold those. Their handoffs are moved into the queue
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
+    /// Leave the actions waiting in the store, for `locmend actions deliver`
+    #[arg(long)]
+    no_deliver: bool,
     #[command(flatten)]
     place: Place,
     /// Print JSON alone on standard output
@@ -25,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let (root, settings, queue) = args.place.open()?;
-    let merged = crate::shards::merge(&args.folders, &root, &settings, &queue)?;
+    let merged = crate::shards::merge(&args.folders, &root, &settings, &queue, !args.no_deliver)?;
     if args.json {
         super::print(&serde_json::to_string_pretty(&merged)?);
         return Ok(());

@@ -6,10 +6,11 @@ use crate::heal::outcome::{Reason, Refusal};
 use crate::locator::Locator;
 use crate::page::recording::{Outcome, RequestKind, Step, only_looks};
 use crate::page::{Node, Page};
+use crate::relocate::choose::Goal;
 use crate::relocate::infer::{Hints, infer};
 use crate::relocate::matcher::{Matcher, Verdict};
 use crate::relocate::{self, review};
-use crate::text::regex;
+use crate::text::{regex, words};
 
 /// The step that found nothing. A count or a look that does not wait passes, and the assertion after it fails.
 pub fn missing_step<'a>(scene: &Scene<'a>) -> Option<&'a Step> {
@@ -76,11 +77,11 @@ pub fn drift(scene: &Scene) -> Option<Diagnosis> {
         Verdict::Ambiguous => favourite.filter(|it| guess() == Some(*it)),
         Verdict::Gone => None,
     }?;
+    // A rewording that keeps the sense has a replacement that passes the review.
+    let says_otherwise = || found.text() != old[0].text() && Goal::exactly(place, vec![found]).best(1).is_empty();
     Some(if found.is_hidden() && !old[0].is_hidden() {
         Kind::Regression.because(format!("The element is on the page, but hidden: {}", found.summary()))
-    } else if let Some(meaning) =
-        review::guarded_meaning(&place).filter(|it| *it == "state" || found.text() != old[0].text())
-    {
+    } else if let Some(meaning) = review::guarded_meaning(&place).filter(|it| *it == "state" || says_otherwise()) {
         Kind::Regression.because(format!(
             "The element is there, but no longer has the {meaning} that the locator checks: {}",
             found.summary()
@@ -133,7 +134,14 @@ pub fn missing(scene: &Scene) -> Option<Diagnosis> {
         return Some(Kind::Regression.because(refusal.detail));
     }
     let old = before(scene)?[0];
-    Some(match Matcher::new(old.page, page).rank(old).verdict {
+    let ranking = Matcher::new(old.page, page).rank(old);
+    let said = words(old.text());
+    let says_it_too = |it: &Node| words(it.text()).iter().any(|word| said.contains(word));
+    let is_unsaid = only_looks(&missing_step(scene)?.action)
+        && !said.is_empty()
+        && !ranking.candidates.iter().take(3).any(|it| says_it_too(&it.node));
+    Some(match ranking.verdict {
+        _ if is_unsaid => Kind::Regression.because(format!("Nothing like it has the text of {}", old.summary())),
         Verdict::Gone => Kind::Regression.because(format!("Nothing on the page takes the place of {}", old.summary())),
         _ => Kind::Unknown
             .because(format!("Too little evidence. No one element clearly took the place of {}", old.summary()))
