@@ -52,10 +52,33 @@ impl TestId {
             Self::Method { class, method } => class.split_once('$').map(|(outer, _)| Self::method(outer, method)),
             Self::Titled { .. } => None,
         };
-        self.names(other)
-            || other.names(self)
+        self.surely_names(other)
+            || other.surely_names(self)
             || outer(self).as_ref() == Some(other)
             || outer(other).as_ref() == Some(self)
+    }
+
+    /// As `names`, where no person chooses. Runners differ on whether a path starts above the tests' folder, but
+    /// `admin/cart.spec.ts` is not `cart.spec.ts`.
+    pub fn surely_names(&self, full: &Self) -> bool {
+        let is_elsewhere = |long: &str, short: &str| {
+            let folder = long.strip_suffix(short).filter(|folder| !folder.is_empty() && !short.is_empty());
+            let of_tests =
+                regex!(r"(?i)(?:test|spec|e2e|playwright|cypress|feature|integration|src|resources|\.)[^/]*/$");
+            folder.is_some_and(|folder| !of_tests.is_match(folder))
+        };
+        self.names(full)
+            && !matches!((self, full), (Self::Titled { file: a, .. }, Self::Titled { file: b, .. })
+                if is_elsewhere(a, b) || is_elsewhere(b, a))
+    }
+
+    /// The same in every browser.
+    pub fn without_project(&self) -> Self {
+        let mut id = self.clone();
+        if let Self::Titled { project, .. } = &mut id {
+            project.clear();
+        }
+        id
     }
 
     /// The method or the innermost title.

@@ -16,6 +16,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use std::cell::OnceCell;
 use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// For another process that is delivering. What it leaves waits for the next time.
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
 pub struct Courier<'a> {
     pub root: &'a Path,
@@ -47,36 +51,55 @@ fn shared<T>(result: &Result<T>) -> Result<&T> {
 impl Courier<'_> {
     /// Retries run the user's tests, so they wait unless `may_retry`.
     pub fn deliver(&self, may_retry: bool) -> Result<Vec<Report>> {
-        let here: Workspace = &|build| {
-            let checkout = Checkout::open(self.root)?;
-            let head = checkout.git.as_ref().and_then(Git::head);
-            let other = build.commit.as_ref().filter(|built| Some(*built) != head.as_ref());
-            other.map_or(Ok(checkout), |built| Err(anyhow!("it needs a checkout of {built:.10}")))
-        };
-        self.deliver_with(may_retry.then_some(here))
-    }
-
-    pub fn deliver_with(&self, workspace: Option<Workspace>) -> Result<Vec<Report>> {
         if self.store.waiting_letters()?.is_empty() {
             return Ok(Vec::new());
         }
-        // One process at a time, or two could each use the last of a limit.
-        let lock = (!self.is_dry).then(|| crate::files::lock(self.root, "actions.lock")).transpose()?;
-        if matches!(lock, Some(None)) {
-            crate::progress::note("Another locmend is delivering actions; what it leaves waits for the next run.");
-            return Ok(Vec::new());
+        // In this order, since each kind may post one of the later ones.
+        let mut reports =
+            self.in_turn("actions.lock", LONGEST_WAIT, || self.round(&["issue", "proposal", "quarantine"], None))?;
+        let here: Workspace = &|_| Checkout::open(self.root);
+        reports.extend(self.deliver_retries(may_retry.then_some(here))?);
+        reports.extend(self.in_turn("actions.lock", LONGEST_WAIT, || self.send_messages())?);
+        Ok(reports)
+    }
+
+    /// They take minutes, so they have a lock of their own, and nobody waits for it.
+    pub fn deliver_retries(&self, workspace: Option<Workspace>) -> Result<Vec<Report>> {
+        self.in_turn("retries.lock", Duration::ZERO, || self.round(&["retry"], workspace))
+    }
+
+    /// One process at a time, or two could each use the last of a limit.
+    fn in_turn(
+        &self,
+        lock: &str,
+        patience: Duration,
+        work: impl FnOnce() -> Result<Vec<Report>>,
+    ) -> Result<Vec<Report>> {
+        if self.is_dry {
+            return work();
         }
+        let started = Instant::now();
+        loop {
+            if let Some(_held) = crate::files::lock(self.root, lock)? {
+                return work();
+            } else if started.elapsed() >= patience {
+                return Ok(Vec::new());
+            }
+            crate::process::check_interrupt()?;
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    fn round(&self, kinds: &[&str], workspace: Option<Workspace>) -> Result<Vec<Report>> {
         let round = Round { courier: self, workspace, destination: OnceCell::new(), issues: OnceCell::new() };
         let mut reports = Vec::new();
-        // In this order, since each kind may post one of the later ones.
-        for kind in ["issue", "proposal", "quarantine", "retry"] {
+        for kind in kinds {
             for letter in self.waiting(kind)? {
                 crate::process::check_interrupt()?;
                 let delivered = self.lapse_of(&letter).map_or_else(|| round.deliver(&letter.action), Ok);
                 reports.push(self.settle(letter, delivered)?);
             }
         }
-        reports.extend(self.send_messages()?);
         Ok(reports)
     }
 
@@ -178,7 +201,7 @@ impl Round<'_> {
                     .workspace
                     .context("retries run under `run`, `serve`, `triage --retry` and `actions deliver`")?;
                 let told = if *is_dry { "" } else { self.courier.retry(workspace, *run, test, *has_longer_limit)? };
-                store.note_deed(Deed::RetryOf(test), now).map(|()| told.to_owned())?
+                told.to_owned()
             }
             Action::Message { .. } => anyhow::bail!("messages go out together"),
         };

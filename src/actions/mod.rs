@@ -7,7 +7,7 @@ mod retry;
 pub use courier::Courier;
 
 use crate::history::analysis::{Cluster, RunAnalysis};
-use crate::history::scan::{self, Health, Scope};
+
 use crate::policy::actions::{Action, Response, response};
 use crate::policy::limits::{DAY, Deed, Deeds};
 use crate::policy::quarantine::deserves_proposal;
@@ -21,8 +21,9 @@ use crate::text::{count, percent};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
+use std::collections::HashSet;
 
-/// A score from fewer runs says little.
+/// A score from fewer runs says little. One break and its mending can make it high for twice as long.
 const RUNS_BEFORE_ALERT: u32 = 5;
 /// More than a day's issues, and few enough that a build with thousands of causes is not slowed.
 const MAX_ISSUES_A_BUILD: usize = 50;
@@ -80,8 +81,11 @@ pub fn plan(courier: &Courier, analysis: &RunAnalysis, is_queued: bool, now: Tim
         }
         // What an old build shows may long be mended.
         let is_latest = store.last_runs_on(&run.build.branch)?.iter().any(|last| last.key == run.key);
-        if !settings.actions.enabled || !is_latest {
+        if !settings.actions.enabled {
             return Ok(Vec::new());
+        } else if !is_latest {
+            let what = format!("A later build than {} is recorded, so this one raises nothing", run.build.tag);
+            return Ok(vec![Report { kind: "log", what, state: State::Done, note: String::new() }]);
         }
         let is_watched = is_watched(&run.build.branch, settings, courier.default_branch);
         let logged = plan_for_failures(courier, analysis, is_watched, now)?;
@@ -117,7 +121,9 @@ fn plan_for_failures(
     withdraw_outdated(courier, analysis)?;
     // The forge is not asked here, so an old attempt may have been merged or closed since.
     let is_in_review = |attempt: &Attempt| attempt.awaits_merge() && attempt.at + DAY * 7 > now;
-    let (mut logged, mut issues, mut retries) = (Vec::new(), 0, 0);
+    let retried_before = store.ended_retries(run.key)?;
+    // Updates and new issues are counted apart, so that many of the one never keep out the other.
+    let (mut logged, mut issues, mut retries) = (Vec::new(), [0, 0], retried_before.len());
     for cluster @ Cluster { cause, tests } in &analysis.clusters {
         let responses = || tests.iter().map(|failed| (response(cause, failed.status, &failed.standing), &failed.test));
         // One test stands for its cause.
@@ -125,6 +131,8 @@ fn plan_for_failures(
             matches!(response, Response::Retry | Response::RetryWithLongerLimit) && settings.may_rerun(test)
         });
         let wants_issue = responses().any(|(response, _)| response == Response::Issue);
+        let subject = format!("issue {}", cause.id);
+        let issues = &mut issues[usize::from(wants_issue && store.last_result(&subject)?.is_some())];
         let mut log = |note: &str| {
             logged.push(Report { kind: "log", what: cause.summary.clone(), state: State::Done, note: note.to_owned() });
         };
@@ -137,12 +145,13 @@ fn plan_for_failures(
             {
                 log("its fix is in review");
             }
-            _ if wants_issue && issues < MAX_ISSUES_A_BUILD => {
-                issues += 1;
+            _ if wants_issue && *issues < MAX_ISSUES_A_BUILD => {
+                *issues += 1;
                 let issue = issue_text::issue(courier, analysis, cluster)?;
-                store.post(&format!("issue {}", cause.id), &Action::Issue(issue), Some(run.key), now)?;
+                store.post(&subject, &Action::Issue(issue), Some(run.key), now)?;
             }
-            Some((response, test)) if retries < settings.actions.retries_at_a_time => {
+            Some((_, test)) if retried_before.contains(&format!("retry {test}")) => {}
+            Some((response, test)) if retries < settings.actions.retries_at_a_time as usize => {
                 retries += 1;
                 let has_longer_limit = response == Response::RetryWithLongerLimit;
                 let retry = Action::Retry { run: run.key, test: test.clone(), has_longer_limit };
@@ -152,9 +161,8 @@ fn plan_for_failures(
         }
     }
     let quarantine = Quarantine { root: courier.root, settings, store, now };
-    let mut broken = analysis
-        .failures()
-        .filter(|failed| is_watched && failed.standing.class == Some(Class::Persistent) && !failed.standing.is_flaky);
+    let mut broken =
+        analysis.failures().filter(|failed| is_watched && failed.standing.class == Some(Class::Persistent));
     broken.try_for_each(|failed| quarantine.withdraw(&failed.test))?;
     Ok(logged)
 }
@@ -162,20 +170,33 @@ fn plan_for_failures(
 /// Retries and issues that an earlier run of this workflow and branch left waiting give way to what this one shows.
 fn withdraw_outdated(courier: &Courier, analysis: &RunAnalysis) -> Result<()> {
     let earlier = || analysis.timeline.runs().skip(1).filter(|run| run.build.branch == analysis.run.build.branch);
-    for letter in courier.store.waiting_letters()? {
-        let is_earlier = earlier().any(|run| Some(run.key) == letter.run);
-        if is_earlier && matches!(letter.action, Action::Retry { .. } | Action::Issue(_)) {
-            courier.store.withdraw(&letter.subject)?;
-        }
+    let mut letters = courier.store.waiting_letters()?;
+    letters.retain(|it| {
+        matches!(it.action, Action::Retry { .. } | Action::Issue(_)) && earlier().any(|run| Some(run.key) == it.run)
+    });
+    if letters.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    // A run of other tests shows nothing about these.
+    let names = courier.store.test_names()?.into_iter();
+    let absent: HashSet<String> =
+        names.filter(|(key, _)| !analysis.timeline.last_run_held(*key)).map(|(_, name)| name).collect();
+    letters.retain(|letter| !letter.action.tests().iter().all(|test| absent.contains(test)));
+    letters.iter().try_for_each(|letter| courier.store.withdraw(&letter.subject))
 }
 
 /// Posts the alerts on flakiness and the proposals for quarantine.
 pub fn plan_for_flaky_tests(courier: &Courier, timeline: &Timeline, now: Timestamp) -> Result<()> {
     let Courier { root, settings, store, .. } = courier;
     let file = File::read(root, settings).unwrap_or_default();
-    for Health { test_id: test, standing, .. } in scan::of_timeline(store, timeline, Scope::Flaky)? {
+    for key in timeline.tests_with_failures().into_iter().filter(|key| timeline.still_runs(*key)) {
+        let standing = timeline.standing(key);
+        let is_alarming = standing.flakiness_score > settings.actions.alert_flakiness
+            && standing.runs >= if standing.is_flaky { RUNS_BEFORE_ALERT } else { 2 * RUNS_BEFORE_ALERT };
+        if !standing.is_flaky && !is_alarming {
+            continue;
+        }
+        let test = store.test_name(key)?;
         if file.entry_for(&TestId::parse(&test), now).is_some() {
             continue;
         }
@@ -185,10 +206,7 @@ pub fn plan_for_flaky_tests(courier: &Courier, timeline: &Timeline, now: Timesta
             standing.failures, standing.runs
         );
         let (alert, proposal) = (format!("flakiness of {test}"), format!("proposal {test}"));
-        if flakiness_score > settings.actions.alert_flakiness
-            && standing.runs >= RUNS_BEFORE_ALERT
-            && store.last_posted(&alert)?.is_none_or(|letter| letter.planned_at + DAY * 7 <= now)
-        {
+        if is_alarming && store.last_posted(&alert)?.is_none_or(|letter| letter.planned_at + DAY * 7 <= now) {
             store.post(&alert, &Action::message(format!("Flaky: {test}. {reason}")), None, now)?;
         }
         if deserves_proposal(&standing) && store.proposal(&test)?.is_none() {

@@ -2,12 +2,14 @@
 
 use super::Courier;
 use super::courier::Workspace;
+use crate::checkout::git::{Git, is_commit};
 use crate::locator::Locator;
+use crate::policy::limits::Deed;
 use crate::report::Status;
 use crate::runner::{Application, Context, Purpose, Test};
 use crate::source::{Query, Suite};
 use crate::test_id::TestId;
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 
 impl Courier<'_> {
     /// Says what came of it.
@@ -18,7 +20,17 @@ impl Courier<'_> {
         name: &str,
         has_longer_limit: bool,
     ) -> Result<&'static str> {
-        let checkout = workspace(&self.store.run(run)?.context("its run is no longer recorded")?.build)?;
+        let build = self.store.run(run)?.context("its run is no longer recorded")?.build;
+        let checkout = workspace(&build)?;
+        // A pass at another commit would prove nothing.
+        if let Some(built) = &build.commit {
+            let head = checkout.git.as_ref().and_then(Git::head);
+            ensure!(head.is_some_and(|head| is_commit(built, &head)), "it needs a checkout of {built:.10}");
+        }
+        // Counted first, so that a run that crashes or hangs is within the limits too.
+        for deed in [Deed::RetryOf(name), Deed::ActionOn(name)] {
+            self.store.note_deed(deed, jiff::Timestamp::now())?;
+        }
         let id = TestId::parse(name);
         let query = Query { test: &id, test_file: None, error: "", locator: &Locator::new(Vec::new()) };
         let file = Suite::open(&checkout.root)?.locate(&query).test.map(|found| found.file);

@@ -4,16 +4,35 @@ use super::Checkout;
 use super::git::Git;
 use super::remote::Remote;
 use crate::progress::warn;
+use crate::settings::{Settings, variable};
 use crate::text::regex;
 use anyhow::{Context, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// Outside the repository, where its own test runner would find each test a second time.
+fn place_for(home: &Path, settings: &Settings) -> Result<PathBuf> {
+    let cache = || variable("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let clones = match settings.serve.clone_dir.as_str() {
+        "" => cache().context("there is no home folder; set `serve.clone_dir`")?.join("locmend"),
+        named => home.join(named),
+    };
+    let place = clones.join(crate::files::digest(&[home.as_os_str().as_encoded_bytes()]));
+    std::fs::create_dir_all(&place)
+        .with_context(|| format!("cannot make {}; set `serve.clone_dir`", place.display()))?;
+    // Node looks upwards, so without an install command the clone uses the checkout's packages.
+    #[cfg(unix)]
+    if let Some(packages) = home.ancestors().map(|it| it.join("node_modules")).find(|it| it.is_dir()) {
+        _ = std::os::unix::fs::symlink(packages, place.join("node_modules"));
+    }
+    Ok(place.join("clone"))
+}
 
 impl Checkout {
-    /// Opens the clone in `home`'s state folder, and makes it if needed. State is still kept in `home`.
-    pub fn open_clone(home: &Path, remote: &str) -> Result<Self> {
+    /// Opens `home`'s clone, and makes it if needed. State is still kept in `home`.
+    pub fn open_clone(home: &Path, settings: &Settings) -> Result<Self> {
         let git = Git::discover(home)
             .with_context(|| format!("{} is no git repository, so it cannot be cloned", home.display()))?;
-        let folder = crate::files::state_folder(home)?.join("clone");
+        let (folder, remote) = (place_for(home, settings)?, &settings.remote);
         if !folder.join(".git").is_dir() {
             // Made aside, so that a killed run leaves no half of one.
             let draft = folder.with_extension("new");

@@ -117,3 +117,8 @@ impl Git {
         listed.split_terminator('\0').filter_map(|file| git.root.join(file).canonicalize().ok()).collect()
     }
 }
+
+/// Whether `id`, which may be shortened, is that of this commit.
+pub fn is_commit(id: &str, full: &str) -> bool {
+    !id.is_empty() && full.starts_with(&id.to_ascii_lowercase())
+}

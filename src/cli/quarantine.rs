@@ -4,8 +4,9 @@ use super::{CouldNot, Memory, Repository};
 use crate::actions::State;
 use crate::checkout::git::Git;
 use crate::history::find_test;
+use crate::policy::quarantine::Decision;
 use crate::progress::{note, warn};
-use crate::quarantine::file::{Change, Entry, File};
+use crate::quarantine::file::{Change, Entry};
 use crate::quarantine::{Overview, Quarantine};
 use crate::secrets::Redactor;
 use crate::settings::MAX_QUARANTINE_DAYS;
@@ -94,7 +95,10 @@ pub fn run(args: &Args) -> Result<()> {
     let (change, words) = store.atomically(|| {
         let (change, words) = decide(&args.command, &quarantine, &by)?;
         match &change {
-            Some(change) if is_local && !args.dry_run => change.apply(root, settings, quarantine.now)?,
+            Some(change) if is_local && !args.dry_run => {
+                store.withdraw(&change.subject())?;
+                change.apply(root, settings, quarantine.now)?;
+            }
             Some(change) => quarantine.post(change)?,
             None => {}
         }
@@ -127,15 +131,16 @@ fn decide(command: &Command, quarantine: &Quarantine, by: &str) -> Result<(Optio
                 (days.unwrap_or(quarantine.settings.quarantine.days), Redactor::from_environment().redact(reason));
             let entry =
                 Entry { issue_url: issue_url.clone(), ..quarantine.entry(found.unwrap_or(name), &reason, days, by)? };
+            quarantine.settle(&entry.test_id, Decision::Approved, by)?;
             Change::Add { entry: entry.into() }
         }
         Command::Remove(Test { name }) => {
-            let entries = File::read(quarantine.root, quarantine.settings)?.quarantined;
-            let found = find_test(name, &entries, |entry| &entry.test_id)?;
-            let entry = found.with_context(|| {
+            let listed = quarantine.listed()?;
+            let test = find_test(name, &listed, |test| test)?.with_context(|| {
                 format!("{name} is not in this checkout's quarantine; see `locmend quarantine list`")
             })?;
-            Change::Remove { test: entry.test_id.clone() }
+            quarantine.settle(test, Decision::Rejected, by)?;
+            Change::Remove { test: test.clone() }
         }
         Command::Approve(Test { name }) => quarantine.approve(name, by)?,
         Command::Reject(Test { name }) => {

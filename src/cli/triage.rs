@@ -2,7 +2,7 @@
 
 use super::{Opened, Place};
 use crate::history::build_here;
-use crate::report::{TestRun, artifacts};
+use crate::report::{TestRun, origin};
 use crate::text::count;
 use crate::triage::pipeline::{Mode, Row, Summary, Triage};
 use anyhow::Result;
@@ -58,7 +58,7 @@ pub struct Options {
 pub fn run(args: &Args) -> Result<()> {
     let opened @ (root, ..) = &args.options.place.open()?;
     let mut run = TestRun::read_with_artifacts(&args.reports, root)?;
-    let started_at = args.started_at.or_else(|| artifacts::started(&args.reports)).unwrap_or_else(Timestamp::now);
+    let started_at = args.started_at.or_else(|| origin::started(&args.reports)).unwrap_or_else(Timestamp::now);
     let triage =
         Triage { delivers: args.options.delivers(args.retry), ..args.options.triage(&args.build, started_at, opened) };
     args.options.print(&triage.run(&mut run)?)
@@ -103,7 +103,9 @@ impl Options {
         lines.push(format!("Build {}: {}.", summary.build_tag, totals.join(", ")));
         let next = if self.shard.is_some() { "merge" } else { "heal --dry-run" };
         lines.extend(summary.handoff.iter().map(|path| format!("Wrote {path}. Next: locmend {next}")));
-        lines.extend(self.dry_run.then(|| "This was a dry run, so nothing was queued, recorded or sent.".to_owned()));
+        lines.extend(
+            self.dry_run.then(|| "This was a dry run, so nothing was queued, recorded or delivered.".to_owned()),
+        );
         lines.join("\n")
     }
 }

@@ -27,6 +27,18 @@ pub struct Reporter {
 pub struct Imported {
     pub imported: usize,
     pub known: usize,
+    /// The service lists them, and cannot give them.
+    pub unreadable: usize,
+}
+
+/// A fault of one answer, and not of the service as a whole.
+#[derive(Debug)]
+struct Unreadable(String);
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
 }
 
 #[derive(Deserialize)]
@@ -38,9 +50,13 @@ struct Page {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Listed {
     id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header {
     branch: Option<String>,
     commit_sha: Option<String>,
     started_at: Timestamp,
@@ -48,7 +64,7 @@ struct Listed {
 
 #[derive(Deserialize)]
 struct Detail {
-    run: Listed,
+    run: Header,
     results: Vec<Outcome>,
 }
 
@@ -92,18 +108,19 @@ impl Reporter {
             http::block_on(http::send(request, |answer| answer.status == 429 || answer.status.is_server_error()))?;
         let answer = answer.context("the test-reporter is out of reach")?;
         let status = answer.status.as_u16();
-        ensure!(
-            answer.status.is_success(),
-            "the test-reporter answered {status} to /api/{path}: {}",
-            clip(&answer.text, 200)
-        );
+        let refusal = || format!("the test-reporter answered {status} to /api/{path}: {}", clip(&answer.text, 200));
+        ensure!(!matches!(status, 401 | 403 | 429 | 502..=504), refusal());
+        ensure!(answer.status.is_success(), Unreadable(refusal()));
         serde_json::from_str(&answer.text)
-            .with_context(|| format!("the answer to /api/{path} is not a test-reporter's"))
+            .with_context(|| Unreadable(format!("the answer to /api/{path} is not a test-reporter's")))
     }
 
     /// One run's results, and its build. The service knows no workflows, and may not know the branch.
     pub fn run(&self, id: &str, workflow: &str, default_branch: &str) -> Result<(Build, TestRun)> {
-        ensure!(regex!(r"^[\w-]+$").is_match(id), "{:?} is not the id of a test-reporter's run", clip(id, 60));
+        ensure!(
+            regex!(r"^[\w-]+$").is_match(id),
+            Unreadable(format!("{:?} is not the id of a test-reporter's run", clip(id, 60)))
+        );
         let Detail { run, results } = self.get(&format!("runs/{id}"))?;
         let branch = run.branch.filter(|branch| !branch.is_empty()).unwrap_or_else(|| default_branch.to_owned());
         let (tag, workflow, started_at) = (id.to_owned(), workflow.to_owned(), run.started_at);
@@ -125,7 +142,17 @@ impl Reporter {
                     tally.known += 1;
                     continue;
                 }
-                let (build, run) = self.run(&listed.id, &super::workflow(settings), default_branch)?;
+                let (build, run) = match self.run(&listed.id, &super::workflow(settings), default_branch) {
+                    Err(error) if error.is::<Unreadable>() => {
+                        crate::progress::warn(&format!(
+                            "a run is left out: {}",
+                            redactor.redact_log(&format!("{error:#}"))
+                        ));
+                        tally.unreadable += 1;
+                        continue;
+                    }
+                    fetched => fetched?,
+                };
                 let (causes, places) = cluster(&classify(&run.results, settings.heal_ambiguous), &redactor);
                 let entries = super::entries(&run, places.iter().map(|at| causes[*at].id.as_str()), &redactor);
                 store.atomically(|| {

@@ -46,6 +46,36 @@ fn a_build_that_ends_late_takes_its_own_place() {
 }
 
 #[test]
+fn a_counter_that_starts_anew_is_not_taken_for_late_builds() {
+    let store = Store::empty().unwrap();
+    for (tag, test) in [("500", "A.one"), ("1", "!A.one"), ("2", "!A.one")] {
+        feed(&store, tag, "main", &[test]);
+    }
+    assert_eq!(strip(&store, "A.one", "main"), ".FF");
+}
+
+#[test]
+fn a_namesake_in_another_folder_has_a_past_of_its_own() {
+    let store = Store::empty().unwrap();
+    feed(&store, "1", "main", &["!cart.spec.ts › adds"]);
+    feed(&store, "2", "main", &["admin/cart.spec.ts › adds"]);
+    assert_eq!(
+        ["cart.spec.ts › adds", "admin/cart.spec.ts › adds"].map(|test| strip(&store, test, "main")),
+        ["F", "."]
+    );
+}
+
+#[test]
+fn retention_spares_the_run_that_was_just_recorded() {
+    let store = Store::empty().unwrap();
+    for (tag, branch) in [("1", "main"), ("2", "main"), ("3", "feature")] {
+        feed(&store, tag, branch, &["A.one"]);
+        store.forget_old_runs(2, "main").unwrap();
+    }
+    assert_eq!(store.runs_tagged("3").unwrap().len(), 1);
+}
+
+#[test]
 fn a_test_keeps_its_past_when_its_runner_names_it_otherwise() {
     let store = Store::empty().unwrap();
     feed(

@@ -143,11 +143,15 @@ pub fn provider_name(settings: &Settings) -> String {
     }
 }
 
+fn provider_named(name: &str) -> Result<Connect> {
+    let Some((_, connect)) = PROVIDERS.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) else {
+        bail!("there is no provider `{name}`; use auto, none, {}", PROVIDERS.map(|(name, _)| name).join(", "));
+    };
+    Ok(connect)
+}
+
 impl Seat {
-    fn of(name: &str, model: &str, settings: &Settings) -> Result<Self> {
-        let Some((_, connect)) = PROVIDERS.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) else {
-            bail!("there is no provider `{name}`; use auto, none, {}", PROVIDERS.map(|(name, _)| name).join(", "));
-        };
+    fn of(connect: Connect, model: &str, settings: &Settings) -> Result<Self> {
         let provider = connect(settings, model)?;
         let free = provider.is_self_hosted().then_some(Price { input: 0.0, output: 0.0 });
         Ok(Self { provider, model: model.to_owned(), price: settings.prices.get(model).copied().or(free) })
@@ -161,11 +165,21 @@ impl Model {
         if name == "none" {
             return Ok(None);
         }
-        let mut seats = vec![Seat::of(&name, model, settings)?];
-        if !settings.fallback_provider.is_empty() {
+        let first = Seat::of(provider_named(&name)?, model, settings);
+        let seats = if settings.fallback_provider.is_empty() {
+            vec![first?]
+        } else {
             ensure!(!settings.fallback_model.is_empty(), "`fallback_provider` needs a `fallback_model`");
-            seats.push(Seat::of(&settings.fallback_provider, &settings.fallback_model, settings)?);
-        }
+            match (first, Seat::of(provider_named(&settings.fallback_provider)?, &settings.fallback_model, settings)) {
+                (Ok(first), Ok(fallback)) => vec![first, fallback],
+                (Ok(only), Err(error)) | (Err(error), Ok(only)) => {
+                    static TOLD: std::sync::Once = std::sync::Once::new();
+                    TOLD.call_once(|| warn(&format!("only {} is asked, since {error:#}", only.model)));
+                    vec![only]
+                }
+                (Err(error), Err(_)) => return Err(error),
+            }
+        };
         Ok(Some(Self { seats, ledger: Ledger::new(root, settings) }))
     }
 

@@ -20,7 +20,8 @@ impl Gatekeeper {
         let it = &self.thresholds;
         let is_ordinary = !matches_any(&it.critical, test);
         let is_rare = f64::from(self.failed) < it.min_failure_rate * f64::from(self.tests);
-        let is_switched_off = self.switched_off.iter().any(|off| off.names(&TestId::parse(test)));
+        // A failure notice names its tests less fully than a report does.
+        let is_switched_off = self.switched_off.iter().any(|off| off.may_be(&TestId::parse(test)));
         let is_limited = it.batches_per_hour > 0 && self.recent_batches >= it.batches_per_hour as usize;
         let rules = [
             (!it.enabled, "`thresholds.enabled` is off."),
@@ -59,7 +60,9 @@ mod tests {
         for class in [Class::New, Class::Persistent, Class::Flaky, Class::Recurring] {
             assert_eq!(objection("", "shop.Cart.pays", class), "queued");
         }
-        assert!(objection("", "shop.Cart.off", Class::New).contains("switched off"));
+        for name in ["shop.Cart.off", "off"] {
+            assert!(objection("", name, Class::New).contains("switched off"));
+        }
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! `quarantine.json`, the list of tests that run without failing the build.
 
+use crate::report::TestRun;
 use crate::settings::{MAX_QUARANTINE_DAYS, Settings};
 use crate::test_id::TestId;
 use anyhow::{Context, Result, ensure};
@@ -68,7 +69,14 @@ impl Entry {
     }
 
     pub fn names(&self, test: &TestId) -> bool {
-        TestId::parse_loosely(&self.test_id).names(test)
+        TestId::parse_loosely(&self.test_id).surely_names(test)
+    }
+
+    /// A name that fits several of a run's tests stands for none of them, unless it is one's own in full.
+    pub fn singles_out(&self, test: &TestId, run: &TestRun) -> bool {
+        let (name, wanted) = (TestId::parse_loosely(&self.test_id), test.without_project());
+        let mut named = run.results.iter().filter(|it| name.surely_names(&it.id));
+        self.names(test) && (name.without_project() == wanted || named.all(|it| it.id.without_project() == wanted))
     }
 }
 

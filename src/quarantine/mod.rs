@@ -87,26 +87,60 @@ impl Change {
 /// The failed tests, if every one is in quarantine and nothing else went wrong.
 pub fn excused<'a>(run: &'a TestRun, file: &File, now: Timestamp) -> Option<Vec<&'a TestId>> {
     let failed: Vec<&TestId> = run.results.iter().filter(|it| it.status == Status::Failed).map(|it| &it.id).collect();
-    let are_excused = !failed.is_empty() && failed.iter().all(|test| file.entry_for(test, now).is_some());
+    let is_listed = |test: &&TestId| file.quarantined.iter().any(|it| it.is_active(now) && it.singles_out(test, run));
+    let are_excused = !failed.is_empty() && failed.iter().all(is_listed);
     (are_excused && run.errors.is_empty()).then_some(failed)
 }
 
 impl Quarantine<'_> {
     pub fn overview(&self) -> Result<Overview> {
-        let read = || File::read(self.root, self.settings);
-        let (quarantined, expired) = read()?.quarantined.into_iter().partition(|entry| entry.is_active(self.now));
+        let entries = File::read(self.root, self.settings)?.quarantined;
+        let (quarantined, expired) = entries.into_iter().partition(|entry| entry.is_active(self.now));
+        let on_the_way =
+            self.unmerged()?.into_iter().map(|(change, note)| OnTheWay { change: change.to_string(), note }).collect();
+        let proposals = self.store.proposals()?.into_iter().filter(|it| self.awaits_answer(it)).collect();
+        Ok(Overview { quarantined, expired, proposals, on_the_way })
+    }
+
+    /// The changes that this checkout's file lacks, each with its letter's note.
+    fn unmerged(&self) -> Result<Vec<(Change, String)>> {
         let (mut on_the_way, mut subjects) = (Vec::new(), std::collections::HashSet::new());
         for letter in self.store.waiting_letters()?.into_iter().chain(self.store.ended_letters(1000)?) {
             if let Action::Quarantine(change) = &letter.action
                 && subjects.insert(letter.subject)
                 && letter.ended_at.is_none_or(|time| time + days(7) > self.now)
-                && read()?.with(change, self.now)?.is_some()
+                && File::read(self.root, self.settings)?.with(change, self.now)?.is_some()
             {
-                on_the_way.push(OnTheWay { change: change.to_string(), note: letter.note });
+                on_the_way.push((change.clone(), letter.note));
             }
         }
-        let proposals = self.store.proposals()?.into_iter().filter(|it| self.awaits_answer(it)).collect();
-        Ok(Overview { quarantined, expired, proposals, on_the_way })
+        Ok(on_the_way)
+    }
+
+    /// The tests in the file, and those that are on their way there.
+    pub fn listed(&self) -> Result<Vec<String>> {
+        let added = self.unmerged()?.into_iter().filter_map(|(change, _)| match change {
+            Change::Add { entry } => Some(*entry),
+            Change::Remove { .. } | Change::Expire => None,
+        });
+        let entries = File::read(self.root, self.settings)?.quarantined.into_iter().chain(added);
+        Ok(Vec::from_iter(entries.map(|entry| entry.test_id).collect::<std::collections::BTreeSet<_>>()))
+    }
+
+    /// A person's `add` or `remove` also answers the proposal, whether it waits or is yet to come.
+    pub fn settle(&self, test: &str, state: Decision, by: &str) -> Result<()> {
+        self.store.withdraw(&format!("proposal {test}"))?;
+        let (test, reason) = (test.to_owned(), String::new());
+        let proposal = Proposal {
+            test,
+            reason,
+            flakiness_score: 0.0,
+            proposed_at: self.now,
+            state,
+            decided_at: None,
+            decided_by: None,
+        };
+        self.close(proposal, state, Some(by))
     }
 
     fn awaits_answer(&self, proposal: &Proposal) -> bool {
@@ -209,11 +243,13 @@ impl Quarantine<'_> {
         })
     }
 
-    /// A proposal for a test that has since broken must not be approved.
+    /// A proposal for a test that has since broken must not be approved. If the test recovers, it is proposed anew.
     pub fn withdraw(&self, test: &str) -> Result<()> {
         self.store.withdraw(&format!("proposal {test}"))?;
-        let pending = self.store.proposal(test)?.filter(|proposal| proposal.state == Decision::Pending);
-        pending.map_or(Ok(()), |proposal| self.close(proposal, Decision::Lapsed, None))
+        if self.store.forget_pending_proposal(test)? {
+            self.store.withdraw(&format!("message on the proposal for {test}"))?;
+        }
+        Ok(())
     }
 
     pub fn post(&self, change: &Change) -> Result<()> {
@@ -243,6 +279,24 @@ impl Quarantine<'_> {
 mod tests {
     use super::*;
     use jiff::SignedDuration;
+
+    #[test]
+    fn an_entry_excuses_no_namesake() {
+        let excuses = |entry: &str, failed: &str, passed: &str| {
+            let result = |name, status| crate::report::TestResult::new(TestId::parse(name), status, "");
+            let run = TestRun::of(vec![result(failed, Status::Failed), result(passed, Status::Passed)]);
+            let mut file = File::default();
+            let expires_at = Timestamp::UNIX_EPOCH + DAY;
+            file.quarantined.push(Entry { test_id: entry.into(), expires_at, ..Entry::default() });
+            excused(&run, &file, Timestamp::UNIX_EPOCH).is_some()
+        };
+        assert!(excuses("tests/cart.spec.ts:adds it", "[a] › cart.spec.ts › adds it", "[b] › cart.spec.ts › adds it"));
+        assert!(excuses("cart.spec.ts › adds", "cart.spec.ts › adds", "e2e/cart.spec.ts › adds"));
+        assert!(excuses("pays", "shop.Cart.pays", "shop.Cart.adds"));
+        assert!(!excuses("cart.spec.ts › adds", "admin/cart.spec.ts › adds", "other"));
+        assert!(!excuses("admin/cart.spec.ts › adds", "cart.spec.ts › adds", "other"));
+        assert!(!excuses("Cart.pays", "admin.Cart.pays", "shop.Cart.pays"));
+    }
 
     #[test]
     fn a_proposal_lapses_and_an_approved_one_ends_after_one_reminder() {

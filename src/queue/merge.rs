@@ -1,12 +1,37 @@
-//! Joins the handoffs that the shards of a build wrote, so that the build still gets one pull request.
+//! Joins the handoffs of a build that comes in parts, so that the build still gets one pull request.
 
 use super::{Evidence, Handoff, Issue, Queue, evidence_beside};
 use crate::report::artifacts::has_extension;
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+impl Handoff {
+    fn join(&mut self, part: Self) {
+        add_new(&mut self.automation_issues, part.automation_issues);
+        add_new(self.other_failures.get_or_insert_default(), part.other_failures.unwrap_or_default());
+    }
+}
 
 impl Queue {
+    /// Loses no handoff that waits under the same tag: one of the same code is joined, and another is left alone.
+    pub fn add(&self, mut part: Handoff, mut evidence: Evidence) -> Result<PathBuf> {
+        static ADDING: Mutex<()> = Mutex::new(());
+        let _turn = ADDING.lock();
+        let code = |it: &Handoff| [&it.branch, &it.commit].map(|name| name.clone().unwrap_or_default());
+        let waiting = |path: &Path| Handoff::parse(&std::fs::read(path).ok()?).ok();
+        let mut path = self.path_of(&part.build_tag);
+        if waiting(&path).is_some_and(|other| code(&other) != code(&part)) {
+            path = self.path_of(&format!("{}-{:.8}", part.build_tag, crate::files::digest(&code(&part))));
+        }
+        if let Some(mut whole) = waiting(&path) {
+            whole.join(part);
+            evidence.tests.extend(Evidence::read(&evidence_beside(&path)).tests);
+            part = whole;
+        }
+        Self::write_to(path, &part, &evidence)
+    }
     /// Moves the other queues' handoffs here, one for each build. `hold` sees each whole one first.
     /// Gives each file written, and its number of failures.
     pub fn absorb(
@@ -36,8 +61,7 @@ impl Queue {
                 file.display(),
                 part.build_tag
             );
-            add_new(&mut whole.automation_issues, part.automation_issues);
-            add_new(whole.other_failures.get_or_insert_default(), part.other_failures.unwrap_or_default());
+            whole.join(part);
             all_evidence.tests.extend(evidence.tests);
         }
 

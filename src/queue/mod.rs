@@ -29,7 +29,10 @@ fn evidence_beside(handoff: &Path) -> PathBuf {
 
 impl Queue {
     pub fn write(&self, handoff: &Handoff, evidence: &Evidence) -> Result<PathBuf> {
-        let path = self.path_of(&handoff.build_tag);
+        Self::write_to(self.path_of(&handoff.build_tag), handoff, evidence)
+    }
+
+    fn write_to(path: PathBuf, handoff: &Handoff, evidence: &Evidence) -> Result<PathBuf> {
         // The evidence goes first, since a healer may start as soon as the handoff appears.
         if evidence.tests.is_empty() {
             _ = std::fs::remove_file(evidence_beside(&path));

@@ -4,7 +4,7 @@ use super::TestRun;
 use crate::test_id::TestId;
 use crate::text::regex;
 use std::collections::HashMap;
-use std::io::{Read, Seek, SeekFrom};
+
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use walkdir::WalkDir;
@@ -25,21 +25,6 @@ pub fn has_extension(file: &Path, extensions: &[&str]) -> bool {
 
 pub fn modified(file: &Path) -> Option<SystemTime> {
     file.metadata().ok()?.modified().ok()
-}
-
-/// When the run began, as far as its reports tell: a copied file's own time may be far later.
-pub fn started(reports: &[PathBuf]) -> Option<jiff::Timestamp> {
-    const END_BYTES: u64 = 16 << 10;
-    let told_in = |report: &Path| {
-        let (mut file, mut ends) = (std::fs::File::open(report).ok()?, Vec::new());
-        file.by_ref().take(END_BYTES).read_to_end(&mut ends).ok()?;
-        file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(END_BYTES))).ok()?;
-        file.take(END_BYTES).read_to_end(&mut ends).ok()?;
-        let pattern = regex!(r#"(?:"(?:startTime|timestamp|start)"\s*:\s*|(?:timestamp|started-at)=)"([\dT:.+-]+Z?)""#);
-        pattern.captures_iter(&String::from_utf8_lossy(&ends)).filter_map(|found| found[1].parse().ok()).min()
-    };
-    let files = reports.iter().filter(|it| it.is_file() || it.is_dir()).flat_map(|it| files_under(it).take(20));
-    files.flat_map(|file| [told_in(&file), modified(&file).and_then(|time| time.try_into().ok())]).flatten().min()
 }
 
 /// A file that `named_in` gives by a relative path, or by a path of the machine that ran the tests.

@@ -10,6 +10,7 @@ mod jarvis;
 mod junit;
 mod merge;
 mod mocha;
+pub mod origin;
 mod outline;
 mod playwright;
 mod reading;

@@ -1,4 +1,4 @@
-//! `locmend serve`: an HTTP front that only reads and accepts, and three threads that do the work.
+//! `locmend serve`: an HTTP front that only reads and accepts, and four threads that do the work.
 
 mod http;
 mod pages;
@@ -15,6 +15,7 @@ use crate::settings::Settings;
 use crate::store::Store;
 use anyhow::{Context, Result};
 use http::access::Access;
+use std::collections::HashMap;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -33,6 +34,10 @@ pub struct Service {
     writer: Mutex<Store>,
     /// The tag of the build that is being healed.
     healing: Mutex<Option<String>>,
+    /// What came of the last turn of each handoff that still waits.
+    turns: Mutex<HashMap<PathBuf, String>>,
+    /// The repository's own files in the queue's folder.
+    tracked: Vec<PathBuf>,
     /// The outbox has news.
     has_mail: AtomicBool,
     /// The forge is to be asked about the open pull requests.
@@ -69,6 +74,8 @@ impl Service {
         let (reader, writer) = (Store::open(&root)?.into(), Store::open(&root)?.into());
         let (has_mail, wants_news, wants_retry) = (true.into(), false.into(), false.into());
         Ok(Self {
+            turns: Mutex::default(),
+            tracked: Git::tracked(&queue.folder),
             root,
             settings,
             queue,
@@ -93,6 +100,7 @@ impl Service {
         let listener = listener
             .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.address))?;
         crate::process::catch_interrupts()?;
+        self.drop_orphaned_uploads(&locked(&self.writer))?;
         let service = Arc::new(self);
         let threads = work::start(&service)?;
         announce(listener.local_addr()?);
@@ -102,6 +110,10 @@ impl Service {
             _ = thread.join();
         }
         served
+    }
+
+    fn handoffs(&self) -> Vec<PathBuf> {
+        self.queue.waiting(None, &self.tracked)
     }
 
     fn courier<'a>(&'a self, store: &'a Store) -> Courier<'a> {

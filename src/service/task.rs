@@ -85,7 +85,7 @@ impl Task {
     /// A trigger, or a failure notice. Other keys, `reportUrl` among them, are ignored.
     pub fn of_webhook(body: &[u8], redactor: &Redactor) -> Result<Self> {
         let json: Value = serde_json::from_slice(body).context("the body is not JSON")?;
-        if json.get("failures").is_some() {
+        if json.get("failures").is_some_and(|it| it.is_array() || json["trigger"].is_null()) {
             return Notice::of(&json, redactor).map(Self::Notice);
         }
         let trigger = Trigger::deserialize(&json["trigger"]).ok();

@@ -59,6 +59,8 @@ pub struct Queued {
     pub build_tag: String,
     pub tests: Vec<String>,
     pub is_healing: bool,
+    /// What came of its last turn.
+    pub note: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -91,8 +93,10 @@ impl Service {
                 .map(|cluster| self.with_status(store, &run, cluster, healing.as_deref()));
             Ok(RunView { causes: causes.collect::<Result<_>>()?, run, total_causes })
         };
-        let handoffs = self.queue.waiting(None, &[]).into_iter().take(SHOWN_HANDOFFS);
-        let queue = handoffs.filter_map(|path| Handoff::parse(&std::fs::read(path).ok()?).ok()).map(|handoff| Queued {
+        let handoffs = self.handoffs().into_iter().take(SHOWN_HANDOFFS);
+        let read = handoffs.filter_map(|path| Some((Handoff::parse(&std::fs::read(&path).ok()?).ok()?, path)));
+        let queue = read.map(|(handoff, path)| Queued {
+            note: locked(&self.turns).get(&path).cloned(),
             is_healing: healing.as_ref() == Some(&handoff.build_tag),
             tests: handoff.automation_issues.into_iter().take(SHOWN_TESTS).map(|issue| issue.test_name).collect(),
             build_tag: handoff.build_tag,

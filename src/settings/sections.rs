@@ -64,6 +64,7 @@ pub struct Serve {
     pub listen: String,
     pub reports: String,
     pub schedule: String,
+    pub clone_dir: String,
     pub install_command: String,
     pub max_upload_mb: u32,
     pub requests_per_minute: u32,

@@ -15,6 +15,8 @@ pub type TestKey = u32;
 
 /// Builds that run side by side end out of order. Over a longer time, a lower number means that the counter was reset.
 const LONGEST_OVERTAKING: SignedDuration = SignedDuration::from_hours(24);
+/// A build that is further behind than this, and did not start earlier, is counted by another counter.
+const MOST_OVERTAKERS: u32 = 10;
 /// Of each workflow on the default branch, these many runs outlast all other runs.
 const PROTECTED_RUNS: u32 = 100;
 
@@ -107,9 +109,16 @@ impl Store {
             return Ok(known);
         }
         let overtaker: Option<i64> = self.connection.query_row(
-            "SELECT min(at) FROM runs WHERE branch = ? AND workflow = ? AND at > ?
-             AND tag NOT GLOB '*[^0-9]*' AND CAST(tag AS INTEGER) > ?",
-            params![branch, workflow, (at - LONGEST_OVERTAKING).as_microsecond(), tag.parse::<u32>().ok()],
+            "SELECT min(at) FROM runs WHERE branch = ?1 AND workflow = ?2 AND at > ?3 AND tag NOT GLOB '*[^0-9]*'
+             AND CAST(tag AS INTEGER) > ?4 AND (CAST(tag AS INTEGER) <= ?4 + ?5 OR started_at > ?6)",
+            params![
+                branch,
+                workflow,
+                (at - LONGEST_OVERTAKING).as_microsecond(),
+                tag.parse::<u32>().ok(),
+                MOST_OVERTAKERS,
+                started_at.as_microsecond()
+            ],
             |row| row.get(0),
         )?;
         let at = overtaker.map_or(at.as_microsecond(), |later| at.as_microsecond().min(later - 1));
@@ -153,6 +162,9 @@ impl Store {
             if let [name] = Vec::from_iter(names)[..] {
                 // Another shard of this run may have told the old name, and may tell it again.
                 if !in_this_run.contains(key) {
+                    let renaming =
+                        "UPDATE OR IGNORE proposals SET test = ? WHERE test = (SELECT name FROM tests WHERE id = ?)";
+                    self.change(renaming, params![name, key])?;
                     self.change("UPDATE tests SET name = ? WHERE id = ?", params![name, key])?;
                 }
                 taken.insert(name, key);
@@ -256,7 +268,7 @@ impl Store {
                 return Ok(());
             }
             self.change(
-                "DELETE FROM runs WHERE id IN (SELECT id FROM runs ORDER BY
+                "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE id < (SELECT max(id) FROM runs) ORDER BY
                      branch = ? AND row_number() OVER (PARTITION BY branch, workflow ORDER BY at DESC) <= ?, at LIMIT ?)",
                 params![default_branch, PROTECTED_RUNS, stored - max_runs + max_runs / 20],
             )?;

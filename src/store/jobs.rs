@@ -64,6 +64,10 @@ impl Store {
         Ok(self.row("SELECT count(*) FROM jobs WHERE ended_at IS NULL", [], |row| Ok(row.get(0)?))?.unwrap_or_default())
     }
 
+    pub fn pending_tasks(&self) -> Result<Vec<String>> {
+        self.rows("SELECT task FROM jobs WHERE ended_at IS NULL", [], |row| Ok(row.get(0)?))
+    }
+
     pub fn last_job_end(&self) -> Result<Option<Timestamp>> {
         self.row("SELECT ended_at FROM jobs WHERE ended_at IS NOT NULL ORDER BY id DESC", [], |row| {
             time(row, "ended_at")
@@ -83,7 +87,7 @@ impl Store {
         })
     }
 
-    /// By name, the stamp that each had when it was last read.
+    /// By name, how each was when it was last read.
     pub fn watched_reports(&self) -> Result<HashMap<String, String>> {
         Ok(self.rows("SELECT name, stamp FROM watched_reports", [], |row| Ok(row.try_into()?))?.into_iter().collect())
     }

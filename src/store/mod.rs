@@ -70,14 +70,33 @@ fn is_damage(error: &anyhow::Error) -> bool {
     matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
 }
 
+fn set_aside(path: &Path) -> bool {
+    let is_moved = std::fs::rename(path, path.with_extension("damaged")).is_ok();
+    if is_moved {
+        crate::progress::warn(&format!("{} is damaged, so baselines and history start anew", path.display()));
+    }
+    is_moved
+}
+
 impl Store {
+    /// Damage deep in the file shows only in use. `work`, which opens the store, then runs again with a new one.
+    pub fn despite_damage<T>(repository: &Path, work: impl Fn() -> Result<T>) -> Result<T> {
+        let is_unserved = || matches!(crate::files::lock(repository, "serve.lock"), Ok(Some(_)));
+        match work() {
+            Err(error) if is_damage(&error) && is_unserved() && set_aside(&path_in(repository)) => work(),
+            Err(error) if is_damage(&error) => {
+                Err(error.context(format!("stop the service, and delete {}", path_in(repository).display())))
+            }
+            result => result,
+        }
+    }
+
     pub fn open(repository: &Path) -> Result<Self> {
         let path = crate::files::state_folder(repository)?.join(FILE_NAME);
         let open = || Connection::open(&path).map_err(Into::into).and_then(Self::migrate);
         let mut opened = open();
         // A CI cache would hand a damaged file on from build to build.
-        if opened.as_ref().is_err_and(is_damage) && std::fs::rename(&path, path.with_extension("damaged")).is_ok() {
-            crate::progress::warn(&format!("{} is damaged, so baselines and history start anew", path.display()));
+        if opened.as_ref().is_err_and(is_damage) && set_aside(&path) {
             opened = open();
         }
         opened.with_context(|| {
@@ -116,11 +135,14 @@ impl Store {
         Ok(Self { connection })
     }
 
-    /// For a dry run: the store as it is, where nothing that is written will last.
+    /// For a dry run: a temporary copy, so that no other process has to wait for it.
     pub fn rehearsal(repository: &Path) -> Result<Self> {
-        let store = Self::open_or_empty(repository)?;
-        store.connection.execute_batch("BEGIN IMMEDIATE")?;
-        Ok(store)
+        let mut copy = Connection::open("")?;
+        if let Some(original) = Self::open_if_present(repository)? {
+            let backup = rusqlite::backup::Backup::new(&original.connection, &mut copy)?;
+            backup.run_to_completion(i32::MAX, Duration::from_millis(10), None)?;
+        }
+        Self::migrate(copy)
     }
 
     /// For commands that only read, and should leave no file behind.
@@ -182,6 +204,37 @@ mod tests {
         crate::files::write_atomically(&path_in(folder.path()), &[b'x'; 4096]).unwrap();
         Store::open(folder.path()).unwrap().keep("main", &TestId::parse("A.one"), green("pass-01")).unwrap();
         assert!(folder.path().join(".locmend/locmend.damaged").exists());
+    }
+
+    #[test]
+    fn damage_that_shows_only_in_use_is_set_aside_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let record = || {
+            let build = crate::history::tests::build("1", "main");
+            Store::open(folder.path())?.record(&build, &[], Timestamp::now())
+        };
+        record().unwrap();
+        let mut bytes = std::fs::read(path_in(folder.path())).unwrap();
+        let query = "SELECT rootpage FROM sqlite_master WHERE name = 'runs'";
+        let page: u16 = Store::open(folder.path()).unwrap().connection.query_row(query, [], |row| row.get(0)).unwrap();
+        bytes[usize::from(page - 1) * 4096..][..4096].fill(b'x');
+        std::fs::write(path_in(folder.path()), bytes).unwrap();
+        assert!(record().is_err());
+        assert_eq!(Store::despite_damage(folder.path(), record).unwrap().build.tag, "1");
+    }
+
+    #[test]
+    fn a_rehearsal_sees_the_past_leaves_no_trace_and_locks_nobody_out() {
+        let (folder, feed) = (tempfile::tempdir().unwrap(), |store: &Store, tag| {
+            crate::history::tests::feed(store, tag, "main", &["a"])
+        });
+        let store = Store::open(folder.path()).unwrap();
+        feed(&store, "1");
+        let rehearsal = Store::rehearsal(folder.path()).unwrap();
+        feed(&rehearsal, "2");
+        feed(&store, "3");
+        let last_two = |it: &Store| Vec::from_iter(it.latest_runs(2).unwrap().into_iter().map(|run| run.build.tag));
+        assert_eq!([last_two(&rehearsal), last_two(&store)], [["2", "1"], ["3", "1"]]);
     }
 
     #[test]

@@ -62,6 +62,12 @@ impl Store {
         self.row(query, [subject], |row| Ok(row.get(0)?))
     }
 
+    /// The subjects of the retries that this run has had.
+    pub fn ended_retries(&self, run: i64) -> Result<Vec<String>> {
+        let query = "SELECT subject FROM outbox WHERE run = ? AND ended_at IS NOT NULL AND subject GLOB 'retry *'";
+        self.rows(query, [run], |row| Ok(row.get(0)?))
+    }
+
     pub fn newest_waiting_retry(&self) -> Result<Option<i64>> {
         let query = "SELECT id FROM outbox WHERE ended_at IS NULL AND subject GLOB 'retry *' ORDER BY id DESC";
         self.row(query, [], |row| Ok(row.get(0)?))

@@ -47,6 +47,11 @@ impl Store {
         self.rows("SELECT * FROM proposals ORDER BY proposed_at DESC, test", [], read)
     }
 
+    /// Whether there was one.
+    pub fn forget_pending_proposal(&self, test: &str) -> Result<bool> {
+        Ok(self.change("DELETE FROM proposals WHERE test = ? AND decided_at IS NULL", [test])? > 0)
+    }
+
     pub fn forget_proposals_before(&self, time: Timestamp) -> Result<()> {
         self.change("DELETE FROM proposals WHERE decided_at < ?", [time.as_microsecond()]).map(drop)
     }

@@ -73,6 +73,10 @@ impl Timeline {
         tests
     }
 
+    pub fn last_run_held(&self, test: TestKey) -> bool {
+        self.runs.first().is_some_and(|(_, ran)| ran.contains(test))
+    }
+
     /// Whether it was in one of the last few runs, as a deleted test is not.
     pub fn still_runs(&self, test: TestKey) -> bool {
         self.runs.iter().take(20).any(|(_, ran)| ran.contains(test))

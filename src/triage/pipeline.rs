@@ -26,6 +26,8 @@ use std::path::Path;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode<'a> {
     Whole,
+    /// More reports of this build may have come, or may follow. Each is judged as it comes.
+    Instalment,
     /// One part of a build, kept in this folder until `merge` judges the whole.
     Shard(&'a Path),
     DryRun,
@@ -98,13 +100,19 @@ impl Triage<'_> {
         let mut rows: Vec<Row> =
             failures.iter().zip(&causes_of).map(|(it, cause)| Row::of(it, cause, &redactor)).collect();
 
-        let recorded = self.store().and_then(|store| {
+        let record = || {
+            let store = self.store()?;
             let ids = causes_of.iter().map(|cause| cause.id.as_str());
             let run = history::record(&store, &self.build, &history::entries(run, ids, &redactor), &causes)?;
             store.keep_contracts(branches.base(), &shapes)?;
             store.forget_old_runs(settings.history.max_runs, &branches.default)?;
             Ok((RunAnalysis::of(&store, run, &branches.default)?, store))
-        });
+        };
+        let recorded = if matches!(self.mode, Mode::Whole | Mode::Instalment) {
+            Store::despite_damage(root, record)
+        } else {
+            record()
+        };
         let recorded = or_warn(recorded, "the run is not recorded, and no action is taken", &redactor);
         if !matches!(self.mode, Mode::Shard(_)) {
             self.apply_thresholds(recorded.as_ref(), &mut rows, &mut failures)?;
@@ -146,7 +154,7 @@ impl Triage<'_> {
 
     fn store(&self) -> Result<Store> {
         match self.mode {
-            Mode::Whole => Store::open(self.root),
+            Mode::Whole | Mode::Instalment => Store::open(self.root),
             Mode::Shard(folder) => Store::open(folder),
             Mode::DryRun => Store::rehearsal(self.root),
         }
@@ -190,13 +198,18 @@ impl Triage<'_> {
         let extracts = evidence::extracts(failures, self.root, branches, redactor);
         let mut handoff = Handoff::new(&self.build.tag, failures, causes, redactor);
         (handoff.commit, handoff.branch) = (self.build.commit.clone(), branches.built.clone());
-        let path = shards_queue.as_ref().unwrap_or(self.queue).write(&handoff, &extracts)?;
+        let queue = shards_queue.as_ref().unwrap_or(self.queue);
+        let path = if self.mode == Mode::Instalment {
+            queue.add(handoff, extracts)
+        } else {
+            queue.write(&handoff, &extracts)
+        }?;
         Ok(Some(crate::files::shown_from(self.root, &path)))
     }
 
     fn keep_baselines(&self, run: &TestRun, branches: &Branches, redactor: &mut Redactor) -> Result<usize> {
         let state = match self.mode {
-            Mode::Whole => self.root,
+            Mode::Whole | Mode::Instalment => self.root,
             Mode::Shard(folder) => folder,
             Mode::DryRun => return Ok(0),
         };

@@ -2,7 +2,7 @@
 
 mod saved;
 
-use crate::checkout::git::Git;
+use crate::checkout::git::{Git, is_commit};
 use crate::checkout::{Branches, Checkout};
 use crate::heal::outcome::Outcome;
 use crate::heal::precedent::Precedents;
@@ -110,7 +110,8 @@ impl<'a> Worker<'a> {
             "{} has no git commit to build on; heal with --apply or --dry-run",
             self.checkout.root.display()
         );
-        if let Some((built, _)) = taken.handoff.commit.as_ref().zip(head.as_ref()).filter(|(built, head)| built != head)
+        if let Some((built, _)) =
+            taken.handoff.commit.as_ref().zip(head.as_ref()).filter(|(built, head)| !is_commit(built, head))
         {
             warn(&format!(
                 "the build was of commit {built:.10}, and this checkout is at another; the fixes go on top of this one"

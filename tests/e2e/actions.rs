@@ -103,6 +103,15 @@ fn another_branch_and_an_overtaken_build_raise_nothing() {
 }
 
 #[test]
+fn a_waiting_issue_gives_way_only_to_a_run_of_its_own_test() {
+    let project = Project::scripted();
+    let builds = [(1, "total", WRONG_TOTAL), (2, "other", ""), (3, "total", "")];
+    let waiting =
+        builds.map(|(tag, test, error)| actions(&json_of(&mut project.build(tag, &[(test, error)]))).concat());
+    assert_eq!(waiting, ["issue waits", "issue waits", ""]);
+}
+
+#[test]
 fn suspected_faults_are_retried_two_at_a_time_and_three_times_a_day() {
     let project = Project::scripted();
     project.rename("0", &[]);
@@ -116,6 +125,7 @@ fn suspected_faults_are_retried_two_at_a_time_and_three_times_a_day() {
     assert_eq!(retries(json_of(&mut project.build(1, &faults))), ["retry waits"; 2]);
     assert_eq!(retries(project.ask(&["actions", "deliver"])), ["retry done"; 2]);
     assert_eq!(project.ask(&["analyze"])["flaky"], 2);
+    assert_eq!(retries(json_of(project.build(1, &faults).arg("--retry"))), [""; 0]);
     let later = |tag| retries(json_of(project.build(tag, &faults[..1]).arg("--retry").envs([NO_COOLDOWN]))).concat();
     assert_eq!([2, 3, 4].map(later), ["retry done", "retry done", "retry waits"]);
 }

@@ -115,7 +115,7 @@ fn a_test_reporters_runs_are_imported_page_by_page_and_once() {
                 let runs: Value = (0..130).rev().skip(offset).take(limit).map(run).collect();
                 Response::from_json(200, &json!({"runs": runs, "total": 130, "hasMore": offset + limit < 130}))
             }
-            (Some(id), None, None) if id.len() == 37 => {
+            (Some(id), None, None) if id.len() == 37 && !id.ends_with("020") => {
                 let number: usize = id[25..].parse().unwrap();
                 let status = ["passed", "timedOut", "passed", "skipped"][number % 4];
                 let results = json!([{"testId": "tests/shop.spec.ts:cart > adds", "status": status, "retries": 0, "errorMessage": null}]);
@@ -129,7 +129,7 @@ fn a_test_reporters_runs_are_imported_page_by_page_and_once() {
         |limit| json_of(project.locmend(&["import", "--limit", limit]).env("TEST_REPORTER_URL", reporter.url()));
     assert_eq!(
         [import("3"), import("500")],
-        [json!({"imported": 3, "known": 0}), json!({"imported": 127, "known": 3})]
+        [json!({"imported": 3, "known": 0, "unreadable": 0}), json!({"imported": 126, "known": 3, "unreadable": 1})]
     );
     let flaky = project.ask(&["scan"])["tests"][0].take();
     assert!(flaky["test_id"] == "tests/shop.spec.ts › cart › adds" && text(&flaky["recent"]).ends_with("..F..F"));

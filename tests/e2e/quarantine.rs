@@ -73,13 +73,33 @@ fn auto_approval_asks_nobody_and_a_rejection_is_not_asked_about_again() {
 }
 
 #[test]
+fn a_proposal_gives_way_to_a_break_and_to_a_persons_own_decision() {
+    let project = Project::scripted();
+    let github = GitHub::start(&project.add_bare_remote());
+    let quarantine = |arguments: &[&str]| json_of(project.locmend(&["quarantine"]).args(arguments).envs(github.env()));
+    let proposals_after = |tag: u32, error: &str| {
+        json_of(project.build(tag, &[("flips", error)]).env("LOCMEND_ACTIONS_COOLDOWN_MINUTES", "0"));
+        quarantine(&["list"])["proposals"].as_array().unwrap().len()
+    };
+    project.live_through("flips", ".F.F.F.F.");
+    let builds = [(10, ""), (11, ASSERTION), (12, ASSERTION), (13, ASSERTION), (14, "")];
+    assert_eq!(builds.map(|(tag, error)| proposals_after(tag, error)), [1, 1, 1, 0, 1]);
+
+    quarantine(&["add", "flips"]);
+    assert_eq!(proposals_after(15, ""), 0);
+    quarantine(&["remove", "flips"]);
+    assert_eq!((proposals_after(16, ""), quarantine(&["list"])["on_the_way"].take()), (0, json!([])));
+}
+
+#[test]
 fn the_manuals_snippet_makes_playwright_skip_a_quarantined_test() {
     let project = Project::new(Example::Playwright, "http://127.0.0.1:1");
     let manual = include_str!("../../docs/quarantine.md");
     project.write("quarantine.ts", manual.split_once("```ts\n").unwrap().1.split_once("```").unwrap().0);
-    let tests = "test.describe('cart', () => { test('adds', () => { throw 1; }); test('also adds', () => {}); });";
+    let tests = "test.describe('cart', () => { test('adds', () => { throw 1; }); test('also adds', () => {}); test('pays', () => { throw 1; }); });";
     project.write("tests/own.spec.ts", format!("import {{ test }} from '../quarantine';\n{tests}"));
     project.ask(&["quarantine", "add", "own.spec.ts › cart › adds"]);
+    project.ask(&["quarantine", "add", "tests/own.spec.ts:cart > pays"]);
     let stats = project.read(project.run_suite(&["own"])).parse::<Value>().unwrap()["stats"].take();
-    assert_eq!(json!([stats["skipped"], stats["expected"], stats["unexpected"]]), json!([1, 1, 0]));
+    assert_eq!(json!([stats["skipped"], stats["expected"], stats["unexpected"]]), json!([2, 1, 0]));
 }

@@ -60,6 +60,7 @@ fn a_token_guards_reading_too_and_bodies_and_rates_are_limited() {
             [401, 401, 200]
         );
     }
+    assert_eq!(described(service.request("GET", "/api/jobs/1").with_header("x-webhook-secret", SECRET)).status, 404);
     let forged = service.request("GET", "/status").with_header("cookie", "locmend_session=9999999999.00");
     let requests = [
         forged,
@@ -139,6 +140,37 @@ fn reports_arrive_by_folder_and_by_upload_and_every_route_answers_as_described()
     }
 }
 
+#[test]
+fn more_files_in_a_folder_are_more_of_its_build_and_a_rewritten_one_is_another() {
+    let project = Project::scripted();
+    let service = Service::start(project.serving().args(["--reports", "../reports"]));
+    std::fs::create_dir_all(project.beside("reports/latest")).unwrap();
+    let runs = || {
+        service.get("/api/runs")["runs"].as_array().unwrap().iter().map(|it| it["failed"].clone()).collect::<Value>()
+    };
+    for (file, test, expected) in
+        [("a", ("a", WRONG_TOTAL), json!([1])), ("b", ("b", WRONG_TOTAL), json!([2])), ("a", ("a", ""), json!([1, 2]))]
+    {
+        std::fs::write(project.beside(&format!("reports/latest/{file}.xml")), report(&[test])).unwrap();
+        wait_until(|| runs() == expected);
+    }
+}
+
+#[test]
+fn the_parts_of_a_build_share_a_handoff_and_a_heal_that_cannot_start_says_why() {
+    let project = Project::scripted();
+    project.write(".locmend/uploads/cut-off/report", "<testsuite");
+    let service = Service::start(project.serving().env("LOCMEND_SERVE_INSTALL_COMMAND", "echo no registry; false"));
+    for (build, test) in [("5&commit=", "pay"), ("5", "cart"), ("5&branch=other", "help")] {
+        let request = upload(&service, build, &report(&[(test, "Element not found: #gone")]));
+        assert_eq!(service.job_of(request.with_header("idempotency-key", "5"))["state"], "done");
+    }
+    let queue = || service.get("/api/failures")["queue"].as_array().unwrap().clone();
+    wait_until(|| queue().iter().any(|it| it["note"].as_str().is_some_and(|note| note.contains("no registry"))));
+    let sizes = queue().iter().map(|it| it["tests"].as_array().unwrap().len()).collect::<BTreeSet<_>>();
+    assert_eq!((sizes, project.has(".locmend/uploads/cut-off")), (BTreeSet::from([1, 2]), false));
+}
+
 /// The scripted suite, whose page now comes from outside the repository, as a deployed application's does.
 fn served_suite() -> (Project, GitHub) {
     let project = Project::scripted();
@@ -216,7 +248,8 @@ fn sigterm_rolls_a_heal_back_and_no_commit_outside_a_branch_is_run() {
 
     project.command("kill").arg(service.daemon.0.id().to_string()).status().unwrap();
     assert!(service.daemon.0.wait().unwrap().success() && project.has("queue/1.json"));
-    assert_eq!(project.read(format!(".locmend/clone/{PAGE_OBJECT}")), project.read(PAGE_OBJECT));
+    let place = std::fs::read_dir(project.beside("clones")).unwrap().next().unwrap().unwrap().path();
+    assert_eq!(project.read(place.join("clone").join(PAGE_OBJECT)), project.read(PAGE_OBJECT));
     let _service = start();
     wait_until(|| project.has("queue/processed/1.json"));
     assert_eq!((github.pulls().len(), project.read(project.beside("built")).trim()), (1, tip.as_str()));

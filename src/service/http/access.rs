@@ -134,9 +134,10 @@ impl Access {
         let has_token =
             holds(header_text(headers, "authorization").and_then(|it| it.strip_prefix("Bearer ")), &self.token);
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
+        let is_sender = holds(header_text(headers, "x-webhook-secret"), &self.webhook_secret);
         match path {
             "/webhook" | "/api/reports" => {
-                let is_let_in = has_token || holds(header_text(headers, "x-webhook-secret"), &self.webhook_secret);
+                let is_let_in = has_token || is_sender;
                 let why = if self.webhook_secret.is_some() {
                     "X-Webhook-Secret is missing or wrong"
                 } else {
@@ -146,7 +147,7 @@ impl Access {
             }
             // Its signature covers the body, so its handler checks that.
             "/slack/actions" => None,
-            _ if has_token => None,
+            _ if has_token || (is_sender && path.starts_with("/api/jobs/")) => None,
             _ if !is_read && is_cross_site(headers) => {
                 Some(refusal(StatusCode::FORBIDDEN, "another site may not change anything here"))
             }

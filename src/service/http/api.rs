@@ -49,7 +49,7 @@ pub async fn status(service: Shared) -> Answer<Json<Value>> {
             "lastRun": last_run,
             "pendingJobs": pending,
             "llmProvider": crate::model::provider_name(&service.settings),
-            "queuedBuilds": service.queue.waiting(None, &[]).len(),
+            "queuedBuilds": service.handoffs().len(),
             "healing": healing,
         }))
     });

@@ -11,6 +11,7 @@ use axum::extract::Query;
 use axum::http::{HeaderMap, StatusCode};
 use futures_util::StreamExt;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use std::io::Write;
 use std::sync::LazyLock;
 
@@ -21,9 +22,10 @@ static REDACTOR: LazyLock<Redactor> = LazyLock::new(Redactor::from_environment);
 
 type Accepted = (StatusCode, Json<Value>);
 
-/// Also tells whether the job is new.
-async fn accept(service: &Shared, headers: &HeaderMap, task: Task) -> Answer<(Accepted, bool)> {
-    let key = header_text(headers, "idempotency-key").map(|key| crate::files::digest(&[key]));
+/// Also tells whether the job is new. A key that comes with other `content` is another request's.
+async fn accept(service: &Shared, headers: &HeaderMap, content: &[u8], task: Task) -> Answer<(Accepted, bool)> {
+    let key = header_text(headers, "idempotency-key").filter(|key| !key.is_empty());
+    let key = key.map(|key| crate::files::digest(&[key.as_bytes(), content]));
     let accepted = service.write(StatusCode::TOO_MANY_REQUESTS, move |_, store| {
         ensure!(store.pending_jobs()? < MAX_PENDING_JOBS, "too many jobs are waiting; send it again later");
         store.accept_job(key.as_deref(), &task)
@@ -34,10 +36,20 @@ async fn accept(service: &Shared, headers: &HeaderMap, task: Task) -> Answer<(Ac
 
 pub async fn webhook(service: Shared, headers: HeaderMap, body: Bytes) -> Answer<Accepted> {
     let task = Task::of_webhook(&body, &REDACTOR).map_err(|error| Problem::of(StatusCode::BAD_REQUEST, &error))?;
-    Ok(accept(&service, &headers, task).await?.0)
+    Ok(accept(&service, &headers, &body, task).await?.0)
 }
 
-pub async fn upload(service: Shared, headers: HeaderMap, Query(origin): Query<Origin>, body: Body) -> Answer<Accepted> {
+pub async fn upload(
+    service: Shared,
+    headers: HeaderMap,
+    Query(mut origin): Query<Origin>,
+    body: Body,
+) -> Answer<Accepted> {
+    // As a script sends a variable that is not set.
+    for given in [&mut origin.workflow, &mut origin.branch, &mut origin.commit] {
+        given.take_if(|text| text.is_empty());
+    }
+    let mut content = Sha256::new_with_prefix(json!(origin).to_string());
     origin.check().map_err(|error| Problem::of(StatusCode::BAD_REQUEST, &error))?;
     let ours = |error: std::io::Error| Problem::of(StatusCode::INTERNAL_SERVER_ERROR, &error.into());
     std::fs::create_dir_all(service.uploads()).map_err(ours)?;
@@ -60,6 +72,7 @@ pub async fn upload(service: Shared, headers: HeaderMap, Query(origin): Query<Or
                 format!("the report is over {most} MiB (`serve.max_upload_mb`)"),
             ));
         }
+        content.update(&chunk);
         file.write_all(&chunk).map_err(ours)?;
     }
     if size == 0 {
@@ -67,7 +80,8 @@ pub async fn upload(service: Shared, headers: HeaderMap, Query(origin): Query<Or
     }
     file.sync_all().map_err(ours)?;
     let name = folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (accepted, is_new) = accept(&service, &headers, Task::Upload { file: name, origin }).await?;
+    let (accepted, is_new) =
+        accept(&service, &headers, &content.finalize(), Task::Upload { file: name, origin }).await?;
     if is_new {
         _ = folder.keep();
     }

@@ -60,7 +60,7 @@ fn text_of(service: &Service, store: &Store) -> Result<String> {
         text.gauge("quarantine_proposals", "Proposals that wait for an answer.", overview.proposals.len());
     }
     text.gauge("pending_jobs", "Accepted jobs that have not ended.", store.pending_jobs()? as usize);
-    text.gauge("queued_handoffs", "Builds that wait to be healed.", service.queue.waiting(None, &[]).len());
+    text.gauge("queued_handoffs", "Builds that wait to be healed.", service.handoffs().len());
     text.gauge("waiting_actions", "Actions in the outbox.", store.waiting_letters()?.len());
     let Status { daily, monthly, .. } = Status::of(store, &service.settings.budget, jiff::Timestamp::now())?;
     let left = [("day".to_owned(), daily.remaining_usd), ("month".to_owned(), monthly.remaining_usd)];

@@ -117,5 +117,10 @@ fn cause(view: &CauseView, of: &RunView) -> Markup {
 
 fn queued(handoff: &Queued) -> Markup {
     let tests = crate::text::clip(&handoff.tests.join(", "), 200);
-    html! { li { span.name { "Build " (handoff.build_tag) " " span.quiet { (tests) } } (badge(if handoff.is_healing { "healing" } else { "queued" })) } }
+    html! {
+        li {
+            span.name { "Build " (handoff.build_tag) " " span.quiet { (tests) } @if let Some(note) = &handoff.note { pre { (note) } } }
+            (badge(if handoff.is_healing { "healing" } else { "queued" }))
+        }
+    }
 }

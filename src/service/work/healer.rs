@@ -4,7 +4,7 @@ use super::{Duty, guarded, in_words};
 use crate::checkout::Checkout;
 use crate::checkout::git::Git;
 use crate::checkout::remote::Remote;
-use crate::policy::actions::Action;
+
 use crate::process::Program;
 use crate::progress::{Timings, note, warn};
 use crate::queue::Claim;
@@ -37,8 +37,8 @@ impl Duty for Healer {
     const NAME: &str = "heal";
 
     fn step(&mut self, service: &Service, store: &Store) -> Result<bool> {
-        let mut waiting: Vec<_> =
-            service.queue.waiting(None, &[]).into_iter().map(|path| (path.clone(), modified(&path))).collect();
+        let mut waiting: Vec<_> = service.handoffs().into_iter().map(|path| (path.clone(), modified(&path))).collect();
+        locked(&service.turns).retain(|path, _| waiting.iter().any(|handoff| handoff.0 == *path));
         let is_reset = service.wants_retry.swap(false, Ordering::Relaxed);
         self.tried.retain(|handoff, _| !is_reset && waiting.contains(handoff));
         waiting.retain(|handoff| self.tried.get(handoff).is_none_or(|(at, wait)| at.elapsed() >= *wait));
@@ -65,13 +65,22 @@ impl Duty for Healer {
                 .get(&handoff)
                 .map_or(FIRST_WAIT, |(_, wait)| wait.saturating_mul(2).clamp(FIRST_WAIT, LONGEST_WAIT));
             self.tried.insert(handoff, (Instant::now(), if healed.is_ok() { Duration::MAX } else { wait }));
-            match healed {
-                Ok(result) => note(&result),
+            let turn = match healed {
+                Ok(result) if finish == Finish::DryRun => {
+                    note(&result);
+                    format!("A dry run, since `auto_push` is off. {result}")
+                }
+                Ok(result) => {
+                    note(&result);
+                    result
+                }
                 Err(error) => {
                     claim.defer();
                     warn(&format!("{} is not healed: {}", claim.path.display(), in_words(&error)));
+                    format!("Not healed, and tried again later: {}", in_words(&error))
                 }
-            }
+            };
+            locked(&service.turns).insert(claim.path.clone(), turn);
             return Ok(true);
         }
         self.retry(service, store)
@@ -86,8 +95,8 @@ impl Healer {
         self.last_retry = Some((newest, Instant::now()));
         let reports = service
             .courier(store)
-            .deliver_with(Some(&|build| service.clone_at(build.commit.as_deref(), &build.branch)))?;
-        if reports.is_empty() && store.waiting_letters()?.iter().any(|it| matches!(it.action, Action::Retry { .. })) {
+            .deliver_retries(Some(&|build| service.clone_at(build.commit.as_deref(), &build.branch)))?;
+        if reports.is_empty() {
             // Someone else was delivering.
             self.last_retry = None;
         }
@@ -104,7 +113,7 @@ impl Service {
     }
 
     fn clone_at(&self, commit: Option<&str>, branch: &str) -> Result<Checkout> {
-        let clone = Checkout::open_clone(&self.root, &self.settings.remote)?;
+        let clone = Checkout::open_clone(&self.root, &self.settings)?;
         clone.bring_to(clone.git.as_ref().and_then(|git| self.remote_of(git)).as_ref(), commit, branch)?;
         let command = &self.settings.serve.install_command;
         if !command.is_empty() {

@@ -1,6 +1,5 @@
-//! Runs the accepted jobs in order, and triages the reports that appear in the watched folder.
+//! Runs the accepted jobs in order.
 
-use super::watch::Watch;
 use super::{Duty, guarded, in_words};
 use crate::actions::{plan, plan_for_flaky_tests, plan_upkeep};
 use crate::history::analysis::{RunAnalysis, TestAnalysis};
@@ -10,7 +9,7 @@ use crate::policy::limits::Deed;
 use crate::process::check_interrupt;
 use crate::progress::note;
 use crate::queue::{Evidence, Handoff};
-use crate::report::{Status, TestResult, TestRun, artifacts};
+use crate::report::{Status, TestResult, TestRun, origin};
 use crate::secrets::Redactor;
 use crate::service::Service;
 use crate::service::task::{Notice, Origin, Task, Trigger};
@@ -21,26 +20,18 @@ use crate::triage::pipeline::{Mode, Triage};
 use crate::triage::{cause::cluster, classify};
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 #[derive(Default)]
-pub struct Intake {
-    watch: Watch,
-}
+pub struct Intake;
 
 impl Duty for Intake {
-    const NAME: &str = "triage";
+    const NAME: &str = "jobs";
 
     fn step(&mut self, service: &Service, store: &Store) -> Result<bool> {
-        let triaged = self.watch.look(service, store, |report, tag| {
-            let reports = [report.to_owned()];
-            let mut run = TestRun::read_with_artifacts(&reports, &service.root)?;
-            let build =
-                service.build(&Origin { build: tag.to_owned(), ..Origin::default() }, artifacts::started(&reports));
-            service.triage(store, &mut run, build)
-        });
-        let Some(job) = store.next_job()? else { return triaged };
+        let Some(job) = store.next_job()? else { return Ok(false) };
         let task = serde_json::from_str(&job.task).context("it is from another release of locmend");
         let result = match &task {
             _ if job.starts as usize >= service.settings.max_crashes => {
@@ -58,7 +49,7 @@ impl Duty for Intake {
         if let Ok(Task::Upload { file, .. }) = task {
             _ = std::fs::remove_dir_all(service.uploads().join(file));
         }
-        triaged.map(|_| true)
+        Ok(true)
     }
 }
 
@@ -88,7 +79,7 @@ impl Service {
                 store.start_job(job.id)?;
                 let reports = [self.uploads().join(file).join("report")];
                 let mut run = TestRun::read_all(&reports, &self.uploads().join(file))?.without_outside_files();
-                self.triage(store, &mut run, self.build(origin, artifacts::started(&reports)))?
+                self.triage(store, &mut run, self.build(origin, &reports))?
             }
         };
         end(result)
@@ -129,11 +120,15 @@ impl Service {
         })
     }
 
-    fn build(&self, origin: &Origin, started_at: Option<Timestamp>) -> Build {
-        let Origin { build: tag, workflow: named, branch, commit } = origin.clone();
+    /// What the sender does not say, the reports may.
+    pub(super) fn build(&self, said: &Origin, reports: &[PathBuf]) -> Build {
+        let Origin { build: tag, workflow: named, branch, commit } = said.clone();
+        let commit = commit.or_else(|| origin::commit(reports));
         let branch = branch.unwrap_or_else(|| self.branches.base().to_owned());
-        let (workflow, started_at) =
-            (named.unwrap_or_else(|| workflow(&self.settings)), started_at.unwrap_or_else(Timestamp::now));
+        let (workflow, started_at) = (
+            named.unwrap_or_else(|| workflow(&self.settings)),
+            origin::started(reports).unwrap_or_else(Timestamp::now),
+        );
         Build {
             tag,
             workflow,
@@ -144,10 +139,11 @@ impl Service {
         }
     }
 
-    fn triage(&self, store: &Store, run: &mut TestRun, build: Build) -> Result<String> {
+    pub(super) fn triage(&self, store: &Store, run: &mut TestRun, build: Build) -> Result<String> {
         let (Self { root, settings, queue, .. }, started) = (self, Instant::now());
         let summary =
-            Triage { root, settings, queue, build, mode: Mode::Whole, reproduces: false, delivers: None }.run(run)?;
+            Triage { root, settings, queue, build, mode: Mode::Instalment, reproduces: false, delivers: None }
+                .run(run)?;
         self.has_mail.store(true, Ordering::Relaxed);
         store.add_duration("triage", started)?;
         let (tests, failures) = (count(summary.tests, "test"), count(summary.failures.len(), "failure"));
@@ -167,7 +163,7 @@ impl Service {
             .collect();
         let (failures, redactor) = (classify(&results, self.settings.heal_ambiguous), Redactor::from_environment());
         let (causes, places) = cluster(&failures, &redactor);
-        let (build, failed) = (self.build(&notice.origin, None), u32::try_from(failures.len())?);
+        let (build, failed) = (self.build(&notice.origin, &[]), u32::try_from(failures.len())?);
         let mut handoff =
             Handoff::new(&build.tag, &failures, &places.iter().map(|at| &causes[*at]).collect::<Vec<_>>(), &redactor);
         (handoff.commit, handoff.branch) = (build.commit.clone(), Some(build.branch.clone()));
@@ -175,19 +171,26 @@ impl Service {
         let run = Run { key: 0, build, at: accepted_at, passed, flaky: 0, failed, is_outage: false };
         let keeper = gatekeeper(&self.settings, Some((store, &run)))?;
         handoff.hold(|test| keeper.objection(test, None));
-        if !handoff.automation_issues.is_empty() {
-            self.queue.write(&handoff, &Evidence::new(std::collections::BTreeMap::new()))?;
+        let queued = handoff.automation_issues.len();
+        if queued > 0 {
+            self.queue.add(handoff, Evidence::new(std::collections::BTreeMap::new()))?;
             store.note_deed(Deed::BatchOf(&run.build.workflow), run.at)?;
         }
-        Ok(format!(
-            "Build {}: {}, {} queued.",
-            run.build.tag,
-            count(failures.len(), "failure"),
-            handoff.automation_issues.len()
-        ))
+        Ok(format!("Build {}: {}, {queued} queued.", run.build.tag, count(failures.len(), "failure")))
     }
 
-    pub fn uploads(&self) -> std::path::PathBuf {
+    /// A kill during an upload leaves its folder, which would count against the limit for ever.
+    pub fn drop_orphaned_uploads(&self, store: &Store) -> Result<()> {
+        let tasks = store.pending_tasks()?;
+        for entry in std::fs::read_dir(self.uploads()).into_iter().flatten().flatten() {
+            if !tasks.iter().any(|task| task.contains(&*entry.file_name().to_string_lossy())) {
+                _ = std::fs::remove_dir_all(entry.path());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn uploads(&self) -> PathBuf {
         self.root.join(crate::files::STATE_FOLDER).join("uploads")
     }
 }

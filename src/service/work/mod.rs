@@ -26,8 +26,13 @@ trait Duty: Default {
     fn step(&mut self, service: &Service, store: &Store) -> Result<bool>;
 }
 
-pub fn start(service: &Arc<Service>) -> Result<[JoinHandle<()>; 3]> {
-    Ok([spawn::<intake::Intake>(service)?, spawn::<healer::Healer>(service)?, spawn::<clerk::Clerk>(service)?])
+pub fn start(service: &Arc<Service>) -> Result<[JoinHandle<()>; 4]> {
+    Ok([
+        spawn::<intake::Intake>(service)?,
+        spawn::<watch::Watch>(service)?,
+        spawn::<healer::Healer>(service)?,
+        spawn::<clerk::Clerk>(service)?,
+    ])
 }
 
 fn spawn<D: Duty>(service: &Arc<Service>) -> Result<JoinHandle<()>> {

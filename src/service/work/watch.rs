@@ -1,20 +1,24 @@
 //! The reports folder. Each file or folder in it is one build. It is polled, which also works on a network share.
 
-use super::{guarded, in_words};
+use super::{Duty, guarded, in_words};
 use crate::progress::{note, warn};
+use crate::report::TestRun;
 use crate::report::artifacts::{files_under, has_extension, modified};
 use crate::service::Service;
+use crate::service::task::Origin;
 use crate::store::Store;
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+const REPORTS: [&str; 4] = ["json", "xml", "zip", "html"];
 const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
 /// A report counts as complete once it has not changed for this long.
 const QUIET: Duration = Duration::from_millis(1500);
-/// After this, only a change to a folder itself makes it worth walking again.
+/// After this, a folder is walked again only if it or its first report changes.
 const SETTLED: Duration = Duration::from_mins(10);
 
 #[derive(Default)]
@@ -22,7 +26,30 @@ pub struct Watch {
     last_look: Option<Instant>,
     /// By name: its stamp, and since when it has had that.
     changing: HashMap<String, (String, Instant)>,
-    read: Option<HashMap<String, String>>,
+    read: HashMap<String, Read>,
+}
+
+/// A report as it was when it was last read.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Read {
+    stamp: String,
+    /// Its build, once it could be triaged.
+    tag: Option<String>,
+    /// Its oldest file, with that one's stamp. While that stands, further files are more of the same build.
+    first: Option<(PathBuf, String)>,
+}
+
+struct Complete {
+    changed_at: SystemTime,
+    name: String,
+    path: PathBuf,
+    stamp: String,
+}
+
+impl Read {
+    fn is_replaced(&self) -> bool {
+        self.first.as_ref().is_some_and(|(file, stamp)| stamp_of(file).0 != *stamp)
+    }
 }
 
 /// Changes whenever anything in it does.
@@ -33,80 +60,103 @@ fn stamp_of(report: &Path) -> (String, SystemTime) {
     (format!("{} {} {time}", metadata.len(), metadata.iter().map(std::fs::Metadata::len).sum::<u64>()), latest)
 }
 
-impl Watch {
-    /// Gives each report that is complete to `triage`, with its tag. True if there was one.
-    pub fn look(
-        &mut self,
-        service: &Service,
-        store: &Store,
-        triage: impl Fn(&Path, &str) -> Result<String>,
-    ) -> Result<bool> {
+impl Duty for Watch {
+    const NAME: &str = "reports";
+
+    fn step(&mut self, service: &Service, store: &Store) -> Result<bool> {
         let folder = &service.settings.serve.reports;
         if folder.is_empty() || self.last_look.is_some_and(|last| last.elapsed() < BETWEEN_LOOKS) {
             return Ok(false);
         }
-        let is_first_look = self.last_look.replace(Instant::now()).is_none();
         let Ok(entries) = std::fs::read_dir(service.root.join(folder)) else { return Ok(false) };
-        let read = match &mut self.read {
-            Some(read) => read,
-            none => none.insert(store.watched_reports()?),
-        };
+        if self.last_look.is_none() {
+            let kept = store.watched_reports()?.into_iter();
+            self.read = kept.map(|(name, read)| (name, serde_json::from_str(&read).unwrap_or_default())).collect();
+        }
         let (mut complete, mut present) = (Vec::new(), HashSet::new());
         for path in entries.flatten().map(|entry| entry.path()) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let is_old = modified(&path).and_then(|time| time.elapsed().ok()).is_some_and(|age| age > SETTLED);
-            let is_settled = path.is_dir()
-                && is_old
-                && read.contains_key(&name)
-                && !is_first_look
-                && !self.changing.contains_key(&name);
             present.insert(name.clone());
-            if name.starts_with('.')
-                || is_settled
-                || !(path.is_dir() || has_extension(&path, &["json", "xml", "zip", "html"]))
-            {
-                continue;
-            }
-            let (stamp, latest) = stamp_of(&path);
-            match self.changing.get(&name) {
-                _ if read.get(&name).is_some_and(|known| known.trim_start_matches('!') == stamp) => {}
-                Some((known, since)) if *known == stamp => {
-                    complete.extend((since.elapsed() >= QUIET).then_some((latest, name, path, stamp)));
-                }
-                _ => drop(self.changing.insert(name, (stamp, Instant::now()))),
-            }
+            complete.extend(self.if_complete(name, path));
         }
+        self.last_look = Some(Instant::now());
         self.changing.retain(|name, _| present.contains(name));
-        for (name, _) in read.extract_if(|name, _| !present.contains(name)) {
+        for (name, _) in self.read.extract_if(|name, _| !present.contains(name)) {
             store.set_watched_report(&name, None)?;
         }
-        complete.sort();
-        for (latest, name, path, stamp) in &complete {
-            let stem = if path.is_dir() {
-                name.as_str()
-            } else {
-                name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem)
-            };
-            let (was_triaged, time) =
-                (read.get(name).is_some_and(|known| !known.starts_with('!')), Timestamp::try_from(*latest)?);
-            // More files in a folder are more of its build, and a file that is written anew is another build. A run that is
-            // later than the file may be its own, from just before a kill.
-            let is_another = if was_triaged {
-                !path.is_dir()
-            } else {
-                store.runs_tagged(stem)?.first().is_some_and(|run| run.at < time)
-            };
-            let tag = if is_another { format!("{stem}-{}", time.strftime("%Y%m%d-%H%M%S")) } else { stem.to_owned() };
-            let triaged = guarded(|| triage(path, &tag));
-            match &triaged {
-                Ok(result) => note(&format!("{name}: {result}")),
-                Err(error) => warn(&format!("{name} is left until it changes: {}", in_words(error))),
-            }
-            let stamp = if triaged.is_ok() { stamp.clone() } else { format!("!{stamp}") };
-            store.set_watched_report(name, Some(&stamp))?;
-            read.insert(name.clone(), stamp);
-            self.changing.remove(name);
+        complete.sort_by_key(|it| (it.changed_at, it.name.clone()));
+        for report in &complete {
+            crate::process::check_interrupt()?;
+            self.triage(service, store, report)?;
         }
         Ok(!complete.is_empty())
+    }
+}
+
+impl Watch {
+    fn if_complete(&mut self, name: String, path: PathBuf) -> Option<Complete> {
+        let read = self.read.get(&name);
+        let is_settled = self.last_look.is_some()
+            && !self.changing.contains_key(&name)
+            && modified(&path).and_then(|time| time.elapsed().ok()).is_some_and(|age| age > SETTLED)
+            && read.is_some_and(|read| read.tag.is_some() && !read.is_replaced());
+        if name.starts_with('.') || is_settled || !(path.is_dir() || has_extension(&path, &REPORTS)) {
+            return None;
+        }
+        let (stamp, changed_at) = stamp_of(&path);
+        match self.changing.get(&name) {
+            _ if read.is_some_and(|read| read.stamp == stamp) => None,
+            Some((known, since)) if *known == stamp => {
+                (since.elapsed() >= QUIET).then_some(Complete { changed_at, name, path, stamp })
+            }
+            _ => {
+                self.changing.insert(name, (stamp, Instant::now()));
+                None
+            }
+        }
+    }
+
+    fn tag_for(&self, store: &Store, Complete { changed_at, name, path, .. }: &Complete) -> Result<String> {
+        let stem = name.rsplit_once('.').filter(|_| !path.is_dir()).map_or(name.as_str(), |(stem, _)| stem);
+        let time = Timestamp::try_from(*changed_at)?;
+        let is_another = match self.read.get(name) {
+            Some(read @ Read { tag: Some(tag), .. }) if !read.is_replaced() => return Ok(tag.clone()),
+            Some(Read { tag: Some(_), .. }) => true,
+            // A run that is later than the file may be its own, from just before a kill.
+            _ => store.runs_tagged(stem)?.first().is_some_and(|run| run.at < time),
+        };
+        Ok(if is_another { format!("{stem}-{}", time.strftime("%Y%m%d-%H%M%S")) } else { stem.to_owned() })
+    }
+
+    fn triage(&mut self, service: &Service, store: &Store, report: &Complete) -> Result<()> {
+        let (Complete { name, path, stamp, .. }, tag) = (report, self.tag_for(store, report)?);
+        let first = files_under(path)
+            .filter(|it| has_extension(it, &REPORTS) && it.to_str().is_some())
+            .min_by_key(|it| modified(it));
+        let first = first.map(|file| (file.clone(), stamp_of(&file).0));
+        let triaged = guarded(|| {
+            let reports = [path.clone()];
+            let mut run = TestRun::read_with_artifacts(&reports, &service.root)?;
+            service.triage(
+                store,
+                &mut run,
+                service.build(&Origin { build: tag.clone(), ..Origin::default() }, &reports),
+            )
+        });
+        let read = match triaged {
+            Ok(result) => {
+                note(&format!("{name}: {result}"));
+                Read { stamp: stamp.clone(), tag: Some(tag), first }
+            }
+            Err(error) => {
+                crate::process::check_interrupt()?;
+                warn(&format!("{name} is left until it changes: {}", in_words(&error)));
+                Read { stamp: stamp.clone(), ..self.read.get(name).cloned().unwrap_or_default() }
+            }
+        };
+        store.set_watched_report(name, Some(&serde_json::to_string(&read)?))?;
+        self.read.insert(name.clone(), read);
+        self.changing.remove(name);
+        Ok(())
     }
 }

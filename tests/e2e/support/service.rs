@@ -22,7 +22,11 @@ impl Project {
     pub fn serving(&self) -> Command {
         let log = std::fs::File::options().create(true).append(true).open(self.beside("serve.log")).unwrap();
         let mut command = self.locmend(&["serve", "--listen", "127.0.0.1:0"]);
-        command.env("WEBHOOK_SECRET", SECRET).stdout(Stdio::piped()).stderr(log);
+        command
+            .env("LOCMEND_SERVE_CLONE_DIR", "../clones")
+            .env("WEBHOOK_SECRET", SECRET)
+            .stdout(Stdio::piped())
+            .stderr(log);
         command
     }
 }
