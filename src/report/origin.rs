@@ -34,7 +34,7 @@ fn time_of(text: &str, local: &TimeZone) -> Option<Timestamp> {
 /// When the run began, as far as its reports tell: a copied file's own time may be far later.
 pub fn started(reports: &[PathBuf]) -> Option<Timestamp> {
     let pattern =
-        regex!(r#"(?:"(?:startTime|timestamp|start)"\s*:\s*|(?:timestamp|started-at)=)"([\w:.,+ -]{19,40})""#);
+        regex!(r#"(?:"(?:startTime|timestamp|start)"\s*:\s*|(?:timestamp|started-at)=)"([[:alnum:]:.,+ -]+)""#);
     let local = TimeZone::system();
     let told_in = |file: &Path| pattern.captures_iter(&ends_of(file)?).filter_map(|it| time_of(&it[1], &local)).min();
     files_of(reports)
