@@ -18,9 +18,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from drift import free_port
+
 from history import TESTS, record, report
 
 WEBHOOKS = 2000
@@ -71,7 +72,7 @@ class Service:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return round(int(status.split("VmRSS:")[1].split()[0]) * 1024 / 1e6, 1)
 
-    def __enter__(self) -> "Service":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

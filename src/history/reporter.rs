@@ -24,7 +24,7 @@ pub struct Reporter {
 }
 
 #[derive(Default, Serialize)]
-pub struct Imported {
+pub struct Tally {
     pub imported: usize,
     pub known: usize,
     /// The service lists them, and cannot give them.
@@ -130,8 +130,8 @@ impl Reporter {
     }
 
     /// Records the latest `limit` runs that are not known yet. Each is kept as it comes, so a cut-off import resumes.
-    pub fn import(&self, store: &Store, settings: &Settings, default_branch: &str, limit: usize) -> Result<Imported> {
-        let (mut seen, mut tally, redactor) = (HashSet::new(), Imported::default(), Redactor::from_environment());
+    pub fn import(&self, store: &Store, settings: &Settings, default_branch: &str, limit: usize) -> Result<Tally> {
+        let (mut seen, mut tally, redactor) = (HashSet::new(), Tally::default(), Redactor::from_environment());
         let mut offset = 0;
         while seen.len() < limit {
             let (Page { runs, has_more }, before) =

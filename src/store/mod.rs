@@ -233,7 +233,7 @@ mod tests {
         let rehearsal = Store::rehearsal(folder.path()).unwrap();
         feed(&rehearsal, "2");
         feed(&store, "3");
-        let last_two = |it: &Store| Vec::from_iter(it.latest_runs(2).unwrap().into_iter().map(|run| run.build.tag));
+        let last_two = |it: &Store| it.latest_runs(2).unwrap().into_iter().map(|run| run.build.tag).collect::<Vec<_>>();
         assert_eq!([last_two(&rehearsal), last_two(&store)], [["2", "1"], ["3", "1"]]);
     }
 
