@@ -97,3 +97,11 @@ fn an_open_request_is_timing_only_if_the_test_was_hasty_or_the_answer_came() {
     assert_eq!(with_open_request(30_000.0, 31_000.0), Kind::Timing);
     assert_eq!(with_open_request(30_000.0, f64::INFINITY), Kind::Unknown);
 }
+
+#[test]
+fn an_outage_names_the_whole_host() {
+    let request = Request::new("http://qa:secret@10.0.0.7:8080/api".into(), 503, RequestKind::Data, 0.0);
+    let red = Recording { requests: vec![request], is_playwright: true, ..Recording::default() };
+    let told = seen("Error: no", Some(&red), None, &Shapes::new(), |scene| scene.diagnose().evidence);
+    assert_eq!(told, ["10.0.0.7:8080 was out of reach (503)."]);
+}

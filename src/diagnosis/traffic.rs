@@ -82,7 +82,8 @@ impl<'a> Traffic<'a> {
             }
         })?;
         let answer = request.failure.clone().unwrap_or_else(|| request.status.to_string());
-        let host = site(&request.url).unwrap_or_default();
+        let host =
+            regex!("://(?:[^/]*@)?([^/?#]+)").captures(&request.url).map(|it| it[1].to_owned()).unwrap_or_default();
         let diagnosis = Kind::Environment.because(format!("{host} was out of reach ({answer})."));
         Some(Diagnosis { key: Some(format!("{host} {answer}")), request: Some(described(request)), ..diagnosis })
     }
