@@ -42,7 +42,7 @@ pub fn scan(store: &Store, branch: &str, default_branch: &str, scope: Scope, min
     Ok(found)
 }
 
-pub fn of_timeline(store: &Store, timeline: &Timeline, scope: Scope) -> Result<Vec<Health>> {
+fn of_timeline(store: &Store, timeline: &Timeline, scope: Scope) -> Result<Vec<Health>> {
     let workflow = timeline.runs().next().map(|run| run.build.workflow.clone()).unwrap_or_default();
     let tests = if scope == Scope::All { timeline.tests() } else { timeline.tests_with_failures() };
     let mut names: HashMap<_, _> =

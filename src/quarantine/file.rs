@@ -76,7 +76,8 @@ impl Entry {
     pub fn singles_out(&self, test: &TestId, run: &TestRun) -> bool {
         let (name, wanted) = (TestId::parse_loosely(&self.test_id), test.without_project());
         let mut named = run.results.iter().filter(|it| name.surely_names(&it.id));
-        self.names(test) && (name.without_project() == wanted || named.all(|it| it.id.without_project() == wanted))
+        name.surely_names(test)
+            && (name.without_project() == wanted || named.all(|it| it.id.without_project() == wanted))
     }
 }
 

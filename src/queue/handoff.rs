@@ -115,6 +115,11 @@ impl Handoff {
         }
     }
 
+    /// For a look without a claim. `None` if the file is gone, or is no handoff.
+    pub fn peek(path: &std::path::Path) -> Option<Self> {
+        Self::parse(&std::fs::read(path).ok()?).ok()
+    }
+
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let handoff: Self = serde_json::from_str(&text::decode(bytes).0)?;
         let version = handoff.format_version.unwrap_or(FORMAT_VERSION);

@@ -4,7 +4,7 @@ use super::{Evidence, Handoff, Issue, Queue, evidence_beside};
 use crate::report::artifacts::has_extension;
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 impl Handoff {
@@ -20,12 +20,11 @@ impl Queue {
         static ADDING: Mutex<()> = Mutex::new(());
         let _turn = ADDING.lock();
         let code = |it: &Handoff| [&it.branch, &it.commit].map(|name| name.clone().unwrap_or_default());
-        let waiting = |path: &Path| Handoff::parse(&std::fs::read(path).ok()?).ok();
         let mut path = self.path_of(&part.build_tag);
-        if waiting(&path).is_some_and(|other| code(&other) != code(&part)) {
+        if Handoff::peek(&path).is_some_and(|other| code(&other) != code(&part)) {
             path = self.path_of(&format!("{}-{:.8}", part.build_tag, crate::files::digest(&code(&part))));
         }
-        if let Some(mut whole) = waiting(&path) {
+        if let Some(mut whole) = Handoff::peek(&path) {
             whole.join(part);
             evidence.tests.extend(Evidence::read(&evidence_beside(&path)).tests);
             part = whole;

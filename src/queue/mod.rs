@@ -65,11 +65,10 @@ impl Queue {
     pub fn waiting(&self, preferred: Option<&str>, tracked: &[PathBuf]) -> Vec<PathBuf> {
         let Ok(folder) = self.folder.canonicalize() else { return Vec::new() };
         let preferred = preferred.and_then(|tag| self.path_of(tag).canonicalize().ok());
-        let is_handoff = |path: &Path| std::fs::read(path).is_ok_and(|bytes| Handoff::parse(&bytes).is_ok());
         let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut files: Vec<PathBuf> = files
             .filter(|path| has_extension(path, &["json"]) && path.is_file())
-            .filter(|path| !tracked.contains(path) || is_handoff(path))
+            .filter(|path| !tracked.contains(path) || Handoff::peek(path).is_some())
             .collect();
         files.sort_by_cached_key(|path| {
             let is_preferred = Some(path) == preferred.as_ref();

@@ -94,7 +94,7 @@ impl Service {
             Ok(RunView { causes: causes.collect::<Result<_>>()?, run, total_causes })
         };
         let handoffs = self.handoffs().into_iter().take(SHOWN_HANDOFFS);
-        let read = handoffs.filter_map(|path| Some((Handoff::parse(&std::fs::read(&path).ok()?).ok()?, path)));
+        let read = handoffs.filter_map(|path| Some((Handoff::peek(&path)?, path)));
         let queue = read.map(|(handoff, path)| Queued {
             note: locked(&self.turns).get(&path).cloned(),
             is_healing: healing.as_ref() == Some(&handoff.build_tag),

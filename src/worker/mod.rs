@@ -49,7 +49,7 @@ struct Standing {
 impl Standing {
     /// Another branch's failure may not show here, and its handoff would be used up for nothing.
     fn other_branch_of(&self, handoff: &Path) -> Option<String> {
-        let Handoff { branch, commit, .. } = Handoff::parse(&std::fs::read(handoff).ok()?).ok()?;
+        let Handoff { branch, commit, .. } = Handoff::peek(handoff)?;
         branch.filter(|branch| !branch.is_empty() && *branch != self.branch && commit != self.commit)
     }
 }

@@ -66,13 +66,13 @@ impl Duty for Healer {
                 .map_or(FIRST_WAIT, |(_, wait)| wait.saturating_mul(2).clamp(FIRST_WAIT, LONGEST_WAIT));
             self.tried.insert(handoff, (Instant::now(), if healed.is_ok() { Duration::MAX } else { wait }));
             let turn = match healed {
-                Ok(result) if finish == Finish::DryRun => {
-                    note(&result);
-                    format!("A dry run, since `auto_push` is off. {result}")
-                }
                 Ok(result) => {
                     note(&result);
-                    result
+                    if finish == Finish::DryRun {
+                        format!("A dry run, since `auto_push` is off. {result}")
+                    } else {
+                        result
+                    }
                 }
                 Err(error) => {
                     claim.defer();
