@@ -52,6 +52,7 @@ impl Batch<'_> {
         }
         Outcome {
             fixes,
+            questions: Vec::new(),
             needs_review,
             edits: self.file_edits(&standing),
             queued: self.cases.len(),
@@ -146,6 +147,7 @@ impl Batch<'_> {
                 screenshot: plan.and_then(|plan| plan.miss.screenshot.clone()),
             },
             evidence: self.redacted(&proposal.evidence),
+            accepted_by: None,
             commit: None,
             already_in: None,
             source: FixSource {

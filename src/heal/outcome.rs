@@ -15,6 +15,9 @@ use std::rc::Rc;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub fixes: Vec<VerifiedFix>,
+    /// Their tests are in `needs_review` too.
+    #[serde(default)]
+    pub questions: Vec<Question>,
     pub needs_review: Vec<Review>,
     /// Each changed file with all of its fixes.
     pub edits: Vec<FileEdit>,
@@ -54,6 +57,8 @@ pub struct VerifiedFix {
     pub element_before: Option<String>,
     pub element_after: Option<String>,
     pub evidence: String,
+    #[serde(default)]
+    pub accepted_by: Option<String>,
     pub commit: Option<String>,
     /// The address of the open pull request, or the name of the base branch, that had this fix before this batch.
     pub already_in: Option<String>,
@@ -65,6 +70,32 @@ pub struct VerifiedFix {
 
 fn of_a_locator() -> Kind {
     Kind::SelectorDrift
+}
+
+/// An edit that is plausible but unproven, for a person to accept.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Question {
+    /// The same on any machine, for as long as the definition and the first candidate stay the same.
+    pub id: String,
+    pub file: String,
+    pub line: usize,
+    /// Source text. `new` is the first candidate's.
+    pub old: String,
+    pub new: String,
+    /// Why the judge did not approve it.
+    pub doubt: String,
+    pub element_before: Option<String>,
+    pub tests: Vec<String>,
+    /// Likeliest first, and never empty. People count them from 1.
+    pub candidates: Vec<Offer>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Offer {
+    /// `None` when no page could be had.
+    pub element_after: Option<String>,
+    #[serde(flatten)]
+    pub fix: Fingerprint,
 }
 
 /// What only the report shows of a fix. A batch that is resumed has lost it.

@@ -14,8 +14,17 @@ pub struct Fingerprint {
     pub element: Option<String>,
 }
 
+/// A person's answer to a question.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub fix: Fingerprint,
+    pub by: String,
+}
+
 #[derive(Default)]
 pub struct Precedents {
+    /// Newest first.
+    pub accepted: Vec<Acceptance>,
     /// In open pull requests, newest first. They are verified again, but take no place under the cap.
     pub proposed: Vec<Fingerprint>,
     /// In pull requests that were closed unmerged, each with its address.

@@ -44,13 +44,23 @@ const OTHER_NAMES: [(&str, &[&str]); 21] = [
 #[serde(rename_all = "lowercase")]
 pub enum Grade {
     Unseen,
+    Judged,
     Inferred,
     Matched,
+    /// Last, so that a person's answer ships under any `min_grade`.
+    Accepted,
+}
+
+impl Grade {
+    /// Nothing but a model's word stands behind it.
+    pub fn is_a_models(self) -> bool {
+        self <= Self::Judged
+    }
 }
 
 impl std::fmt::Display for Grade {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(["unseen", "inferred", "matched"][*self as usize])
+        self.serialize(out)
     }
 }
 

@@ -151,7 +151,7 @@ impl Record {
             proposed: fixes(State::Open).map(|(fix, _)| fix).collect(),
             declined: fixes(State::Closed).map(|(fix, pull)| (fix, pull.item.url.clone())).collect(),
             places_taken: self.extendable().map_or(0, |(pull, _)| pull.marker.fixes.len()),
-            barred: Vec::new(),
+            ..Precedents::default()
         }
     }
 }

@@ -78,6 +78,8 @@ fn fix(fix: &VerifiedFix, redactor: &Redactor) -> Markup {
     let (tone, meaning) = match fix.grade {
         Grade::Matched => ("good", "The element that the last green run hit"),
         Grade::Inferred => ("fair", "The one element on the failing page that fits"),
+        Grade::Accepted => ("good", "A person accepted it"),
+        Grade::Judged => ("doubtful", "A model chose it from the page, so check the element yourself"),
         Grade::Unseen => ("doubtful", "No page was seen, so check the element yourself"),
     };
     let elements = [("Element before", &fix.element_before), ("Element now", &fix.element_after)];
@@ -255,6 +257,7 @@ mod tests {
             element_after: Some("<a>".into()),
             evidence: HOSTILE.into(),
             already_in: None,
+            accepted_by: None,
             commit: None,
             source: FixSource::default(),
             exhibit: Exhibit { sources, screenshot: Some(Screenshot::Withheld.into()) },
