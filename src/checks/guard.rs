@@ -40,7 +40,7 @@ pub fn accepts(site: usize, code: &str) -> usize {
         let replied = excerpt.replacements(&excerpt.text.replacen(definition.code(), code, 1)).ok();
         let replied = replied.and_then(|codes| definition.read(&codes[0]).ok());
         let offers = replied.into_iter().chain([Locator::parse(code).links]);
-        let edits: Vec<Edit> = offers.filter_map(|links| definition.rewrite(&links).ok()).collect();
+        let edits: Vec<Edit> = offers.filter_map(|links| definition.rewrite_unjudged(&links).ok()).collect();
         for edit in &edits {
             changes_only_a_locator(definition, edit);
         }

@@ -90,7 +90,7 @@ pub fn source(bytes: &[u8]) {
     for site in suite.locate(&Query { test: &test, test_file: None, error: "", locator: &locator }).sites {
         assert!(file.text.get(site.span.clone()).is_some(), "{site:?}");
         _ = (suite.tests_reaching(&site), suite.source_line(&site));
-        _ = Definition::new(&site, file.clone(), &locator).map(|it| it.rewrite(&Locator::parse("#buy").links));
+        _ = Definition::new(&site, file.clone(), &locator).map(|it| it.rewrite_unjudged(&Locator::parse("#buy").links));
     }
 }
 

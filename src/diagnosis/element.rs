@@ -2,15 +2,15 @@
 
 use super::traffic::HASTY_MS;
 use super::{Diagnosis, Kind, Scene, veto};
-use crate::heal::outcome::{Reason, Refusal};
+use crate::finding::{self, Finding};
+use crate::judge::{Case, Green, Judge, Reason, Refusal};
 use crate::locator::Locator;
 use crate::page::recording::{Outcome, RequestKind, Step, only_looks};
 use crate::page::{Node, Page};
-use crate::relocate::choose::Goal;
-use crate::relocate::infer::{Hints, infer};
-use crate::relocate::matcher::{Matcher, Verdict};
-use crate::relocate::{self, review};
-use crate::text::{regex, words};
+use crate::relocate;
+use crate::relocate::infer::Hints;
+use crate::store::Hit;
+use crate::text::regex;
 
 /// The step that found nothing. A count or a look that does not wait passes, and the assertion after it fails.
 pub fn missing_step<'a>(scene: &Scene<'a>) -> Option<&'a Step> {
@@ -27,16 +27,15 @@ pub fn missing_step<'a>(scene: &Scene<'a>) -> Option<&'a Step> {
         .or_else(|| scene.last_step().filter(is_empty_look).filter(|step| hit_before(scene, step).is_some()))
 }
 
-fn hit_before<'a>(scene: &Scene<'a>, step: &Step) -> Option<Vec<Node<'a>>> {
-    let green = scene.green?;
+fn hit_before<'a>(scene: &Scene<'a>, step: &Step) -> Option<&'a Hit> {
     let earlier =
         scene.recording?.steps.iter().filter(|it| it.outcome == Outcome::Passed && it.locator == step.locator);
-    Some(green.elements_of(green.hit(&step.locator, earlier.filter(|it| it.started < step.started).count())?))
+    scene.green?.hit(&step.locator, earlier.filter(|it| it.started < step.started).count())
 }
 
 /// The elements that the failing locator hit in the last green run.
 fn before<'a>(scene: &Scene<'a>) -> Option<Vec<Node<'a>>> {
-    hit_before(scene, missing_step(scene)?)
+    Some(scene.green?.elements_of(hit_before(scene, missing_step(scene)?)?))
 }
 
 fn miss<'a>(scene: &Scene<'a>) -> Option<(&'a Locator, &'a Page)> {
@@ -54,48 +53,52 @@ pub fn wrong_page(scene: &Scene) -> Option<Diagnosis> {
     Some(Diagnosis { key: Some(refusal.detail), is_proven: true, ..diagnosis })
 }
 
-/// The element is there under another description.
-pub fn drift(scene: &Scene) -> Option<Diagnosis> {
-    let (locator, page) = miss(scene).filter(|(locator, page)| veto::still_there(page, locator).is_none())?;
-    let step = missing_step(scene)?;
-    let link = page.broken_link(&locator.links).unwrap_or(locator.links.len().checked_sub(1)?);
-    let is_playwright = scene.recording?.is_playwright;
-    let place = relocate::Scene { page, locator, link, action: &step.action, is_playwright };
-    let hints = Hints { variable: "", test: scene.test_name, owned: Vec::new(), rename: None };
-    let guess =
-        || Some(infer(place, &hints).ranking).filter(|it| it.verdict == Verdict::Found).map(|it| it.candidates[0].node);
-    let Some(old) = before(scene) else {
-        let found = guess().filter(|_| review::guarded_meaning(&place).is_none())?;
-        return Some(Kind::SelectorDrift.because(format!("One element fits the locator's words: {}", found.summary())));
-    };
-    let matcher = Matcher::new(old[0].page, page);
-    let ranking = matcher.rank(old[0]);
-    let favourite = ranking.candidates.first().map(|it| it.node);
-    let found = match ranking.verdict {
-        Verdict::Found => favourite,
-        _ if old.len() > 1 => old.iter().take(20).find_map(|member| matcher.counterpart(*member)),
-        Verdict::Ambiguous => favourite.filter(|it| guess() == Some(*it)),
-        Verdict::Gone => None,
-    }?;
-    // A rewording that keeps the sense has a replacement that passes the review.
-    let says_otherwise = || found.text() != old[0].text() && Goal::exactly(place, vec![found]).best(1).is_empty();
-    Some(if found.is_hidden() && !old[0].is_hidden() {
-        Kind::Regression.because(format!("The element is on the page, but hidden: {}", found.summary()))
-    } else if let Some(meaning) = review::guarded_meaning(&place).filter(|it| *it == "state" || says_otherwise()) {
-        Kind::Regression.because(format!(
-            "The element is there, but no longer has the {meaning} that the locator checks: {}",
-            found.summary()
-        ))
-    } else {
-        let mut diagnosis = Kind::SelectorDrift.because("The element of the last green run is still on the page:");
-        diagnosis.evidence.extend([format!("- {}", old[0].summary()), format!("+ {}", found.summary())]);
-        if scene.symptom.missed().is_some() {
-            diagnosis
-        } else {
-            diagnosis.suggesting(format!(
-                "Update {locator} by hand. The test reads it without waiting, so heal sees no miss to mend."
-            ))
+/// What the search and the judge make of the miss, as they would in a heal.
+pub fn search(scene: &Scene) -> Option<Finding> {
+    let (_, page) = miss(scene).filter(|(locator, page)| veto::still_there(page, locator).is_none())?;
+    let (step, is_playwright) = (missing_step(scene)?, scene.recording?.is_playwright);
+    let (locator, hit) = (&step.locator, hit_before(scene, step));
+    let green = scene.green.zip(hit).map(|(run, hit)| Green { run, hit, locator });
+    let action = hit.filter(|_| step.action.is_empty()).map_or(&step.action, |hit| &hit.action);
+    let mut unproven = Vec::new();
+    for link in finding::suspects(locator, Some(page), green.is_some()) {
+        let green_locators = scene.green.map(crate::store::GreenRun::locators).unwrap_or_default();
+        let judge = Judge::new(Case {
+            scene: relocate::Scene { page, locator, link, action, is_playwright },
+            green,
+            hints: Hints { test: scene.test_name, green_locators, ..Hints::default() },
+            is_ambiguous: false,
+            other_run: None,
+            sent: None,
+        });
+        let finding = finding::find(&judge, 1, &|_| true);
+        if !finding.approved.is_empty() {
+            return Some(finding);
         }
+        unproven.push(finding);
+    }
+    unproven.into_iter().min_by_key(|finding| finding.offers.is_empty())
+}
+
+/// The element is there under another description.
+pub fn drift(scene: &Scene, finding: &Finding) -> Option<Diagnosis> {
+    let ((locator, page), old) = (miss(scene)?, before(scene));
+    let Some(approval) = finding.approved.first() else {
+        let is_changed = matches!(finding.refusal.reason, Reason::ElementHidden | Reason::MeaningChanged);
+        return (is_changed && old.is_some()).then(|| Kind::Regression.because(&finding.refusal.detail));
+    };
+    let found = page.node(approval.element()?).summary();
+    let Some(old) = old else {
+        return Some(Kind::SelectorDrift.because(format!("One element fits the locator's words: {found}")));
+    };
+    let mut diagnosis = Kind::SelectorDrift.because("The element of the last green run is still on the page:");
+    diagnosis.evidence.extend([format!("- {}", old[0].summary()), format!("+ {found}")]);
+    Some(if scene.symptom.missed().is_some() {
+        diagnosis
+    } else {
+        diagnosis.suggesting(format!(
+            "Update {locator} by hand. The test reads it without waiting, so heal sees no miss to mend."
+        ))
     })
 }
 
@@ -127,24 +130,18 @@ pub fn late(scene: &Scene) -> Option<Diagnosis> {
     Some(Kind::Timing.because(format!("The page was still loading when the test gave up: {}", sign.summary())))
 }
 
-/// Nothing took the element's place.
-pub fn missing(scene: &Scene) -> Option<Diagnosis> {
+/// Nothing is proven to have taken the element's place.
+pub fn missing(scene: &Scene, finding: Option<&Finding>) -> Option<Diagnosis> {
     let (locator, page) = miss(scene)?;
     if let Some(refusal) = veto::still_there(page, locator) {
         return Some(Kind::Regression.because(refusal.detail));
     }
-    let old = before(scene)?[0];
-    let ranking = Matcher::new(old.page, page).rank(old);
-    let said = words(old.text());
-    let says_it_too = |it: &Node| words(it.text()).iter().any(|word| said.contains(word));
-    let is_unsaid = only_looks(&missing_step(scene)?.action)
-        && !said.is_empty()
-        && !ranking.candidates.iter().take(3).any(|it| says_it_too(&it.node));
-    Some(match ranking.verdict {
-        _ if is_unsaid => Kind::Regression.because(format!("Nothing like it has the text of {}", old.summary())),
-        Verdict::Gone => Kind::Regression.because(format!("Nothing on the page takes the place of {}", old.summary())),
-        _ => Kind::Unknown
-            .because(format!("Too little evidence. No one element clearly took the place of {}", old.summary()))
-            .suggesting("Run `locmend heal --dry-run`, which also reads the source and the application's commits, and lists the nearest elements."),
+    let refusal = &finding.filter(|it| before(scene).is_some() || !it.offers.is_empty())?.refusal;
+    let first_line = refusal.detail.lines().next().unwrap_or_default();
+    Some(match refusal.reason {
+        Reason::ElementGone => Kind::Regression.because(first_line),
+        _ => Kind::Unknown.because(format!("Too little evidence. {first_line}")).suggesting(
+            "Run `locmend heal --dry-run`, which has more evidence, and asks you about an element that it cannot prove.",
+        ),
     })
 }

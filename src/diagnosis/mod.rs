@@ -15,6 +15,7 @@ use crate::page::recording::{Outcome, Recording, Shapes, Step};
 use crate::page::shape::FieldChange;
 use crate::store::GreenRun;
 use serde::{Deserialize, Serialize};
+use std::cell::LazyCell;
 
 /// Of several causes, the earlier is mended first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -126,15 +127,16 @@ impl<'a> Scene<'a> {
     pub fn diagnose(&self) -> Diagnosis {
         let recorded = self.recording.and_then(|recording| {
             let traffic = traffic::Traffic { scene: self, recording };
+            let finding = LazyCell::new(|| element::search(self).filter(|_| !self.passed_on_retry));
             (traffic.outage())
                 .or_else(|| traffic.failed_request())
                 .or_else(|| traffic.changed_shape().filter(|_| !self.passed_on_retry))
                 .or_else(|| traffic.crash())
                 .or_else(|| element::wrong_page(self))
-                .or_else(|| element::drift(self).filter(|_| !self.passed_on_retry))
+                .or_else(|| element::drift(self, finding.as_ref()?))
                 .or_else(|| traffic.late_answer())
                 .or_else(|| element::late(self))
-                .or_else(|| element::missing(self).filter(|_| !self.passed_on_retry))
+                .or_else(|| element::missing(self, finding.as_ref()).filter(|_| !self.passed_on_retry))
         });
         let mut diagnosis = recorded.unwrap_or_else(|| self.by_its_error());
         let complaints = self.recording.iter().flat_map(|recording| recording.console_errors.iter().take(3));

@@ -1,8 +1,8 @@
 //! What the requests, their bodies and the page's errors say.
 
-use super::veto::site;
 use super::{Diagnosis, Kind, Scene};
 use crate::locator::symptom::Kind as Sign;
+use crate::page::recording::site;
 use crate::page::recording::{Fault, FaultKind, Recording, Request, RequestKind, route};
 use crate::page::shape::{Difference, FieldChange, Shape};
 use crate::text::{bare_error, regex};
@@ -89,7 +89,8 @@ impl<'a> Traffic<'a> {
     }
 
     fn has_successor(&self) -> bool {
-        super::element::drift(self.scene).is_some()
+        super::element::search(self.scene)
+            .is_some_and(|finding| !finding.approved.is_empty() || !finding.offers.is_empty())
     }
 
     pub fn failed_request(&self) -> Option<Diagnosis> {

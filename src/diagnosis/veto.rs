@@ -1,11 +1,11 @@
 //! What explains a miss better than a stale locator does.
 
-use crate::heal::outcome::{Reason, Refusal};
+use crate::judge::{Reason, Refusal};
 use crate::locator::{Link, Locator};
 use crate::page::Page;
-use crate::page::recording::{FaultKind, Outcome, Recording, RequestKind, Step, route};
+use crate::page::recording::{FaultKind, Outcome, Recording, RequestKind, Step, route, site};
 use crate::store::GreenRun;
-use crate::text::{regex, words};
+use crate::text::words;
 
 /// A fault that the green run did not have. With no green run: one of the application's own, since the page loaded.
 pub fn fault(
@@ -42,11 +42,6 @@ pub fn fault(
 
 fn same_document(a: &str, b: &str) -> bool {
     a.split('#').next() == b.split('#').next()
-}
-
-/// The last two labels of the host, so that `api.shop.test` is the application's and an advertiser is not.
-pub fn site(url: &str) -> Option<&str> {
-    Some(regex!(r"^\w+://(?:[^/:]*?\.)??([^/:.]+(?:\.[^/:.]+)?)(?::\d+)?(?:/|$)").captures(url)?.get(1)?.as_str())
 }
 
 /// The test stands on another page than it should. `names` are the test's and the page object's.

@@ -2,15 +2,21 @@
 
 use super::Batch;
 use super::examine::Miss;
-use super::finding::{Finding, Search};
 use super::outcome::{Reason, Refusal};
 use crate::checkout::history::{History, Rename};
+use crate::finding::{self, Finding};
+use crate::judge::{Case, Green, Judge, Sent};
 use crate::locator::Link;
 use crate::relocate::Scene;
+use crate::relocate::infer::Hints;
 use crate::source::edit::{Definition, SourceFile};
 use crate::source::{Part, Query, Site};
 use crate::text::regex;
+use std::ops::Range;
 use std::rc::Rc;
+
+/// Enough spellings for one of them to suit the source, and every page that the locator failed on.
+const SPELLINGS: usize = 24;
 
 pub struct Plan {
     pub miss: Miss,
@@ -19,27 +25,57 @@ pub struct Plan {
     pub link: usize,
     pub finding: Finding,
     pub rename: Option<Rename>,
+    /// What a trial showed.
+    pub sent: Option<Sent>,
 }
 
 impl Plan {
-    pub fn search(&self) -> Option<Search<'_>> {
-        Search::new(&self.miss, self.link, &self.definition, self.rename.as_ref())
+    pub fn judge(&self) -> Judge<'_> {
+        let (miss, definition) = (&self.miss, &self.definition);
+        let Some(scene) = miss.scene(self.link) else { return Judge::without_page(&miss.locator, self.replaced()) };
+        let siblings = definition.file.plain_locators();
+        let others = miss.working.iter().chain(&siblings).filter(|other| !miss.locator.links.starts_with(&other.links));
+        let owned = others.filter_map(|other| scene.page.find(&other.links).filter(|found| found.len() == 1));
+        let hints = Hints {
+            variable: &definition.name,
+            test: &miss.test_name,
+            green_locators: miss.green_locators.clone(),
+            owned: owned.flatten().collect(),
+            rename: self.rename.as_ref().map(|it| (it.old.as_str(), it.new.as_str())),
+        };
+        Judge::new(Case {
+            scene,
+            green: miss.baseline.as_ref().map(|it| Green { run: &it.run, hit: &it.hit, locator: &it.locator }),
+            hints,
+            is_ambiguous: miss.is_ambiguous,
+            other_run: miss.page_in_build.as_deref(),
+            sent: self.sent.as_ref(),
+        })
     }
 
-    /// The definition's links with `replacement` in the broken one's place.
-    pub fn links_with(&self, replacement: &[Link]) -> Vec<Link> {
-        let (links, covered) = (&self.miss.locator.links, &self.definition.links);
-        [&links[covered.start..self.link], replacement, &links[self.link + 1..covered.end]].concat()
+    pub fn search(&mut self) {
+        let finding = finding::find(&self.judge(), SPELLINGS, &|links| self.spell(links).is_some());
+        self.finding = finding;
+    }
+
+    /// Without a page, it cannot be told which of the definition's links broke.
+    fn replaced(&self) -> Range<usize> {
+        if self.miss.page.is_some() { self.link..self.link + 1 } else { self.definition.links.clone() }
+    }
+
+    /// The definition's code with `replacement` in the broken link's place, if it can be written.
+    pub fn spell(&self, replacement: &[Link]) -> Option<String> {
+        self.definition.spell(&self.definition.links_with(&self.replaced(), replacement)?).ok()
     }
 
     /// What stands in the broken link's place, if the definition's other links are unchanged.
     pub fn replacement_in<'a>(&self, links: &'a [Link]) -> Option<&'a [Link]> {
-        let (old, covered) = (&self.miss.locator.links, &self.definition.links);
-        links.strip_prefix(&old[covered.start..self.link])?.strip_suffix(&old[self.link + 1..covered.end])
+        let (old, covered, replaced) = (&self.miss.locator.links, &self.definition.links, self.replaced());
+        links.strip_prefix(&old[covered.start..replaced.start])?.strip_suffix(&old[replaced.end..covered.end])
     }
 
     fn has_writable_replacement(&self) -> bool {
-        self.finding.replacements.iter().any(|it| self.definition.rewrite(&self.links_with(&it.links)).is_ok())
+        self.finding.approved.iter().any(|it| self.definition.rewrite(it).is_ok())
     }
 }
 
@@ -53,19 +89,6 @@ impl Miss {
             is_playwright: self.is_playwright,
         })
     }
-
-    /// The links that may have broken, likeliest first.
-    fn suspects(&self) -> Vec<usize> {
-        let named: Vec<usize> = (0..self.locator.links.len())
-            .rev()
-            .filter(|link| !matches!(self.locator.links[*link], Link::Nth(_) | Link::EnterFrame))
-            .collect();
-        let Some(page) = &self.page else { return named };
-        let first_empty = page.broken_link(&self.locator.links).unwrap_or(usize::MAX);
-        let up_to = named.into_iter().filter(|link| *link <= first_empty);
-        // An earlier link may still match something, though no longer the right thing; only a baseline can tell.
-        up_to.take(if self.baseline.is_some() { usize::MAX } else { 1 }).collect()
-    }
 }
 
 impl Batch<'_> {
@@ -74,7 +97,7 @@ impl Batch<'_> {
         let query =
             Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
         let sites = self.suite.locate(&query).sites;
-        let suspects = miss.suspects();
+        let suspects = finding::suspects(&miss.locator, miss.page.as_deref(), miss.baseline.is_some());
         let defined: Vec<&Site> =
             suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
         if miss.page.is_none() && defined.len() > 1 {
@@ -96,18 +119,18 @@ impl Batch<'_> {
                 Err(_) => {}
             }
         }
-        let mut first = None;
+        let mut unproven = Vec::new();
         for (link, definition) in plans {
             let rename = self.rename_of(&miss.locator.links[link]);
-            let finding = Search::new(miss, link, &definition, rename.as_ref())
-                .map_or_else(Finding::without_page, |search| search.run());
-            let plan = Plan { miss: miss.clone(), definition, link, finding, rename };
+            let mut plan =
+                Plan { miss: miss.clone(), definition, link, finding: Finding::without_page(), rename, sent: None };
+            plan.search();
             if plan.has_writable_replacement() {
                 return Ok(plan);
             }
-            first.get_or_insert(plan);
+            unproven.push(plan);
         }
-        first.ok_or_else(|| not_found(miss))
+        unproven.into_iter().min_by_key(|plan| plan.finding.offers.is_empty()).ok_or_else(|| not_found(miss))
     }
 
     /// The editable places that give this link: the selector itself before a value that is put into it.

@@ -1,7 +1,7 @@
 //! Turns the loop's state into its outcome, in which nothing is dropped and no secret is left.
 
 use super::Batch;
-use super::outcome::{Diagnosed, Exhibit, FixSource, Outcome, Reason, Refusal, Review, Suggestion, Try, VerifiedFix};
+use super::outcome::{Diagnosed, Exhibit, FixSource, Outcome, Reason, Refusal, Review, Try, VerifiedFix};
 use super::precedent::{Fingerprint, site_of};
 use super::state::{Case, Fix, FixId, Proposal, State};
 use crate::diagnosis::Kind;
@@ -45,14 +45,13 @@ impl Batch<'_> {
                     site: None,
                     diagnosis: self.diagnosed(issue),
                     tries: Vec::new(),
-                    suggestions: Vec::new(),
                     screenshot: None,
                 });
             }
         }
         Outcome {
             fixes,
-            questions: Vec::new(),
+            questions: self.questions(),
             needs_review,
             edits: self.file_edits(&standing),
             queued: self.cases.len(),
@@ -147,7 +146,7 @@ impl Batch<'_> {
                 screenshot: plan.and_then(|plan| plan.miss.screenshot.clone()),
             },
             evidence: self.redacted(&proposal.evidence),
-            accepted_by: None,
+            accepted_by: proposal.accepted_by.clone(),
             commit: None,
             already_in: None,
             source: FixSource {
@@ -174,7 +173,7 @@ impl Batch<'_> {
     }
 
     /// With its label, which may be all that has changed of a field.
-    fn shown(&self, element: Node) -> String {
+    pub(super) fn shown(&self, element: Node) -> String {
         let (summary, labels) = (element.summary(), element.labels());
         let label = labels.first().filter(|label| !summary.contains(*label));
         let label = label.map(|label| format!(" labelled \"{}\"", clip(label, 70))).unwrap_or_default();
@@ -188,7 +187,6 @@ impl Batch<'_> {
             _ => fixes().find_map(|fix| fix.ended.as_ref())?,
         };
         let tries = fixes().filter(|fix| fix.ended.is_some()).flat_map(|fix| &fix.tries);
-        let suggestions = fixes().filter(|fix| fix.proposal.is_none()).filter_map(|fix| fix.suggestion.as_ref());
         Some(Review {
             test_name: self.redacted(&case.issue.test_name),
             refusal: self.redacted_refusal(refusal),
@@ -204,13 +202,10 @@ impl Batch<'_> {
                     outcome: self.redactor.borrow().redact_log(&it.outcome),
                 })
                 .collect(),
-            suggestions: suggestions
-                .map(|it| Suggestion { old: self.redacted(&it.old), new: self.redacted(&it.new), ..it.clone() })
-                .collect(),
         })
     }
 
-    fn redacted(&self, text: &str) -> String {
+    pub(super) fn redacted(&self, text: &str) -> String {
         self.redactor.borrow().redact(text)
     }
 

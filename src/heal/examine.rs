@@ -9,7 +9,7 @@ use crate::locator::Locator;
 use crate::locator::symptom::{Kind, Symptom};
 use crate::page::recording::{Outcome, Recording, Step, route};
 use crate::page::screenshot::Screenshot;
-use crate::page::{Page, trace};
+use crate::page::{Node, Page, trace};
 use crate::report::{TestResult, artifacts};
 use crate::text::{self, excerpt};
 use crate::triage::{self, settle::is_vague, settle::settle};
@@ -28,8 +28,12 @@ pub struct Miss {
     /// It matched several elements rather than none.
     pub is_ambiguous: bool,
     pub page: Option<Rc<Page>>,
+    /// The same page as the build saw it.
+    pub page_in_build: Option<Rc<Page>>,
     pub screenshot: Option<Rc<Screenshot>>,
     pub baseline: Option<Baseline>,
+    /// Those of the last green run, in one text.
+    pub green_locators: String,
     /// The locators that worked in this test.
     pub working: Vec<Locator>,
     /// The likelier cause, should nothing on the page fit.
@@ -152,6 +156,11 @@ impl Batch<'_> {
                 |recording| recording.is_playwright,
             ),
             is_ambiguous: is_ambiguous && is_own_miss,
+            page_in_build: page
+                .as_ref()
+                .filter(|_| is_own_miss)
+                .and_then(|page| self.page_in_build(case, locator, page)),
+            green_locators: green.map(|run| run.locators()).unwrap_or_default(),
             page,
             screenshot: self.cases[case].screenshot.borrow().clone(),
             baseline,
@@ -162,6 +171,14 @@ impl Batch<'_> {
                 .collect(),
             otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step)),
         })
+    }
+
+    fn page_in_build(&self, case: CaseId, locator: &Locator, here: &Page) -> Option<Rc<Page>> {
+        let issue =
+            Some(&self.cases[case].issue).filter(|issue| issue.locator().is_some_and(|it| locator.ends_with(&it)))?;
+        let page = self.taken.evidence.tests.get(&issue.test_name)?.failing_page.as_ref()?;
+        // A page that was still being built lacks values that are steady.
+        (page.elements().map(Node::tag).eq(here.elements().map(Node::tag))).then(|| Rc::new(page.clone()))
     }
 
     /// The locator as the untouched source gives it.

@@ -18,7 +18,9 @@ impl Batch<'_> {
     /// What the trace holds against the fix, if anything.
     pub(super) fn identity_fault(&self, id: FixId, test: &TestId, recording: &Recording) -> Option<String> {
         let uses = self.uses(id, recording);
-        let green = self.baselines.green_run(test);
+        // A person who accepts another element overrules the green run.
+        let is_accepted = self.fixes[id].proposal.as_ref().is_some_and(|it| it.accepted_by.is_some());
+        let green = self.baselines.green_run(test).filter(|_| !is_accepted);
         uses.iter().enumerate().find_map(|(index, step)| {
             let earlier_uses = uses[..index].iter().filter(|earlier| earlier.locator == step.locator).count();
             let Some((run, hit)) =

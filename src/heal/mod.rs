@@ -1,18 +1,20 @@
 //! The batch loop. It works in rounds over a set of edits, and the checkout is untouched between runs.
 
 mod aim;
+mod ask_model;
 mod baselines;
 mod conclude;
 mod confirm;
 mod examine;
-mod finding;
 mod identity;
 pub mod outcome;
 pub mod precedent;
 mod propose;
+mod question;
 mod repair;
 mod reproduce;
 mod state;
+mod trial;
 mod verify;
 
 use crate::checkout::history::History;

@@ -4,6 +4,7 @@ use super::precedent::Fingerprint;
 use crate::checkout::FileEdit;
 use crate::checkout::history::Rename;
 use crate::diagnosis::Kind;
+pub use crate::judge::{Reason, Refusal};
 use crate::model::Usage;
 use crate::page::screenshot::Screenshot;
 use crate::secrets::Redactor;
@@ -160,8 +161,6 @@ pub struct Review {
     /// Where the locator that it stopped at is defined, if that is known.
     pub site: Option<Line>,
     pub tries: Vec<Try>,
-    /// Edits that got the test further without making it pass.
-    pub suggestions: Vec<Suggestion>,
     /// What triage made of the build's failure.
     #[serde(default)]
     pub diagnosis: Option<Diagnosed>,
@@ -198,75 +197,8 @@ impl From<&crate::source::Site> for Line {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Refusal {
-    pub reason: Reason,
-    pub detail: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Try {
     /// Empty when the reply held no locator.
     pub locator: String,
     pub outcome: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Suggestion {
-    pub file: String,
-    pub line: usize,
-    pub old: String,
-    pub new: String,
-}
-
-/// `docs/refusals.md` explains each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reason {
-    NotALocator,
-    NotReproduced,
-    NotRun,
-    NeverRerun,
-    OwnBranch,
-    ServerError,
-    PageError,
-    WrongPage,
-    ElementGone,
-    ElementHidden,
-    ElementLate,
-    Ambiguous,
-    AbsenceCheck,
-    MeaningChanged,
-    NoEvidence,
-    NoSoundLocator,
-    SiteNotFound,
-    SiteUnclear,
-    UncommittedChanges,
-    ModelDeclined,
-    ModelUnreachable,
-    TriesFailed,
-    FailsLater,
-    WrongElement,
-    BreaksOtherTest,
-    Unstable,
-    BelowMinGrade,
-    OverCap,
-    OutOfTime,
-    Declined,
-    BranchMoved,
-    Regression,
-    OtherKind,
-    NothingToFollow,
-    NeedsModel,
-}
-
-impl Reason {
-    pub fn because(self, detail: impl Into<String>) -> Refusal {
-        Refusal { reason: self, detail: detail.into() }
-    }
-}
-
-impl std::fmt::Display for Reason {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.serialize(out)
-    }
 }

@@ -138,7 +138,7 @@ impl Batch<'_> {
                 }
                 let planned = self.plan_from(members[0], result);
                 let is_hopeful = planned.as_ref().is_ok_and(|target| match target {
-                    Target::Locator(plan) => self.model.is_some() || !plan.finding.replacements.is_empty(),
+                    Target::Locator(plan) => self.model.is_some() || !plan.finding.approved.is_empty(),
                     Target::Other(_) => true,
                 });
                 let has_another =
@@ -174,7 +174,8 @@ impl Batch<'_> {
         }
         let locator = failure.broken_locator().ok_or_else(|| failure.not_a_locator())?;
         let plan = self.aim(&self.examine(case, failure, locator)?, &failure.with_stack())?;
-        if plan.finding.is_final { Err(plan.finding.doubt) } else { Ok(Target::Locator(plan.into())) }
+        let is_hidden = plan.finding.refusal.reason == Reason::ElementHidden;
+        if is_hidden { Err(plan.finding.refusal) } else { Ok(Target::Locator(plan.into())) }
     }
 
     /// The first case's plan or refusal stands for them all.

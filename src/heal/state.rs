@@ -1,7 +1,7 @@
 //! What the loop keeps between rounds: each failing test, and each fix under way.
 
 use super::aim::Plan;
-use super::outcome::{Line, Refusal, Suggestion, Try};
+use super::outcome::{Line, Refusal, Try};
 use super::repair::Repair;
 use crate::diagnosis::Kind;
 use crate::locator::{Link, Locator};
@@ -83,9 +83,26 @@ pub struct Fix {
     pub proposal: Option<Proposal>,
     pub tries: Vec<Try>,
     pub ended: Option<Refusal>,
-    pub suggestion: Option<Suggestion>,
+    /// How many of the tries were a model's replies that were never run.
+    pub turned_down: usize,
+    /// What a model proposed and the judge left to a person.
+    pub models_candidates: Vec<Candidate>,
+    pub asked: Option<Asked>,
     /// A reply was cut off, so the next request asks for less.
     pub wants_excerpt: bool,
+}
+
+/// The question that a fix ended with.
+pub struct Asked {
+    pub doubt: String,
+    pub candidates: Vec<Candidate>,
+}
+
+/// Code that a person may accept, and what it hits on the first plan's page.
+#[derive(Clone)]
+pub struct Candidate {
+    pub code: String,
+    pub element: Option<usize>,
 }
 
 pub struct Proposal {
@@ -97,6 +114,9 @@ pub struct Proposal {
     pub element: Option<usize>,
     /// A test has been seen to get past the locator with it.
     pub got_further: bool,
+    pub accepted_by: Option<String>,
+    /// A person accepted it, and the judge would have approved it anyway.
+    pub is_proven_too: bool,
 }
 
 impl Target {
@@ -116,6 +136,10 @@ impl Target {
 }
 
 impl Proposal {
+    pub fn new(edits: Vec<(Rc<SourceFile>, Edit)>, grade: Grade, evidence: String) -> Self {
+        Self { edits, grade, evidence, element: None, got_further: false, accepted_by: None, is_proven_too: false }
+    }
+
     pub fn code(&self) -> String {
         match &self.edits[..] {
             [(_, only)] => only.code().to_owned(),

@@ -2,8 +2,8 @@
 
 use super::Batch;
 use super::examine::Failure;
-use super::outcome::{Reason, Refusal, Suggestion, Try};
-use super::state::{Case, CaseId, FixId, Setback, State};
+use super::outcome::{Reason, Refusal, Try};
+use super::state::{Asked, Candidate, Case, CaseId, FixId, Setback, State};
 use crate::page::recording::Recording;
 use crate::report::{Status, TestResult, TestRun};
 use crate::runner::{Purpose, Test};
@@ -228,14 +228,15 @@ impl Batch<'_> {
             let (site, new) = (fix.site(), proposal.code());
             // A later failure may come from a wrong element, which only a model could choose anew.
             let may_be_wrong = self.model.is_some()
-                && proposal.grade != Grade::Matched
+                && proposal.grade < Grade::Matched
                 && !matches!(
                     refusal.reason,
                     Reason::OverCap | Reason::OutOfTime | Reason::Regression | Reason::OtherKind
                 );
-            if !is_at_locator && proposal.got_further {
-                let (file, line) = (site.file.clone(), site.line);
-                fix.suggestion = Some(Suggestion { file, line, old: fix.subject(), new: new.clone() });
+            if !is_at_locator && proposal.got_further && fix.repair.is_none() && proposal.accepted_by.is_none() {
+                let doubt = format!("The edit got the test further, but no test passed with it. {}", refusal.detail);
+                let candidates = vec![Candidate { code: new.clone(), element: proposal.element }];
+                fix.asked = Some(Asked { doubt, candidates });
             }
             fix.tries.push(Try { locator: new, outcome: refusal.detail.clone() });
             let has_try = fix.tries.len() < self.settings.max_attempts && !self.is_confirming;
@@ -266,9 +267,13 @@ impl Batch<'_> {
     }
 
     pub(super) fn is_alive(&self, id: FixId) -> bool {
-        self.cases_of(id)
-            .iter()
-            .any(|case| matches!(self.cases[*case].state, State::Passed | State::Pending | State::Waiting))
+        // A person may want an edit that the judge approves and that only gets a test further.
+        let is_wanted = self.fixes[id].proposal.as_ref().is_some_and(|it| it.is_proven_too && it.got_further);
+        self.cases_of(id).iter().any(|case| match &self.cases[*case].state {
+            State::Passed | State::Pending | State::Waiting => true,
+            State::Stopped(setback) => is_wanted && !setback.is_at_locator,
+            State::Spared => false,
+        })
     }
 
     pub(super) fn out_of_tries(&self, id: FixId) -> Refusal {

@@ -149,7 +149,7 @@ mod tests {
     fn broken(error: &str) -> Broken {
         let element = r#"<button class="btn btn-primary checkout__submit" data-testid="submit-payment">Pay now (role button, name "Pay now")
    in <form class="checkout checkout--wide" id="payment-form">Card number Expiry date Security code Pay now"#;
-        let candidate = |number| format!("{number}. {element}\n   matched alone by: getByTestId('submit-payment')");
+        let candidate = |number| format!("{number}. {element}\n   matched by: getByTestId('submit-payment')");
         Broken {
             line: 12,
             code: "getByTestId('pay')".to_owned(),

@@ -2,6 +2,7 @@
 
 use super::shape::Shape;
 use super::{Node, NodeId, Page, trace, webdriver};
+use crate::files::digest;
 use crate::locator::Locator;
 use crate::text::{clip, regex};
 use std::cell::OnceCell;
@@ -97,6 +98,8 @@ pub struct Request {
     pub shape: Option<Shape>,
     /// The start of an unsuccessful answer's body.
     pub complaint: String,
+    /// A digest of what it sent, without the numbers and tokens that differ from run to run.
+    pub payload: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -138,6 +141,7 @@ impl Request {
             is_mocked: false,
             shape: None,
             complaint,
+            payload: String::new(),
         }
     }
 
@@ -147,6 +151,23 @@ impl Request {
         if self.status >= 400 {
             self.complaint = clip(&crate::text::squash(&String::from_utf8_lossy(&body[..body.len().min(4000)])), 300);
         }
+    }
+
+    pub fn take_payload(&mut self, body: &[u8]) {
+        let query = self.url.split_once('?').map_or("", |(_, query)| query);
+        let sent = format!("{query} {}", String::from_utf8_lossy(body));
+        // So short that it cannot give away a password.
+        self.payload = digest(&[regex!(r"[\w.+/=-]*\d[\w.+/=-]*|\w{24,}")
+            .replace_all(&sent.replace('=', " "), "0")
+            .as_bytes()])[..4]
+            .to_owned();
+    }
+
+    /// What tells this request from any other, if it changes state.
+    fn write(&self) -> Option<String> {
+        let is_write =
+            self.kind != RequestKind::Asset && matches!(self.method.as_str(), "POST" | "PUT" | "PATCH" | "DELETE");
+        is_write.then(|| format!("{} {} {}", self.method, route(&self.url), self.payload))
     }
 
     /// "GET /api/orders/:id". GraphQL has one address, so there the fields that were asked for count too.
@@ -219,6 +240,12 @@ pub fn only_looks(action: &str) -> bool {
         .any(|start| action.starts_with(start))
 }
 
+/// Whether an action is about all that its locator matches.
+pub fn wants_list(action: &str) -> bool {
+    action.contains("array")
+        || matches!(action, "to.have.count" | "queryCount" | "querySelectorAll" | "evalOnSelectorAll")
+}
+
 impl Recording {
     /// A `trace.zip`, or the folder that a probe filled. A recording only adds, so a bad one is a warning.
     pub fn read(path: &Path) -> Option<Self> {
@@ -276,15 +303,34 @@ impl Recording {
         }))
     }
 
-    /// The endpoints called from this step until the next one that acts.
-    pub fn endpoints_after(&self, step: &Step) -> BTreeSet<String> {
+    /// From this step until the next one that acts.
+    fn time_after(&self, step: &Step) -> std::ops::Range<f64> {
         let next_action = self.steps.iter().find(|next| next.started > step.started && !only_looks(&next.action));
         let end = if only_looks(&step.action) {
             step.started
         } else {
             next_action.map_or(f64::INFINITY, |next| next.started)
         };
-        self.endpoints_within(step.started..end)
+        step.started..end
+    }
+
+    pub fn endpoints_after(&self, step: &Step) -> BTreeSet<String> {
+        self.endpoints_within(self.time_after(step))
+    }
+
+    /// The state-changing requests to the application that this step set off.
+    /// One that also goes out at other times, as tracking does, says nothing of the element.
+    pub fn writes_after(&self, step: &Step) -> BTreeSet<String> {
+        let own: Vec<_> =
+            self.steps.iter().filter(|it| it.locator == step.locator).map(|it| self.time_after(it)).collect();
+        let (time, home) = (self.time_after(step), self.requests.iter().find(|it| it.kind == RequestKind::Document));
+        let ours = self.requests.iter().filter(|it| home.is_none_or(|home| site(&home.url) == site(&it.url)));
+        let elsewhere = ours.clone().filter(|it| !own.iter().any(|time| time.contains(&it.started)));
+        let elsewhere: BTreeSet<String> = elsewhere.filter_map(Request::write).collect();
+        ours.filter(|it| time.contains(&it.started))
+            .filter_map(Request::write)
+            .filter(|it| !elsewhere.contains(it))
+            .collect()
     }
 
     pub fn endpoints(&self) -> BTreeSet<String> {
@@ -296,6 +342,11 @@ impl Recording {
             self.requests.iter().filter(|request| matches!(request.kind, RequestKind::Document | RequestKind::Data));
         calls.filter(|request| time.contains(&request.started)).map(|request| route(&request.url)).collect()
     }
+}
+
+/// The last two labels of the host, so that `api.shop.test` is the application's and an advertiser is not.
+pub fn site(url: &str) -> Option<&str> {
+    Some(regex!(r"^\w+://(?:[^/:]*?\.)??([^/:.]+(?:\.[^/:.]+)?)(?::\d+)?(?:/|$)").captures(url)?.get(1)?.as_str())
 }
 
 /// The path of an address without what changes between runs: host, port, query and ids.

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 1 lacks only fields that have a default.
+const FORMAT_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct Evidence {
@@ -43,7 +44,7 @@ impl Evidence {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let evidence: Self = unpack(bytes)?;
         let version = evidence.format_version;
-        ensure!(version == FORMAT_VERSION, "its format, version {version}, is from another locmend");
+        ensure!((1..=FORMAT_VERSION).contains(&version), "its format, version {version}, is from another locmend");
         for (test, Extract { failing_page, green_run }) in &evidence.tests {
             let is_sound =
                 failing_page.iter().all(|page| page.is_sound_with(&[])) && green_run.iter().all(GreenRun::is_sound);

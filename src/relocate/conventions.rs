@@ -1,7 +1,8 @@
 //! Locators written afresh for an element: test id, role and name, label, stable id, and then the rest.
 
+use super::generated::{is_generated, stable_part};
 use super::slots::Form;
-use super::vocabulary::{is_test_attribute, looks_generated};
+use super::vocabulary::is_test_attribute;
 use super::{Replacement, Scene};
 use crate::locator::{Link, Property, Strategy, Text, css};
 use crate::page::Node;
@@ -14,13 +15,18 @@ pub fn is_presentational(class: &str) -> bool {
     regex!(r"^(?:[mp][trblxy]?|[wh]|col|row|flex|grid|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|[:/\[]|^(?:btn|clearfix|container|wrapper|(?:btn-)?(?:primary|secondary|default))$").is_match(class)
 }
 
+/// CSS for a class of which only this part outlasts a build.
+pub fn with_class_part(name: &str) -> String {
+    format!("[class*={}]", css::quote(name))
+}
+
 /// One-step CSS selectors for the element, each with a cost below 1.
 pub fn css_names(element: Node) -> Vec<(String, f64)> {
     let tag = element.tag();
     let attributes = element
         .attributes()
         .iter()
-        .filter(|(_, value)| !value.is_empty() && value.len() <= MAX_TEXT && !looks_generated(value));
+        .filter(|(_, value)| !value.is_empty() && value.len() <= MAX_TEXT && !is_generated(value));
     let by_attribute = attributes.filter_map(|(name, value)| {
         let cost = match name.as_str() {
             "id" => return Some((format!("#{}", css::escape(value)), 0.1)),
@@ -33,11 +39,12 @@ pub fn css_names(element: Node) -> Vec<(String, f64)> {
         };
         Some((format!("{tag}[{name}={}]", css::quote(value)), cost))
     });
-    let classes = element.classes().filter(|class| !looks_generated(class) && !is_presentational(class));
+    let classes = element.classes().filter(|class| !is_generated(class) && !is_presentational(class));
     let by_class = classes
         .flat_map(|class| [(format!(".{}", css::escape(class)), 0.4), (format!("{tag}.{}", css::escape(class)), 0.45)]);
+    let by_stable_part = element.classes().filter_map(stable_part).map(|name| (with_class_part(name), 0.4));
     let bare = (!matches!(tag, "div" | "span" | "html" | "body")).then(|| (tag.to_owned(), 0.9));
-    by_attribute.chain(by_class).chain(bare).collect()
+    by_attribute.chain(by_class).chain(by_stable_part).chain(bare).collect()
 }
 
 /// The ways to name the element in one link, each with a cost from 0 for the best.
@@ -51,13 +58,13 @@ fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     // An element found by its text could never fail a check of that text.
     let text = short(element.text()).filter(|_| !scene.action.contains("text"));
     if !scene.is_playwright {
-        let id = element.attribute("id").filter(|id| !looks_generated(id));
+        let id = element.attribute("id").filter(|id| !is_generated(id));
         names.extend(id.map(|id| (Link::Selector(Strategy::Id, id.to_owned()), 0.35)));
         let quoted = text.and_then(|text| Form::XPathString('\'').write(&text));
         names.extend(quoted.map(|text| (Link::guess(&format!(".//{}[normalize-space()={text}]", element.tag())), 1.0)));
         return names;
     }
-    let test_id = element.attribute(&scene.page.test_id_attribute).filter(|id| !looks_generated(id));
+    let test_id = element.attribute(&scene.page.test_id_attribute).filter(|id| !is_generated(id));
     names.extend(test_id.map(|id| (Link::GetBy(Property::TestId, Text::Exact(id.to_owned())), 0.0)));
     if let Some(role) = element.role() {
         let name = short(element.name()).filter(|name| text.is_some() || name != element.text());

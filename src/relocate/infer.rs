@@ -1,8 +1,7 @@
 //! With no green run to compare with: the one element that fits the locator's own words, its name and the action.
 
-use super::choose::Goal;
 use super::matcher::{Candidate, Ranking, Verdict};
-use super::slots::{SlotKind, Source, slots};
+use super::slots::{SlotKind, Source, marks, slots};
 use super::variants::Maker;
 use super::vocabulary::{
     coverage, distinctive, element_words, is_naming_attribute, is_rename, shown_words, swaps_a_word,
@@ -23,6 +22,8 @@ pub struct Hints<'a> {
     pub variable: &'a str,
     /// The failing test's name.
     pub test: &'a str,
+    /// The locators of the test's last green run, whose words are spelt right.
+    pub green_locators: String,
     /// Elements that other, working locators stand for.
     pub owned: Vec<Node<'a>>,
     /// An old value and the new one, from the application's history.
@@ -32,26 +33,29 @@ pub struct Hints<'a> {
 pub struct Inference<'a> {
     /// The elements that fit, then those that only share some words.
     pub ranking: Ranking<'a>,
-    /// When the verdict is `Found`: the locators for that element, best first.
-    pub replacements: Vec<Replacement>,
+    /// The smallest change first.
+    pub guesses: Vec<Guess<'a>>,
+    /// A guess at another element needs hardly more change than the best one.
+    pub is_contested: bool,
+    /// Elements that have all of the locator's words, among others.
+    pub namesakes: Vec<Node<'a>>,
 }
 
-struct Guess<'a> {
-    replacement: Replacement,
-    found: Vec<Node<'a>>,
+pub struct Guess<'a> {
+    pub replacement: Replacement,
+    pub found: Vec<Node<'a>>,
     why: &'static str,
 }
 
 pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
     let guesses = guesses(scene, hints);
+    let is_contested = guesses.first().is_some_and(|best| {
+        guesses.iter().any(|other| other.found != best.found && other.replacement.cost < best.replacement.cost + LEAD)
+    });
     let verdict = match guesses.first() {
         None => Verdict::Gone,
-        Some(best) => {
-            let is_rival =
-                |other: &Guess| other.found != best.found && other.replacement.cost < best.replacement.cost + LEAD;
-            let is_single = best.found.len() == 1 || scene.wants_list();
-            if is_single && !guesses.iter().any(is_rival) { Verdict::Found } else { Verdict::Ambiguous }
-        }
+        Some(best) if !is_contested && (best.found.len() == 1 || scene.wants_list()) => Verdict::Found,
+        Some(_) => Verdict::Ambiguous,
     };
     let mut candidates: Vec<Candidate> = Vec::new();
     let fitting = guesses.iter().flat_map(|guess| {
@@ -62,15 +66,10 @@ pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
             candidates.push(Candidate { node, score, reasons: vec![why.to_owned()] });
         }
     }
-    let mut replacements = Vec::new();
-    if verdict == Verdict::Found {
-        let agreeing = guesses.iter().filter(|guess| guess.found == guesses[0].found);
-        replacements.extend(agreeing.map(|guess| guess.replacement.clone()));
-        if scene.link + 1 == scene.locator.links.len() {
-            replacements.extend(Goal::exactly(scene, guesses[0].found.clone()).replacements());
-        }
-    }
-    Inference { ranking: Ranking { verdict, candidates }, replacements }
+    let own_words = marks(&scene.locator.links).pop().map(|mark| distinctive(&mark.value)).unwrap_or_default();
+    let is_namesake = |node: &Node| !own_words.is_empty() && coverage(&element_words(*node), &own_words) >= 1.0;
+    let namesakes = candidates.iter().map(|it| it.node).filter(is_namesake).collect();
+    Inference { ranking: Ranking { verdict, candidates }, guesses, is_contested, namesakes }
 }
 
 /// For a locator alone, with no test around it. `None` when it cannot be run on a saved page.
@@ -112,7 +111,7 @@ fn guesses<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Vec<Guess<'a>> {
     let sound = ideas
         .into_iter()
         .filter(|(idea, _)| review::objection(std::slice::from_ref(old), &idea.links, Some(&scene)).is_none());
-    let context = words(&format!("{} {}", hints.variable, hints.test));
+    let context = words(&format!("{} {} {}", hints.variable, hints.test, hints.green_locators));
     let swaps = |idea: &Replacement| {
         idea.cost > 0.0
             && idea

@@ -2,15 +2,19 @@
 
 pub mod choose;
 mod conventions;
+pub mod generated;
 pub mod infer;
 pub mod matcher;
 pub mod review;
-mod slots;
+pub mod slots;
 mod variants;
 mod vocabulary;
 
+pub use conventions::is_presentational;
+pub use vocabulary::{distinctive as naming_words, is_naming_attribute, is_state, is_test_attribute};
+
 use crate::locator::{Link, Locator};
-use crate::page::recording::only_looks;
+use crate::page::recording::{only_looks, wants_list};
 use crate::page::{Node, Page};
 
 /// A locator that failed, with the page that it failed on.
@@ -34,7 +38,7 @@ pub struct Replacement {
 }
 
 impl<'a> Scene<'a> {
-    fn old_link(&self) -> &'a Link {
+    pub fn old_link(&self) -> &'a Link {
         &self.locator.links[self.link]
     }
 
@@ -48,13 +52,17 @@ impl<'a> Scene<'a> {
     }
 
     /// What the chain matches up to and including these links.
-    fn reached_with(&self, links: &[Link]) -> Vec<Node<'a>> {
+    pub fn reached_with(&self, links: &[Link]) -> Vec<Node<'a>> {
         self.page.find(&[&self.locator.links[..self.link], links].concat()).unwrap_or_default()
     }
 
     pub fn wants_list(&self) -> bool {
-        self.action.contains("array")
-            || matches!(self.action, "to.have.count" | "queryCount" | "querySelectorAll" | "evalOnSelectorAll")
+        wants_list(self.action)
+    }
+
+    /// Whether the broken link goes by a regular expression or has alternatives.
+    pub fn has_pattern(&self) -> bool {
+        review::alternatives(std::slice::from_ref(self.old_link())) > 0
     }
 
     fn only_looks(&self) -> bool {
@@ -81,7 +89,7 @@ impl<'a> Scene<'a> {
     }
 }
 
-fn is_field(element: Node) -> bool {
+pub fn is_field(element: Node) -> bool {
     matches!(element.role(), Some("textbox" | "searchbox" | "combobox" | "spinbutton" | "listbox"))
         || element.attribute("contenteditable").is_some()
 }

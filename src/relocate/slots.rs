@@ -1,7 +1,7 @@
 //! The places in a selector's text that can be changed one at a time.
 
-use crate::locator::Strategy;
 use crate::locator::css::{self, Combinator, Compound, Simple};
+use crate::locator::{Link, Property, Strategy};
 use crate::page::Node;
 use crate::text::regex;
 use std::ops::Range;
@@ -45,7 +45,63 @@ pub enum Form {
     XPathString(char),
 }
 
+/// An id, a class, an attribute's value or a text that a link goes by.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Mark {
+    pub source: Source,
+    pub value: String,
+    /// It belongs to the step that names the element itself.
+    pub is_last: bool,
+}
+
+impl Mark {
+    /// Whether it is words for people.
+    pub fn is_text(&self) -> bool {
+        self.source.is_text()
+    }
+}
+
+pub fn marks(links: &[Link]) -> Vec<Mark> {
+    let own = |source, value: &str| vec![Mark { source, value: value.to_owned(), is_last: true }];
+    let of_link = |link: &Link| match link {
+        Link::Selector(strategy, selector) => {
+            let values = slots(*strategy, selector).into_iter().filter_map(|slot| match slot.kind {
+                SlotKind::Value { source, value, .. } => Some(Mark { source, value, is_last: slot.is_last }),
+                _ => None,
+            });
+            values.collect()
+        }
+        Link::GetBy(Property::TestId, id) => own(Source::Attribute("data-testid".to_owned()), id.value()),
+        Link::GetBy(_, text) | Link::HasText { text, .. } => own(Source::Text, text.value()),
+        Link::Role(role) => role.name.iter().flat_map(|name| own(Source::Text, name.value())).collect(),
+        Link::Nested(_, inner) => marks(&inner.links),
+        _ => Vec::new(),
+    };
+    links.iter().flat_map(of_link).filter(|mark| !mark.value.is_empty()).collect()
+}
+
+/// The words for people that the links go by.
+pub fn texts(links: &[Link]) -> Vec<String> {
+    marks(links).into_iter().filter(Mark::is_text).map(|mark| mark.value).collect()
+}
+
+/// The tag that a selector asks of the element itself.
+pub fn last_tag(link: &Link) -> Option<String> {
+    let Link::Selector(strategy, selector) = link else { return None };
+    slots(*strategy, selector).into_iter().rev().find_map(|slot| match slot.kind {
+        SlotKind::Tag(tag) if slot.is_last && tag != "*" => Some(tag),
+        _ => None,
+    })
+}
+
 impl Source {
+    pub fn is_text(&self) -> bool {
+        match self {
+            Self::Attribute(name) => matches!(name.as_str(), "title" | "alt" | "aria-label" | "placeholder" | "value"),
+            source => *source == Self::Text,
+        }
+    }
+
     pub fn values_on(&self, element: Node) -> Vec<String> {
         let values: Vec<&str> = match self {
             Self::Class => element.classes().collect(),

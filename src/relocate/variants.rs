@@ -1,12 +1,14 @@
 //! Small changes to a link that keep its author's strategy, with values taken from the page.
 
+use super::generated::{is_generated, stable_part, without_hash};
 use super::slots::{Form, Slot, SlotKind, Source, slots};
-use super::vocabulary::{coverage, distinctive, is_rename, is_respelling, is_rewording, looks_generated};
+use super::vocabulary::{coverage, distinctive, is_rename, is_respelling, is_rewording};
 use super::{Replacement, Scene, conventions};
 use crate::locator::{Link, Property, Role, Strategy, Text};
 use crate::page::{Node, text_matches};
-use crate::text::words;
+use crate::text::{regex, words};
 use std::collections::HashSet;
+use std::ops::Range;
 
 const KINDRED_TAGS: [&[&str]; 4] = [
     &["h1", "h2", "h3", "h4", "h5", "h6", "summary", "legend"],
@@ -78,7 +80,7 @@ impl Maker<'_> {
     }
 
     fn of_slot(&self, strategy: Strategy, selector: &str, slot: &Slot) -> Vec<Variant> {
-        let changed = |span: &std::ops::Range<usize>, text: &str, cost, why| Variant {
+        let changed = |span: &Range<usize>, text: &str, cost, why| Variant {
             link: Link::Selector(strategy, format!("{}{text}{}", &selector[..span.start], &selector[span.end..])),
             cost,
             why,
@@ -111,16 +113,18 @@ impl Maker<'_> {
                 variants.extend(slot.removal.iter().map(|removal| changed(removal, "", 2.0, None)));
             }
             SlotKind::Value { source, value, form } => {
-                for (new, cost, why) in self.pool.iter().flat_map(|element| self.new_values(source, value, *element)) {
-                    let form = if matches!(form, Form::Identifier)
-                        && selector[..slot.span.start].ends_with('=')
-                        && crate::locator::css::escape(&new) != new
-                    {
-                        Form::CssString('"')
-                    } else {
-                        *form
-                    };
-                    variants.extend(form.write(&new).map(|written| changed(&slot.span, &written, cost, why)));
+                let is_class = *source == Source::Class || *source == Source::Attribute("class".to_owned());
+                let (from, old) =
+                    if is_class { (&Source::Class, without_hash(value)) } else { (source, value.as_str()) };
+                for element in self.pool {
+                    for (new, cost, why) in self.new_values(from, old, *element) {
+                        let is_part = is_class && element.classes().all(|own| own != new);
+                        let written = match is_class {
+                            true => class_in(strategy, selector, slot, &new, is_part),
+                            false => value_in(selector, slot, *form, &new).map(|it| (slot.span.clone(), it)),
+                        };
+                        variants.extend(written.map(|(span, text)| changed(&span, &text, cost, why)));
+                    }
                 }
                 if let Some(removal) = &slot.removal {
                     let rest = words(&format!("{} {}", &selector[..removal.start], &selector[removal.end..]));
@@ -139,11 +143,12 @@ impl Maker<'_> {
     }
 
     fn new_values(&self, source: &Source, old: &str, element: Node) -> Vec<(String, f64, Option<&'static str>)> {
-        let is_prose = matches!(source, Source::Text)
-            || matches!(source, Source::Attribute(name) if matches!(name.as_str(), "title" | "alt" | "aria-label" | "placeholder" | "value"));
+        let is_prose = source.is_text();
         let is_address =
             matches!(source, Source::Attribute(name) if matches!(name.as_str(), "href" | "src" | "action"));
-        let values = source.values_on(element).into_iter().filter(|new| is_prose || !looks_generated(new));
+        let steady =
+            |new: String| stable_part(&new).filter(|_| *source == Source::Class).map_or(new.clone(), str::to_owned);
+        let values = source.values_on(element).into_iter().map(steady).filter(|new| is_prose || !is_generated(new));
         let judged = values.map(|new| {
             let why = match (is_prose, is_address) {
                 (true, _) => same_text(old, &new),
@@ -236,6 +241,38 @@ impl Maker<'_> {
             });
         }
         variants
+    }
+}
+
+fn value_in(selector: &str, slot: &Slot, form: Form, new: &str) -> Option<String> {
+    let is_unquoted = matches!(form, Form::Identifier) && selector[..slot.span.start].ends_with('=');
+    let needs_quotes = is_unquoted && crate::locator::css::escape(new) != new;
+    if needs_quotes { Form::CssString('"') } else { form }.write(new)
+}
+
+/// What to replace, and with what, for the slot to name one class or a part of one, and never the whole attribute.
+fn class_in(
+    strategy: Strategy,
+    selector: &str,
+    slot: &Slot,
+    class: &str,
+    is_part: bool,
+) -> Option<(Range<usize>, String)> {
+    let SlotKind::Value { source, form, .. } = &slot.kind else { return None };
+    let (lead, span) = (&selector[..slot.span.start], slot.span.clone());
+    let is_whole = *source != Source::Class;
+    let named = || {
+        if is_part { conventions::with_class_part(class) } else { format!(".{}", crate::locator::css::escape(class)) }
+    };
+    match strategy {
+        Strategy::XPath if is_whole => {
+            let start = regex!(r"@class\s*=\s*$").find(lead)?.start();
+            Some((start..span.end, format!("contains(@class, {})", form.write(class)?)))
+        }
+        Strategy::ClassName if is_part => None,
+        Strategy::Css if is_whole => Some((lead.rfind('[')?..span.end + selector[span.end..].find(']')? + 1, named())),
+        Strategy::Css if lead.ends_with('.') => Some((span.start - 1..span.end, named())),
+        _ => Some((span, value_in(selector, slot, *form, class)?)),
     }
 }
 

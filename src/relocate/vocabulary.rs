@@ -137,32 +137,6 @@ const STATES: &[&str] = &[
     "rejected",
     "published",
 ];
-const BAD_NEWS: &[&str] = &[
-    "not",
-    "no",
-    "never",
-    "cannot",
-    "t",
-    "unable",
-    "fail",
-    "failed",
-    "failure",
-    "error",
-    "invalid",
-    "incorrect",
-    "wrong",
-    "denied",
-    "declined",
-    "rejected",
-    "unsuccessful",
-    "unavailable",
-    "expired",
-    "cancelled",
-    "canceled",
-    "sorry",
-    "pending",
-    "missing",
-];
 
 /// The words that tell which element is meant.
 pub fn distinctive(text: &str) -> Vec<String> {
@@ -177,27 +151,6 @@ pub fn distinctive(text: &str) -> Vec<String> {
 
 pub fn is_state(word: &str) -> bool {
     STATES.contains(&word)
-}
-
-/// An id or a class that a build or a framework made up, and will make up anew.
-pub fn looks_generated(value: &str) -> bool {
-    let known = regex!(
-        r"^(?:css|sc|jss|emotion|svelte|styled|makeStyles)-\w*[\dA-Z]|^(?:ember|jss|yui|gwt-uid-|ext-gen|mui-|radix-|headlessui-|rc[_-]|react-(?:select|aria)|cdk-|mat-\w+-|ng-tns|_ng|j_idt?)\S*\d|[:«_]r\w{1,3}[:»_]|\d{4}|=$"
-    );
-    let is_hash = |piece: &str| {
-        let switches =
-            piece.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
-        let capitals = piece
-            .as_bytes()
-            .windows(2)
-            .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-            .count();
-        piece.len() >= 5
-            && (switches >= 3
-                || (switches == 2 && piece.len() <= 8 && words(piece).iter().all(|word| word.len() <= 3))
-                || (capitals >= 2 && piece.len() <= 6))
-    };
-    known.is_match(value) || value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_hash)
 }
 
 /// The same word but for a slip of the hand, or one the start of the other: `ship` and `shipping`.
@@ -313,13 +266,6 @@ pub fn is_rewording(old: &str, new: &str) -> bool {
     !old.is_empty() && lost_filler && added.len() * 2 < new.len() && !added.iter().any(changes_sense)
 }
 
-/// Whether every number is still there, in its order and with its sign and currency.
-pub fn keeps_numbers(old: &str, new: &str) -> bool {
-    let number = regex!(r"(?:\B[-−])?\p{Sc}? ?\d+(?:[.,:/]\d+)*(?: ?[%\p{Sc}])?");
-    let mut remaining = number.find_iter(new);
-    number.find_iter(old).all(|wanted| remaining.any(|own| own.as_str().trim() == wanted.as_str().trim()))
-}
-
 /// Whether a word that differs by one letter is another word rather than a typo: `shirt` and `skirt`.
 /// `context` has the words of the locator's name and of the test's, which would not share a typo.
 pub fn swaps_a_word(old: &str, new: &str, context: &[String]) -> bool {
@@ -336,41 +282,4 @@ pub fn swaps_a_word(old: &str, new: &str, context: &[String]) -> bool {
             let could_be_a_word = was.len() < 7 && (is_substituted || was.chars().next() != is.chars().next());
             !context.contains(is) && (context.contains(was) || could_be_a_word)
         })
-}
-
-/// Whether a message that a test checks for still says the same: most of its words, and the same outcome.
-pub fn says_the_same(old: &str, new: &str) -> bool {
-    let (old, new) = (distinctive(old), distinctive(new));
-    let is_bad = |words: &[String]| words.iter().any(|word| BAD_NEWS.contains(&word.as_str()));
-    let lost = missing_from(&new, &old);
-    // The last word of a message is often its verb: "was saved" against "was deleted".
-    let is_outcome = |word: &&String| is_state(word) || word.ends_with("ed");
-    // A word that is only put in qualifies the rest: "was partially refunded".
-    let is_qualified = lost.is_empty() && missing_from(&old, &new).iter().any(|word| *word != "successfully");
-    lost.len() * 2 < old.len() && is_bad(&old) == is_bad(&new) && !lost.iter().any(is_outcome) && !is_qualified
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn made_up_values_are_told_from_chosen_ones() {
-        for value in
-            ["css-1q2w3e", "sc-bdVaJa", ":r1:", "ember123", "Button_root__3xK9a", "mui-12", "row-48213", "Zm9vYmFy="]
-        {
-            assert!(looks_generated(value), "{value}");
-        }
-        for value in ["id_password1", "col-md-6", "addToCart", "oauth2-login", "h1", "address2", "step2Button"] {
-            assert!(!looks_generated(value), "{value}");
-        }
-    }
-
-    #[test]
-    fn a_message_keeps_its_sense_only_with_the_same_outcome() {
-        assert!(says_the_same("Failed to load spec.", "Failed to load API definition."));
-        assert!(!says_the_same("Your payment was accepted", "Your payment was not accepted"));
-        assert!(!says_the_same("The new book was saved", "The new book was deleted"));
-        assert!(!says_the_same("Status: Paid", "Status: Open"));
-    }
 }

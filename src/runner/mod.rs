@@ -14,12 +14,13 @@ pub use java::stale::StaleOutput;
 pub use whole_suite::WholeSuite;
 
 use crate::capture::Capture;
+use crate::locator::Locator;
 use crate::process::{Finished, Program};
 use crate::report::TestRun;
 use crate::settings::Settings;
 use crate::test_id::TestId;
 use anyhow::{Result, bail};
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -41,6 +42,8 @@ pub enum Purpose {
     Reproduction,
     /// Actions get a time limit, so that the trace holds the page at a miss.
     Evidence,
+    /// As for evidence, but each of the context's swaps is acted on with the network cut, which ends its test.
+    Trial,
     /// Under the user's own time limits.
     Confirmation,
     /// With twice those limits, where the runner lets them be set.
@@ -51,6 +54,13 @@ impl Purpose {
     fn timeout_factor(self) -> &'static str {
         if self == Self::Patience { "2" } else { "1" }
     }
+}
+
+/// A broken locator, and a candidate to stand in for it in a trial.
+#[derive(Debug, Clone)]
+pub struct Swap {
+    pub old: Locator,
+    pub new: Locator,
 }
 
 /// A runner, as a person knows it.
@@ -66,6 +76,10 @@ trait Runner {
     /// Tests whose runners give the same key share one start.
     fn key(&self) -> PathBuf;
     fn run(&self, context: &Context, tests: &[&Test], purpose: Purpose, scratch: &Path) -> Result<TestRun>;
+    /// Whether it can run a trial.
+    fn can_cut_network(&self) -> bool {
+        false
+    }
 }
 
 pub struct Context<'a> {
@@ -74,6 +88,7 @@ pub struct Context<'a> {
     pub starts: Cell<usize>,
     /// Spent waiting for the tests and for `before_run`.
     pub waited: Cell<Duration>,
+    pub swaps: RefCell<Vec<Swap>>,
     /// Of the run under way.
     purpose: Cell<Purpose>,
     capture: OnceCell<Option<Capture>>,
@@ -88,7 +103,15 @@ pub struct Rerun {
 impl<'a> Context<'a> {
     pub fn new(root: &'a Path, settings: &'a Settings) -> Self {
         let purpose = Cell::new(Purpose::Confirmation);
-        Self { root, settings, purpose, starts: Cell::new(0), waited: Cell::default(), capture: OnceCell::new() }
+        Self {
+            root,
+            settings,
+            purpose,
+            starts: Cell::new(0),
+            waited: Cell::default(),
+            swaps: RefCell::default(),
+            capture: OnceCell::new(),
+        }
     }
 
     fn capture(&self) -> Option<&Capture> {
@@ -98,6 +121,10 @@ impl<'a> Context<'a> {
     /// The runner that would run this test.
     pub fn about(&self, test: &Test) -> Option<About> {
         Some(DETECTORS.iter().find_map(|detect| detect(self, test))?.about(self))
+    }
+
+    pub fn can_cut_network(&self, test: &Test) -> bool {
+        DETECTORS.iter().find_map(|detect| detect(self, test)).is_some_and(|runner| runner.can_cut_network())
     }
 
     /// A runner that gave no report is told in the run's `errors`. A test that no runner knows has no result.

@@ -37,6 +37,9 @@ pub struct Hit {
     pub page: usize,
     pub targets: Vec<NodeId>,
     pub endpoints_after: BTreeSet<String>,
+    /// The state-changing requests that this step alone set off.
+    #[serde(default)]
+    pub writes: BTreeSet<String>,
 }
 
 impl GreenRun {
@@ -85,6 +88,7 @@ impl GreenRun {
                 page: run.pages.len() - 1,
                 targets,
                 endpoints_after: redact_all(recording.endpoints_after(step)),
+                writes: redact_all(recording.writes_after(step)),
             });
         }
         run
@@ -100,6 +104,11 @@ impl GreenRun {
     pub fn hit(&self, locator: &Locator, earlier_uses: usize) -> Option<&Hit> {
         let locator = locator.key();
         self.hits.iter().filter(|hit| hit.locator == locator).take(earlier_uses + 1).last()
+    }
+
+    /// Every locator that the test used, in one text.
+    pub fn locators(&self) -> String {
+        self.hits.iter().map(|hit| hit.locator.as_str()).collect::<Vec<_>>().join(" ")
     }
 
     pub fn page_of(&self, hit: &Hit) -> &Page {

@@ -107,7 +107,7 @@ impl Batch<'_> {
     }
 
     fn offer(&mut self, id: FixId, edits: Edits, evidence: String) {
-        let proposal = Proposal { edits, grade: Grade::Inferred, evidence, element: None, got_further: false };
+        let proposal = Proposal::new(edits, Grade::Inferred, evidence);
         let code = proposal.code();
         let dirty = proposal.edits.iter().find_map(|(file, _)| self.uncommitted(&file.path));
         let others = || self.fixes.iter().flat_map(crate::heal::state::Fix::edits);

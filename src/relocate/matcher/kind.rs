@@ -23,24 +23,32 @@ pub struct Kind<'a> {
     pub family: Family,
 }
 
-impl<'a> Kind<'a> {
-    pub fn of(node: Node<'a>) -> Self {
-        let (tag, role) = (node.tag(), node.role());
-        let family = match (role.unwrap_or_default(), tag) {
-            ("checkbox" | "radio" | "switch", _) => Family::Toggle,
-            ("textbox" | "searchbox" | "combobox" | "listbox" | "spinbutton" | "slider", _) => Family::Field,
-            ("link" | "button" | "tab" | "menuitem" | "option" | "treeitem", _) | (_, "a" | "summary") => {
-                Family::Control
-            }
-            ("heading", _) | (_, "legend" | "caption") => Family::Heading,
-            ("img", _) | (_, "img" | "picture" | "canvas" | "video") => Family::Picture,
-            _ if node.attribute("contenteditable").is_some_and(|value| value != "false") => Family::Field,
+impl Family {
+    /// Either may be empty.
+    pub fn of(role: &str, tag: &str) -> Self {
+        match (role, tag) {
+            ("checkbox" | "radio" | "switch", _) => Self::Toggle,
+            ("textbox" | "searchbox" | "combobox" | "listbox" | "spinbutton" | "slider", _) => Self::Field,
+            ("link" | "button" | "tab" | "menuitem" | "option" | "treeitem", _) | (_, "a" | "summary") => Self::Control,
+            ("heading", _) | (_, "legend" | "caption") => Self::Heading,
+            ("img", _) | (_, "img" | "picture" | "canvas" | "video") => Self::Picture,
             ("" | "paragraph" | "strong" | "code" | "presentation" | "none", _)
                 if !matches!(tag, "form" | "iframe" | "frame" | "label") =>
             {
-                Family::Plain
+                Self::Plain
             }
-            _ => Family::Structure,
+            _ => Self::Structure,
+        }
+    }
+}
+
+impl<'a> Kind<'a> {
+    pub fn of(node: Node<'a>) -> Self {
+        let (tag, role) = (node.tag(), node.role());
+        let is_editable = node.attribute("contenteditable").is_some_and(|value| value != "false");
+        let family = match Family::of(role.unwrap_or_default(), tag) {
+            Family::Plain | Family::Structure if is_editable => Family::Field,
+            family => family,
         };
         Self { tag, role, family }
     }

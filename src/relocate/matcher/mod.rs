@@ -1,12 +1,12 @@
 //! Says where an element of an old page is on a new one, by matching the two pages as wholes.
 
+mod address;
 mod company;
 mod evidence;
-mod kind;
+pub mod kind;
 mod landmarks;
 mod lookalike;
 mod outline;
-mod stable;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -16,7 +16,7 @@ use crate::page::{Node, Page};
 use landmarks::{Landmarks, Standing};
 use outline::{Index, Outline};
 use std::cell::OnceCell;
-use verdict::Doubt;
+pub use verdict::Doubt;
 use vocabulary::{Side, Vocabulary};
 
 const MAX_CANDIDATES: usize = 10;
@@ -88,7 +88,7 @@ impl<'a> Matcher<'a> {
             reasons: self.evidence(target, it.index).reasons(),
         };
         let mut candidates: Vec<_> = std::iter::once(&pick).chain(others).take(MAX_CANDIDATES).map(candidate).collect();
-        candidates[0].reasons.extend(doubt.map(|doubt| self.explain(doubt)));
+        candidates[0].reasons.extend(doubt.map(|doubt| format!("but {}", self.explain(doubt))));
         Ranking { verdict: doubt.map_or(Verdict::Found, Doubt::verdict), candidates }
     }
 
@@ -96,6 +96,14 @@ impl<'a> Matcher<'a> {
     pub fn other_identity(&self, target: Node<'a>, candidate: Node<'a>) -> Option<Node<'a>> {
         let [old, new] = &self.outlines;
         self.owner(old.index_of(target)?, new.index_of(candidate)?).map(|owner| old[owner].node)
+    }
+
+    /// What the two pages hold against this new element being the target, apart from its own names.
+    pub fn objection(&self, target: Node<'a>, candidate: Node<'a>) -> Option<Doubt> {
+        let [old, new] = &self.outlines;
+        old.index_of(target)
+            .zip(new.index_of(candidate))
+            .map_or(Some(Doubt::OtherPart), |(old, new)| self.doubt_about(old, new))
     }
 
     /// Where an old element confidently is on the new page.

@@ -1,9 +1,11 @@
 //! A page as a list of elements, each reduced to what could identify it.
 
+use super::address::{self, Address};
 use super::kind::{Family, Kind};
-use super::stable::{self, Address};
 use super::vocabulary::{Phrase, SEED, Side, Topic, User, Vocabulary, mix, mix_letter};
 use crate::page::{Node, Page};
+use crate::relocate::generated::{is_generated, steady_pieces, without_hash};
+use crate::relocate::is_test_attribute;
 use std::ops::Range;
 
 /// A container is known by how its text starts.
@@ -56,7 +58,7 @@ impl<'a> Outline<'a> {
         let mut reader = Reader {
             user: (side, 0),
             vocabulary,
-            own_host: stable::own_host(page),
+            own_host: address::own_host(page),
             elements: Vec::with_capacity(page.elements().count()),
             text: String::new(),
             runs: Vec::new(),
@@ -188,13 +190,13 @@ impl<'a> Reader<'a, '_> {
         let mut others = Vec::new();
         for (name, value) in node.attributes() {
             let value = start_of(value, MAX_VALUE_BYTES);
-            let parts = stable::parts(value);
+            let parts = steady_pieces(value);
             match name.as_str() {
                 "class" => {
-                    let classes = value.split_ascii_whitespace().map(stable::without_hash);
-                    element.classes = self.add_parts(Topic::Markup, classes.flat_map(stable::parts));
+                    let classes = value.split_ascii_whitespace().map(without_hash);
+                    element.classes = self.add_parts(Topic::Markup, classes.flat_map(steady_pieces));
                 }
-                "id" if stable::is_generated_id(value) => {}
+                "id" if is_generated(value) => {}
                 "id" => element.handles[1] = self.add_parts(Topic::Handle, parts),
                 "name" | "formcontrolname" => element.handles[2] = self.add_parts(Topic::Handle, parts),
                 "href" | "xlink:href" | "src" | "action" | "formaction" => element.address = self.add_address(value),
@@ -203,7 +205,7 @@ impl<'a> Reader<'a, '_> {
                 "value" if node.tag() == "input" && family == Family::Control => self.add_text(value),
                 "value" if family == Family::Toggle => element.wording[2] = self.add(Topic::Wording, value),
                 "value" if family == Family::Field => {}
-                name if name == node.page.test_id_attribute || is_test_id(name) => {
+                name if name == node.page.test_id_attribute || is_test_attribute(name) => {
                     element.handles[0] = self.add_parts(Topic::Handle, parts);
                 }
                 name if is_passing(name) => {}
@@ -220,13 +222,13 @@ impl<'a> Reader<'a, '_> {
         let is_number = |part: &&str| part.bytes().all(|byte| byte.is_ascii_digit());
         let place = self.add_parts(Topic::Address, {
             let site = if is_local { "" } else { host.rsplit_once('.').map_or(host, |(name, _)| name) };
-            stable::parts(site).chain(stable::parts(path)).filter(|part| !is_number(part))
+            steady_pieces(site).chain(steady_pieces(path)).filter(|part| !is_number(part))
         });
         let is_home = !place.is_some() && (!host.is_empty() || path == "/");
         [
             if is_home { self.add(Topic::Address, "/") } else { place },
-            self.add_parts(Topic::Address, stable::parts(rest).filter(|part| !is_number(part))),
-            self.add_parts(Topic::Address, stable::parts(path).chain(stable::parts(rest)).filter(is_number)),
+            self.add_parts(Topic::Address, steady_pieces(rest).filter(|part| !is_number(part))),
+            self.add_parts(Topic::Address, steady_pieces(path).chain(steady_pieces(rest)).filter(is_number)),
         ]
     }
 
@@ -279,10 +281,6 @@ fn icon_among(parts: &[Element]) -> [Phrase; 2] {
 
 fn start_of(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
-}
-
-fn is_test_id(name: &str) -> bool {
-    matches!(name, "data-testid" | "data-test-id" | "data-test" | "data-cy" | "data-qa" | "data-automation-id")
 }
 
 /// State, looks, references to ids, and the marks of a framework's build.

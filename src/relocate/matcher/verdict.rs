@@ -47,20 +47,20 @@ impl Doubt {
 }
 
 impl Matcher<'_> {
-    pub(super) fn explain(&self, doubt: Doubt) -> String {
+    pub fn explain(&self, doubt: Doubt) -> String {
         let old = |index: Index| self.outlines[0][index].node.summary();
         match doubt {
-            Doubt::Weak => "but too little agrees".to_owned(),
-            Doubt::Another(other) => format!("but it already stood on the old page, as {}", old(other)),
-            Doubt::Leftover(other) => format!("but it is what remains of {}", old(other)),
-            Doubt::OtherPart => "but it is another kind of element".to_owned(),
-            Doubt::Renamed => "but it keeps none of the old names, so it may only fill the place".to_owned(),
-            Doubt::OtherRecord => "but it is in another row or card".to_owned(),
-            Doubt::OtherSection => "but it is in a section of another name".to_owned(),
-            Doubt::AmongCopies => "but it is in a copy of the group that held the element".to_owned(),
-            Doubt::AmongStrangers => "but it is in an unrelated part of the page".to_owned(),
-            Doubt::Tied => "but another candidate fits as well".to_owned(),
-            Doubt::Contested(other) => format!("but it could as well be {}", old(other)),
+            Doubt::Weak => "too little agrees".to_owned(),
+            Doubt::Another(other) => format!("it already stood on the old page, as {}", old(other)),
+            Doubt::Leftover(other) => format!("it is what remains of {}", old(other)),
+            Doubt::OtherPart => "it is another kind of element".to_owned(),
+            Doubt::Renamed => "it keeps none of the old names, so it may only fill the place".to_owned(),
+            Doubt::OtherRecord => "it is in another row or card".to_owned(),
+            Doubt::OtherSection => "it is in a section of another name".to_owned(),
+            Doubt::AmongCopies => "it is in a copy of the group that held the element".to_owned(),
+            Doubt::AmongStrangers => "it is in an unrelated part of the page".to_owned(),
+            Doubt::Tied => "another candidate fits as well".to_owned(),
+            Doubt::Contested(other) => format!("it could as well be {}", old(other)),
         }
     }
 
@@ -89,6 +89,16 @@ impl Matcher<'_> {
             .or_else(|| self.doubt_of_company(target, pick.index))
             .or_else(|| self.is_tied(target, pick, ranked).then_some(Doubt::Tied));
         Some((pick, doubt))
+    }
+
+    pub(super) fn doubt_about(&self, target: Index, index: Index) -> Option<Doubt> {
+        if self.place_of(target) == Some(index) {
+            return None;
+        }
+        let pick = Scored { index, score: self.evidence(target, index).score() };
+        (self.doubt_of_identity(target, index).filter(|doubt| *doubt == Doubt::OtherPart))
+            .or_else(|| self.doubt_from_old_page(target, pick))
+            .or_else(|| self.doubt_of_company(target, index))
     }
 
     /// Of an element, its wrappers and its parts, which share most clues, the one that is of the target's kind.

@@ -2,10 +2,10 @@
 
 mod selection;
 
-use super::{About, Context, Purpose, Runner, Test, explained, node};
+use super::{About, Context, Purpose, Runner, Swap, Test, explained, node};
+use crate::locator::write::Style;
 use crate::process::Program;
 use crate::report::{TestRun, artifacts};
-use crate::settings::Settings;
 use crate::text::regex;
 use anyhow::Result;
 use std::io::Write;
@@ -43,6 +43,10 @@ impl Runner for Playwright {
         About::new("Playwright Test", folder, &command[..if is_usual { 3 } else { 4 }], context)
     }
 
+    fn can_cut_network(&self) -> bool {
+        true
+    }
+
     fn key(&self) -> PathBuf {
         self.config.clone()
     }
@@ -53,7 +57,7 @@ impl Runner for Playwright {
             node::installed(folder, "playwright", &["@playwright/test", "playwright"])?,
             selection::of(context.root, tests),
         );
-        let wrapper = self.write_wrapper(folder, context.settings, purpose)?;
+        let wrapper = self.write_wrapper(folder, context, purpose)?;
         let report = scratch.join("report.json");
         // Every run wipes its output folder, and the user's holds the build's own evidence.
         // The files come first, or a `--project` would take them for names; of two values the last counts.
@@ -79,7 +83,8 @@ impl Runner for Playwright {
 
 impl Playwright {
     /// It lies beside the user's config, so that relative paths hold.
-    fn write_wrapper(&self, folder: &Path, settings: &Settings, purpose: Purpose) -> Result<tempfile::NamedTempFile> {
+    fn write_wrapper(&self, folder: &Path, context: &Context, purpose: Purpose) -> Result<tempfile::NamedTempFile> {
+        let settings = context.settings;
         let name = self.config.file_name().unwrap_or_default().to_string_lossy();
         let suffix = if regex!(r"\.m[jt]s$").is_match(&name) { ".config.mts" } else { ".config.ts" };
         let has_own_limits = matches!(purpose, Purpose::Confirmation | Purpose::Patience);
@@ -96,6 +101,20 @@ impl Playwright {
         let mut wrapper =
             tempfile::Builder::new().prefix(&crate::files::temporary_prefix()).suffix(suffix).tempfile_in(folder)?;
         wrapper.write_all(source.as_bytes())?;
+        if purpose == Purpose::Trial {
+            wrapper.write_all(trial(folder, &context.swaps.borrow()).as_bytes())?;
+        }
         Ok(wrapper)
     }
+}
+
+fn trial(folder: &Path, swaps: &[Swap]) -> String {
+    let has_test_package = folder.ancestors().any(|above| above.join("node_modules/@playwright/test").exists());
+    let written = swaps.iter().map(|Swap { old, new }| {
+        let [old, new] = [old, new].map(|locator| Style::script().chain(&locator.links));
+        format!("{{ old: (frame) => frame.{old}, new: (frame) => frame.{new} }}")
+    });
+    include_str!("trial.txt")
+        .replace("PACKAGE", if has_test_package { "'@playwright/test'" } else { "'playwright/test'" })
+        .replace("SWAPS", &format!("[{}]", written.collect::<Vec<_>>().join(", ")))
 }

@@ -10,6 +10,7 @@ pub mod wait;
 
 use super::Site;
 use super::syntax::Language;
+use crate::judge::Approval;
 use crate::locator::code::{self, Variables};
 use crate::locator::write::{JavaNames, Style, escape};
 use crate::locator::{Link, Locator};
@@ -239,8 +240,29 @@ impl Definition {
         Ok(links)
     }
 
-    /// The smallest edit that makes this site give `links`.
-    pub fn rewrite(&self, links: &[Link]) -> Result<Edit, &'static str> {
+    /// This site's links with `new` in the place of the failing locator's links at `replaced`.
+    pub fn links_with(&self, replaced: &Range<usize>, new: &[Link]) -> Option<Vec<Link>> {
+        let (start, end) = (replaced.start.checked_sub(self.links.start)?, replaced.end.checked_sub(self.links.start)?);
+        Some([self.old_links.get(..start)?, new, self.old_links.get(end..)?].concat())
+    }
+
+    /// The smallest edit that carries out what the judge approved. There is no other way to change a locator.
+    pub fn rewrite(&self, approval: &Approval) -> Result<Edit, &'static str> {
+        self.splice(&self.links_with(&approval.replaced(), approval.links()).ok_or("it is not about this place")?)
+    }
+
+    /// The code that would make this site give `links`, to be shown and not written.
+    pub fn spell(&self, links: &[Link]) -> Result<String, &'static str> {
+        Ok(self.splice(links)?.code)
+    }
+
+    /// For tests of the guard alone.
+    #[cfg(any(test, feature = "fuzzing"))]
+    pub fn rewrite_unjudged(&self, links: &[Link]) -> Result<Edit, &'static str> {
+        self.splice(links)
+    }
+
+    fn splice(&self, links: &[Link]) -> Result<Edit, &'static str> {
         let unwritable = "it cannot be written in this place";
         let spellings = self.small_changes(links).into_iter().chain(self.respelt(links));
         let mut readings = spellings.map(|code| (self.read(&code), code));

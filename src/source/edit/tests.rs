@@ -34,7 +34,7 @@ fn definitions(path: &str, marked: &str, link: usize, locators: &[&str]) -> Vec<
 
 fn rewritten(path: &str, marked: &str, old: &str, new: &str) -> Result<String, &'static str> {
     let definition = definitions(path, marked, 0, &[old]).remove(0);
-    let edit = definition.rewrite(&Locator::parse(new).links)?;
+    let edit = definition.rewrite_unjudged(&Locator::parse(new).links)?;
     Ok(String::from_utf8(definition.file.bytes_with([&edit])).unwrap())
 }
 
@@ -157,9 +157,9 @@ fn a_latin1_file_keeps_its_bytes_and_refuses_what_it_cannot_hold() {
     let span = file.text.find('\'').unwrap()..file.text.len() - 1;
     let site = Site { span, ..definitions("a.js", "«'a'»", 0, &["a"])[0].site.clone() };
     let definition = Definition::new(&site, file.clone(), &Locator::parse("text=a")).unwrap();
-    let edit = definition.rewrite(&Locator::parse("text=é").links).unwrap();
+    let edit = definition.rewrite_unjudged(&Locator::parse("text=é").links).unwrap();
     assert_eq!(file.bytes_with([&edit]), b"// caf\xE9\nconst A = 'text=\xE9';");
-    assert!(definition.rewrite(&Locator::parse("text=€").links).is_err());
+    assert!(definition.rewrite_unjudged(&Locator::parse("text=€").links).is_err());
 }
 
 const PAGE: &str = "import { expect } from 'x';
@@ -177,7 +177,7 @@ fn reduce(change: impl Fn(String) -> String) -> Result<Vec<String>, String> {
     let codes = excerpt.replacements(&change(excerpt.text.clone()))?;
     both.iter()
         .zip(codes)
-        .map(|(definition, code)| Ok(definition.rewrite(&definition.read(&code)?)?.code().to_owned()))
+        .map(|(definition, code)| Ok(definition.rewrite_unjudged(&definition.read(&code)?)?.code().to_owned()))
         .collect()
 }
 
@@ -297,7 +297,7 @@ fn replies_that_a_model_wrote_are_reduced_to_their_locators() {
         let codes = excerpt.replacements(reply["fixed_content"].as_str().unwrap()).unwrap();
         let edit = |(definition, code): (&Definition, String)| {
             let links = definition.read(&code).unwrap();
-            (links != definition.old_links()).then(|| definition.rewrite(&links).unwrap().code().to_owned())
+            (links != definition.old_links()).then(|| definition.rewrite_unjudged(&links).unwrap().code().to_owned())
         };
         let edits: Vec<Option<String>> = broken.iter().zip(codes).map(edit).collect();
         assert_eq!(edits, cases.iter().map(|(_, edit)| edit.map(str::to_owned)).collect::<Vec<_>>(), "{name}");
