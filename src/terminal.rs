@@ -16,7 +16,7 @@ const FAINT: Style = Style::new().dimmed();
 const ERASE_LINE: &str = "\r\x1b[K";
 
 /// What a line may start with. The two spaces tell a label from a sentence's first word.
-const LABELS: [(&str, Style); 13] = [
+const LABELS: [(&str, Style); 14] = [
     ("done  ", GOOD),
     ("would  ", GOOD),
     ("waits  ", DOUBTFUL),
@@ -24,6 +24,7 @@ const LABELS: [(&str, Style); 13] = [
     ("ok  ", GOOD),
     ("queued  ", GOOD),
     ("review  ", DOUBTFUL),
+    ("question  ", DOUBTFUL),
     ("left  ", DOUBTFUL),
     ("warn  ", DOUBTFUL),
     ("warning:", DOUBTFUL),

@@ -94,6 +94,10 @@ impl Git {
         remote_head.and_then(|name| Some(name.split_once('/')?.1.to_owned())).or_else(local)
     }
 
+    pub fn user_name(&self) -> Option<String> {
+        variable("GIT_AUTHOR_NAME").or_else(|| self.ask(&["config", "--get", "user.name"]))
+    }
+
     pub fn remote_url(&self, remote: &str) -> Option<String> {
         self.ask(&["config", "--get", &format!("remote.{remote}.url")])
     }

@@ -96,6 +96,17 @@ impl Queue {
         Ok(lease.filter(|_| path.exists()).map(|lease| Claim { path: path.to_owned(), lease: Some(lease) }))
     }
 
+    /// Moves a finished handoff back to `path`, unless that is taken. Tells whether it lies there now.
+    pub fn take_back(path: &Path, its_digest: &str) -> Result<bool> {
+        let holds_it = |path: &Path| std::fs::read(path).is_ok_and(|bytes| digest(&[bytes]) == its_digest);
+        let finished = path.with_file_name("processed").join(path.file_name().unwrap_or_default());
+        if !path.exists() && holds_it(&finished) {
+            _ = std::fs::rename(evidence_beside(&finished), evidence_beside(path));
+            std::fs::rename(&finished, path).with_context(|| format!("cannot move {} back", finished.display()))?;
+        }
+        Ok(holds_it(path))
+    }
+
     /// Waits until no other worker of this queue is talking to the forge.
     pub fn wait_for_turn(&self, claim: &Claim, settings: &Settings) -> Result<Option<Lease>> {
         while claim.lease.is_some() {
