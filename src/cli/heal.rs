@@ -4,12 +4,12 @@ use super::{CouldNot, Place};
 use crate::checkout::Checkout;
 use crate::diagnosis::Kind;
 use crate::files::shown_from;
-use crate::heal::outcome::{Outcome, Review, VerifiedFix};
+use crate::heal::outcome::{Offer, Outcome, Question, Review, VerifiedFix};
 use crate::model::{Model, Usage};
 use crate::progress::{Timings, note, warn};
 use crate::queue::Claim;
 use crate::settings::{Settings, variable};
-use crate::ship::{self, Delivery, Finish, text};
+use crate::ship::{self, Delivery, Finish, question_text, text};
 use crate::summary::{Batch, cost};
 use crate::text::{clip, count, squash};
 use crate::worker::{Worked, Worker};
@@ -69,6 +69,7 @@ struct Summary<'a> {
     #[serde(flatten)]
     delivery: &'a Delivery,
     fixes: &'a [VerifiedFix],
+    questions: Vec<Value>,
     needs_review: &'a [Review],
     runner_starts: usize,
     runner_seconds: f64,
@@ -84,6 +85,7 @@ impl<'a> Summary<'a> {
             build_tag: None,
             delivery,
             fixes: &outcome.fixes,
+            questions: outcome.questions.iter().map(with_commands).collect(),
             needs_review: &outcome.needs_review,
             runner_starts: outcome.runner_starts,
             runner_seconds: outcome.runner_time.as_secs_f64(),
@@ -93,6 +95,16 @@ impl<'a> Summary<'a> {
             seconds: BTreeMap::new(),
         }
     }
+}
+
+/// Each candidate with its number, and the command that accepts it.
+fn with_commands(question: &Question) -> Value {
+    let mut json = json!(question);
+    for (offer, number) in json["candidates"].as_array_mut().into_iter().flatten().zip(1..) {
+        offer["number"] = json!(number);
+        offer["accept"] = json!(format!("locmend accept {} --candidate {number}", question.id));
+    }
+    json
 }
 
 impl Ending {
@@ -125,7 +137,8 @@ pub fn run(args: &Args) -> Result<()> {
     let named = named.map(|name| queue.named(&name)).transpose()?;
     let worker = Worker::new(&checkout, &settings, &queue, finish);
     let (mut summaries, mut errors, mut handled) = (Vec::new(), Vec::new(), 0);
-    for claim in worker.claims(named).take(if args.all { usize::MAX } else { 1 }) {
+    let answered = named.is_none().then(|| worker.answered_claims()).into_iter().flatten();
+    for claim in worker.claims(named).chain(answered).take(if args.all { usize::MAX } else { 1 }) {
         handled += 1;
         let claim = claim.map_err(|error| CouldNot(error).into());
         errors.extend(claim.and_then(|claim| heal_one(&worker, &claim, args.json, &mut summaries)).err());
@@ -212,7 +225,10 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Vec<String> {
         ]);
     }
     lines.extend(outcome.fixes.iter().map(|fix| match fix.kind {
-        Kind::SelectorDrift => format!("fixed   {}:{}  {} → {} ({})", fix.file, fix.line, fix.old, fix.new, fix.grade),
+        Kind::SelectorDrift => {
+            let by = fix.accepted_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
+            format!("fixed   {}:{}  {} → {} ({}{by})", fix.file, fix.line, fix.old, fix.new, fix.grade)
+        }
         kind => format!("fixed   {}:{}  {kind}: {}", fix.file, fix.line, clip(&squash(&fix.evidence), 200)),
     }));
     lines.extend(outcome.needs_review.iter().map(|it| {
@@ -223,6 +239,19 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Vec<String> {
             it.refusal.detail.lines().next().unwrap_or_default()
         )
     }));
+    lines.extend(outcome.questions.iter().flat_map(asked));
+    lines
+}
+
+fn asked(question: &Question) -> Vec<String> {
+    let Question { id, file, line, old, doubt, element_before, candidates, .. } = question;
+    let mut lines = vec![format!("question  {id}  {file}:{line}  {}", squash(doubt))];
+    lines.extend(element_before.iter().map(|element| format!("  Element before: {}", squash(element))));
+    for (Offer { element_after, fix }, number) in candidates.iter().zip(1..) {
+        let element = element_after.as_ref().map(|it| format!(", which finds {it}")).unwrap_or_default();
+        lines.push(format!("  {number}. {}", squash(&format!("{old} → {}{element}", fix.new))));
+    }
+    lines.push(format!("  To accept: {}", question_text::command(question)));
     lines
 }
 

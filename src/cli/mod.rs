@@ -1,5 +1,6 @@
 //! The command line: arguments in, words out.
 
+mod accept;
 mod actions;
 mod analyze;
 mod budget;
@@ -57,6 +58,7 @@ enum Command {
     Triage(triage::Args),
     Merge(merge::Args),
     Heal(heal::Args),
+    Accept(accept::Args),
     Repair(repair::Args),
     Serve(serve::Args),
     Analyze(analyze::Args),
@@ -173,6 +175,7 @@ pub fn main() -> ExitCode {
         Command::Triage(args) => triage::run(args).map(done),
         Command::Merge(args) => merge::run(args).map(done),
         Command::Heal(args) => heal::run(args).map(done),
+        Command::Accept(args) => accept::run(args).map(done),
         Command::Repair(args) => repair::run(args).map(done),
         Command::Serve(args) => serve::run(args).map(done),
         Command::Analyze(args) => analyze::run(args).map(done),

@@ -1,18 +1,19 @@
 //! Turns verified fixes into commits on a given parent, which need not be the commit that was checked out.
 
-use super::record::BUILT_ON;
+use super::record::{BUILT_ON, MADE_FOR};
 use super::{Undeliverable, splice, text};
 use crate::checkout::commit::{Commit, Version};
 use crate::checkout::git::Git;
 use crate::heal::outcome::{Outcome, Reason, VerifiedFix};
 use crate::heal::precedent::Fingerprint;
+use crate::queue::Taken;
 use crate::text::decode;
 use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Gives each new fix its commit, and returns the last. `earlier` are the fixes that `parent` has already.
-pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Outcome, tag: &str) -> Result<String> {
+pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Outcome, taken: &Taken) -> Result<String> {
     let versions = versions(git, parent, outcome)?;
     let (mut placed, mut misfits) = (Vec::new(), Vec::new());
     for (index, fix) in outcome.fixes.iter().enumerate().filter(|(_, fix)| fix.is_new()) {
@@ -36,7 +37,7 @@ pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Out
         commits.push(Commit {
             version,
             content,
-            message: format!("{}\n{BUILT_ON}{parent}", text::commit_message(fix, tag)),
+            message: format!("{}\n{MADE_FOR}{}\n{BUILT_ON}{parent}", text::commit_message(fix, &taken.handoff.build_tag), taken.digest),
         });
     }
     let ids = git.commit(parent, &commits)?;

@@ -8,7 +8,7 @@ fn longest_backticks(text: &str) -> usize {
 
 /// Some readers take the text raw, code and all: GitLab and a squash commit for closing keywords, locmend for its own
 /// markers, and a CI log for its commands. A zero-width space stops each.
-fn defused(text: &str) -> String {
+pub(super) fn defused(text: &str) -> String {
     let closing = regex!(
         r"(?i:(clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen[a-z]*))(:?\s*(?i:issues?\s+)?(?:\S*[#!][0-9]|https?://|[A-Za-z][A-Za-z0-9_]*-[0-9]))"
     );

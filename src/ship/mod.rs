@@ -1,17 +1,22 @@
 //! Delivers a batch: commits, a pull request or the standing issue, and a chat message.
 
+mod answers;
+mod boxes;
 pub mod chat;
 mod commits;
 pub mod forge;
 pub mod markdown;
 mod publish;
+pub mod question_text;
 mod record;
 mod repair_text;
 mod splice;
+mod standing_issue;
 mod standing_pull;
 pub mod text;
 
 pub use publish::Destination;
+pub use record::Asked;
 pub use standing_pull::StandingPull;
 
 use crate::checkout::Checkout;
@@ -88,14 +93,15 @@ impl Delivery {
         let Some(news) = &self.news else { return };
         let (text, is_alert) =
             (format!("{}, {news}", text::headline(outcome, build_tag)), !outcome.needs_review.is_empty());
-        let message = Message { lines: vec![text.clone()], is_alert, proposals: Vec::new() };
+        let lines = [vec![text.clone()], question_text::chat_lines(&outcome.questions)].concat();
+        let message = Message { lines, is_alert, proposals: Vec::new() };
         let send = |channel: &Channel| {
             let sent = channel.send(settings, &message);
             sent.inspect_err(|error| warn(&format!("the {channel:?} message was not sent: {error:#}"))).is_ok()
         };
         let (sent_to, missed): (Vec<_>, Vec<_>) = Channel::set_up(settings, is_alert).into_iter().partition(send);
         if !missed.is_empty() {
-            let later = Action::Message { text: text.clone(), proposal: None, sent_to };
+            let later = Action::Message { text: message.lines.join("\n"), proposal: None, sent_to };
             _ = Store::open(root).and_then(|store| store.post(&text, &later, None, jiff::Timestamp::now()));
         }
     }
@@ -138,7 +144,7 @@ impl<'a> Shipment<'a> {
         let needs_branch = self.delivery.branch.is_none() && self.outcome.has_new_fix();
         if let Some(git) = self.checkout.git.as_ref().filter(|_| needs_branch) {
             let branch = self.branch_name(self.taken.written);
-            git.set_branch(&branch, &commits::build(git, self.head()?, &[], self.outcome, tag)?)?;
+            git.set_branch(&branch, &commits::build(git, self.head()?, &[], self.outcome, self.taken)?)?;
             self.delivery.branch = Some(branch);
         }
         let folder = state_folder(&self.checkout.home)?.join("batches").join(self.outcome.folder_name(tag));

@@ -3,20 +3,32 @@
 //! Every step first looks at what is there, so a batch that was cut off anywhere can simply be published again.
 
 use super::forge::{Forge, Item, is_final};
-use super::record::{Marker, Pull, Record};
-use super::{Shipment, Undeliverable, commits, text};
+use super::record::{MADE_FOR, Marker, Pull, Record};
+use super::{Shipment, Undeliverable, boxes, commits, text};
 use crate::checkout::Branches;
 use crate::checkout::git::Git;
 use crate::checkout::remote::Remote;
 use crate::heal::outcome::{Outcome, Reason};
 use crate::heal::precedent::Precedents;
-use crate::progress::warn;
+use crate::progress::{note, warn};
 use crate::queue::Handoff;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 
-const ISSUE_MARKER: &str = "<!-- locmend:needs-review -->";
-const ISSUE_TITLE: &str = "Test failures that locmend could not heal";
+/// How often a batch starts over, if other jobs keep getting in first.
+const MAX_LOOKS: usize = 4;
+
+/// Another job wrote to the forge since this one looked.
+#[derive(Debug)]
+struct Overtaken(String);
+
+impl std::fmt::Display for Overtaken {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Another job got to {} first", self.0)
+    }
+}
+
+impl std::error::Error for Overtaken {}
 
 pub struct Destination {
     pub forge: Forge,
@@ -35,8 +47,10 @@ impl Destination {
     }
 
     pub fn precedents(&self, settings: &Settings, handoff: &Handoff) -> Result<Precedents> {
-        Ok(Record::read(&self.forge, &self.remote, &self.base(settings, handoff), !settings.repairs.is_empty())?
-            .precedents())
+        let record = Record::read(&self.forge, &self.remote, &self.base(settings, handoff), !settings.repairs.is_empty())?;
+        let ticks = self.ticks_in(&record).inspect_err(|error| warn(&format!("ticked boxes cannot be read: {error:#}")));
+        let precedents = record.precedents();
+        Ok(Precedents { accepted: [ticks.unwrap_or_default(), precedents.accepted].concat(), ..precedents })
     }
 }
 
@@ -59,6 +73,18 @@ fn reconcile(outcome: &mut Outcome, record: &Record, max_fixes: usize) -> Result
 
 impl Shipment<'_> {
     pub(super) fn publish(&mut self, to: &Destination) -> Result<()> {
+        for _ in 1..MAX_LOOKS {
+            match self.publish_once(to) {
+                Err(error) if error.is::<Overtaken>() => note(&format!("{error}; looking again.")),
+                published => return published,
+            }
+            self.delivery.branch = None;
+            self.outcome.fixes.iter_mut().for_each(|fix| fix.commit = None);
+        }
+        self.publish_once(to)
+    }
+
+    fn publish_once(&mut self, to: &Destination) -> Result<()> {
         let base = to.base(self.settings, &self.taken.handoff);
         let record = Record::read(&to.forge, &to.remote, &base, self.outcome.is_repair)?;
         // One repair may take several places, one for each file.
@@ -99,7 +125,7 @@ impl Shipment<'_> {
                 to.forge.route(item, self.settings);
             }
         }
-        if record.lists(&self.outcome.needs_review) || self.outcome.is_repair {
+        if record.lists(self.outcome) || self.outcome.is_repair {
             return Ok(());
         }
         match self.update_standing_issue(&to.forge).context("cannot update the standing issue") {
@@ -115,15 +141,10 @@ impl Shipment<'_> {
 
     fn open(&mut self, to: &Destination, base: &str, parent: &str, record: &Record) -> Result<()> {
         let (remote, tag) = (&to.remote, &self.taken.handoff.build_tag);
-        let mut branch = self.branch_name(self.taken.written);
-        if record.has_branch(&branch) {
-            branch =
-                self.branch_name(jiff::Timestamp::now().max(self.taken.written + jiff::SignedDuration::from_secs(1)));
-        }
-        let commit = commits::build(&remote.git, parent, &[], self.outcome, tag)?;
+        let (branch, left_by_a_crash) = self.free_branch(remote, record)?;
+        let commit = commits::build(&remote.git, parent, &[], self.outcome, self.taken)?;
         remote.git.set_branch(&branch, &commit)?;
         self.delivery.branch = Some(branch.clone());
-        let left_by_a_crash = remote.tip(&branch)?;
         ensure!(
             left_by_a_crash.as_ref().is_none_or(|tip| remote.git.is_ours(tip)),
             "the remote has a branch {branch} that holds someone's work; rename it, then run again"
@@ -132,27 +153,57 @@ impl Shipment<'_> {
         let marker = Marker::default().with(self.outcome, &self.taken.digest).ending_at(commit);
         let title = text::title(self.outcome, tag);
         let body = text::marked_body(self.outcome, tag, "", &marker.comment());
-        let pull = to.forge.open_pull(&branch, base, &title, &body, self.settings.draft).map_err(|error| {
+        let is_draft = self.settings.draft || text::rests_on_a_model(self.outcome);
+        let mut pull = to.forge.open_pull(&branch, base, &title, &body, is_draft).map_err(|error| {
             // Or each red build would leave one more.
             let is_withdrawn = is_final(&error) && remote.delete(&branch, &marker.tip).is_ok();
             let state = if is_withdrawn { "stays local, since" } else { "is pushed, but" };
             error.context(format!("{branch} {state} its pull request cannot be opened"))
         })?;
+        // Another job with the very same handoff has opened it, for the commits that these have replaced.
+        if !pull.has_line(&marker.comment()) {
+            pull = to.forge.update_pull(&pull, &pull.title, &body)?;
+        }
+        // No forge can open one only if there is none. Of two that cross, the younger always sees the older.
+        let now = Record::read(&to.forge, remote, base, self.outcome.is_repair);
+        if let Some(older) = now.as_ref().ok().and_then(|now| now.overtaker(record, &pull)) {
+            to.forge.close_in_favour_of(&pull, older)?;
+            remote.delete(&branch, &marker.tip).unwrap_or_else(|error| warn(&format!("{error:#}")));
+            return Err(Overtaken(older.url.clone()).into());
+        }
         to.forge.route(&pull, self.settings);
         self.tell_of(to, &pull, "ready for review", true);
         Ok(())
+    }
+
+    /// A name that no pull request and no other batch has, and what an earlier attempt has left under it.
+    fn free_branch(&self, remote: &Remote, record: &Record) -> Result<(String, Option<String>)> {
+        let mut branch = self.branch_name(self.taken.written);
+        if record.has_branch(&branch) {
+            branch =
+                self.branch_name(jiff::Timestamp::now().max(self.taken.written + jiff::SignedDuration::from_secs(1)));
+        }
+        let tip = remote.tip(&branch)?;
+        // Two jobs of one build may write their handoffs in the same second.
+        if tip.as_ref().and_then(|tip| remote.git.trailer(tip, MADE_FOR)).is_some_and(|it| it != self.taken.digest) {
+            let branch = format!("{branch}-{:.8}", self.taken.digest);
+            return remote.tip(&branch).map(|tip| (branch, tip));
+        }
+        Ok((branch, tip))
     }
 
     /// Commits that a run pushed and never described are replaced, so the text and the branch agree again.
     fn extend(&mut self, to: &Destination, pull: &Pull, tip: &str) -> Result<()> {
         let tag = &self.taken.handoff.build_tag;
         to.remote.fetch(&pull.marker.tip)?;
-        let commit = commits::build(&to.remote.git, &pull.marker.tip, &pull.marker.fixes, self.outcome, tag)?;
+        let commit = commits::build(&to.remote.git, &pull.marker.tip, &pull.marker.fixes, self.outcome, self.taken)?;
+        // Before the push, so that it cannot be merged as it was approved.
+        let item = if text::rests_on_a_model(self.outcome) { to.forge.make_draft(&pull.item) } else { pull.item.clone() };
         self.push(to, &commit, &pull.item.branch, Some(tip))?;
         let marker = pull.marker.clone().with(self.outcome, &self.taken.digest).ending_at(commit);
-        let title = text::recounted_title(&pull.item.title, marker.fixes.len(), tag);
-        let body = text::marked_body(self.outcome, tag, &pull.text, &marker.comment());
-        let updated = to.forge.update_pull(&pull.item, &title, &body);
+        let title = text::recounted_title(&item.title, marker.fixes.len(), tag);
+        let body = text::marked_body(self.outcome, tag, &marker.still_standing(&pull.text, self.outcome), &marker.comment());
+        let updated = to.forge.update_pull(&item, &title, &boxes::with_ticks_of(&item.body, &body));
         updated.with_context(|| format!("the commits are pushed, but {} cannot be updated", pull.item.url))?;
         self.tell_of(to, &pull.item, "updated and ready for review", true);
         Ok(())
@@ -160,34 +211,14 @@ impl Shipment<'_> {
 
     fn push(&self, to: &Destination, commit: &str, branch: &str, expected: Option<&str>) -> Result<()> {
         let files: Vec<&str> = self.outcome.edits.iter().map(|edit| edit.file.as_str()).collect();
-        to.remote.push(commit, branch, expected, &files)
+        to.remote.push(commit, branch, expected, &files).map_err(|error| match to.remote.tip(branch) {
+            Ok(tip) if tip.as_deref() != expected => error.context(Overtaken(branch.to_owned())),
+            _ => error,
+        })
     }
 
     fn tell_of(&mut self, to: &Destination, pull: &Item, state: &str, is_news: bool) {
         (self.delivery.branch, self.delivery.pull_request) = (Some(pull.branch.clone()), Some(pull.url.clone()));
         self.delivery.news = is_news.then(|| format!("{} {state}: {}", to.forge.name_of(pull), pull.url));
-    }
-
-    /// Other builds' refusals stay below this one's, until a person closes the issue.
-    fn update_standing_issue(&mut self, forge: &Forge) -> Result<()> {
-        let (reviews, handoff) = (&self.outcome.needs_review, &self.taken.digest);
-        let known = forge.marked_issue(ISSUE_MARKER)?;
-        let (earlier, said) = known.as_ref().and_then(|issue| Marker::read(&issue.body)).unwrap_or_default();
-        let (is_new, is_whole) = (!said.lists(reviews), said.lists_no_more_than(reviews));
-        let is_news = is_new || (self.is_retry && said.had_news_from(handoff));
-        let marker = if is_new { said.with(self.outcome, handoff) } else { said };
-        let earlier = if is_whole { String::new() } else { earlier.replace(ISSUE_MARKER, "") };
-        let markers = format!("{}\n{ISSUE_MARKER}", marker.comment());
-        let body = text::marked_body(self.outcome, &self.taken.handoff.build_tag, earlier.trim(), &markers);
-        let issue = match known {
-            Some(issue) if is_new || is_whole => forge.update_issue(&issue, &body)?,
-            Some(issue) => issue,
-            None => forge.open_issue(ISSUE_TITLE, &body, ISSUE_MARKER)?,
-        };
-        if is_news {
-            self.delivery.news.get_or_insert(format!("issue #{} has the reasons: {}", issue.number, issue.url));
-        }
-        self.delivery.issue = Some(issue.url);
-        Ok(())
     }
 }

@@ -1,20 +1,26 @@
 //! What the forge remembers of earlier batches. Each pull request carries it in a hidden comment.
 
 use super::forge::{Forge, Item, State};
+use super::{boxes, question_text};
 use crate::checkout::git::Git;
 use crate::checkout::remote::Remote;
 use crate::files::digest;
-use crate::heal::outcome::{Outcome, Review};
-use crate::heal::precedent::{Fingerprint, Precedents};
+use crate::heal::outcome::{Outcome, Question};
+use crate::heal::precedent::{Acceptance, Fingerprint, Precedents};
 use crate::text::regex;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const MAX_REVIEWS: usize = 200;
 const MAX_HANDOFFS: usize = 20;
+const MAX_QUESTION_BYTES: usize = 9000;
+/// A box may be ticked just before the merge, or after it.
+const MERGED_ASKING: usize = 10;
+/// In a commit's message: the digest of its batch's handoff.
+pub const MADE_FOR: &str = "Locmend-Handoff: ";
 /// In a commit's message: the commit that its batch was built on.
 pub const BUILT_ON: &str = "Locmend-Onto: ";
 
@@ -22,7 +28,7 @@ pub const BUILT_ON: &str = "Locmend-Onto: ";
 pub struct Marker {
     version: u32,
     pub fixes: Vec<Fingerprint>,
-    /// A digest of each test that the text lists for review, with its reason.
+    /// A digest of each test that the text lists for review, with its reason, and of each candidate that it offers.
     reviews: BTreeSet<String>,
     /// The last commit that the text describes.
     #[serde(default)]
@@ -33,6 +39,43 @@ pub struct Marker {
     /// Heal and repair each see only their own pull requests.
     #[serde(default)]
     is_repair: bool,
+    /// Newest first.
+    #[serde(default)]
+    pub questions: Vec<Asked>,
+    /// The answers behind `fixes`, which may have been given on a machine that no later build sees.
+    #[serde(default)]
+    accepted: Vec<Acceptance>,
+}
+
+/// What it takes to answer a question.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Asked {
+    pub id: String,
+    pub file: String,
+    pub line: usize,
+    pub old: String,
+    pub candidates: Vec<Fingerprint>,
+}
+
+impl Asked {
+    pub fn of(question: &Question) -> Self {
+        let Question { id, file, line, old, candidates, .. } = question.clone();
+        Self { id, file, line, old, candidates: candidates.into_iter().map(|offer| offer.fix).collect() }
+    }
+
+    pub fn site(&self) -> &str {
+        self.candidates.first().map_or("", |fix| &fix.site)
+    }
+
+    /// The first ones, as far as a marker has room.
+    pub(super) fn fitting(questions: impl Iterator<Item = Self>) -> Vec<Self> {
+        let mut bytes = 0;
+        let fits = |question: &Self| {
+            bytes += serde_json::to_vec(question).map_or(0, |json| json.len());
+            bytes <= MAX_QUESTION_BYTES
+        };
+        questions.take_while(fits).collect()
+    }
 }
 
 pub struct Pull {
@@ -49,10 +92,10 @@ pub struct Record {
     extendable: Option<(usize, String)>,
 }
 
-fn review_digests(reviews: &[Review]) -> BTreeSet<String> {
-    let all: BTreeSet<String> =
-        reviews.iter().map(|it| digest(&[&it.test_name, &it.refusal.reason.to_string()])).collect();
-    all.into_iter().take(MAX_REVIEWS).collect()
+fn review_digests(outcome: &Outcome) -> BTreeSet<String> {
+    let reviews = outcome.needs_review.iter().map(|it| digest(&[&it.test_name, &it.refusal.reason.to_string()]));
+    let offers = outcome.questions.iter().flat_map(|it| &it.candidates).map(|offer| boxes::key(&offer.fix));
+    reviews.chain(offers).collect::<BTreeSet<_>>().into_iter().take(MAX_REVIEWS).collect()
 }
 
 impl Marker {
@@ -63,17 +106,30 @@ impl Marker {
         Some((body.replace(&found[0], "").trim().to_owned(), marker))
     }
 
-    /// With the outcome's new fixes, which replace earlier ones of their sites, and its reviews.
+    /// With the outcome's new fixes and questions, which replace earlier ones of their sites, and its reviews.
     pub fn with(mut self, outcome: &Outcome, handoff: &str) -> Self {
         self.handoffs.insert(0, handoff.to_owned());
         self.handoffs.truncate(MAX_HANDOFFS);
-        for fix in outcome.new_fixes().map(|fix| &fix.source.fingerprint) {
+        for (fix, by) in outcome.new_fixes().map(|fix| (&fix.source.fingerprint, &fix.accepted_by)) {
             self.fixes.retain(|known| known.site != fix.site);
             self.fixes.push(fix.clone());
+            self.accepted.retain(|known| known.fix.site != fix.site);
+            self.accepted.extend(by.clone().map(|by| Acceptance { fix: fix.clone(), by }));
+            self.questions.retain(|known| known.site() != fix.site);
         }
+        let asked: Vec<Asked> = outcome.questions.iter().map(Asked::of).collect();
+        self.questions.retain(|known| asked.iter().all(|new| new.site() != known.site()));
+        self.questions = Asked::fitting(asked.into_iter().chain(self.questions));
         let room = (2 * MAX_REVIEWS).saturating_sub(self.reviews.len());
-        self.reviews.extend(review_digests(&outcome.needs_review).into_iter().take(room));
+        self.reviews.extend(review_digests(outcome).into_iter().take(room));
         Self { version: FORMAT_VERSION, is_repair: outcome.is_repair, ..self }
+    }
+
+    /// An earlier text without the questions that are settled or asked anew, so that each box is there once.
+    pub fn still_standing(&self, text: &str, outcome: &Outcome) -> String {
+        question_text::pruned(text, |id| {
+            self.questions.iter().any(|it| it.id == id) && outcome.questions.iter().all(|it| it.id != id)
+        })
     }
 
     pub fn ending_at(self, tip: String) -> Self {
@@ -84,8 +140,8 @@ impl Marker {
         self.handoffs.iter().any(|known| known == handoff)
     }
 
-    pub fn lists_no_more_than(&self, reviews: &[Review]) -> bool {
-        self.reviews.is_subset(&review_digests(reviews))
+    pub fn lists_no_more_than(&self, outcome: &Outcome) -> bool {
+        self.reviews.is_subset(&review_digests(outcome))
     }
 
     /// A run that pushed and was cut off before it could update the text leaves commits beyond the described ones.
@@ -97,8 +153,8 @@ impl Marker {
         format!("<!-- locmend:record {} -->", BASE64_STANDARD.encode(serde_json::to_vec(self).unwrap_or_default()))
     }
 
-    pub fn lists(&self, reviews: &[Review]) -> bool {
-        review_digests(reviews).is_subset(&self.reviews)
+    pub fn lists(&self, outcome: &Outcome) -> bool {
+        review_digests(outcome).is_subset(&self.reviews)
     }
 }
 
@@ -136,8 +192,20 @@ impl Record {
         self.in_state(State::Open).find(has_it)
     }
 
-    pub fn lists(&self, reviews: &[Review]) -> bool {
-        reviews.is_empty() || self.in_state(State::Open).any(|pull| pull.marker.lists(reviews))
+    pub fn lists(&self, outcome: &Outcome) -> bool {
+        outcome.needs_review.is_empty() || self.in_state(State::Open).any(|pull| pull.marker.lists(outcome))
+    }
+
+    /// Those whose boxes count, newest first.
+    pub fn asking(&self) -> impl Iterator<Item = &Pull> {
+        let asks = |pull: &&Pull| !pull.marker.questions.is_empty();
+        self.in_state(State::Open).filter(asks).chain(self.in_state(State::Merged).filter(asks).take(MERGED_ASKING))
+    }
+
+    /// The oldest open pull request that came after the `earlier` reading, and before `own`.
+    pub fn overtaker(&self, earlier: &Self, own: &Item) -> Option<&Item> {
+        let is_new = |item: &&Item| earlier.pulls.iter().all(|known| known.item.number != item.number);
+        self.in_state(State::Open).map(|pull| &pull.item).filter(|it| it.number < own.number).filter(is_new).last()
     }
 
     pub fn has_branch(&self, branch: &str) -> bool {
@@ -148,6 +216,7 @@ impl Record {
         let fixes =
             |state| self.in_state(state).flat_map(|pull| pull.marker.fixes.iter().map(move |fix| (fix.clone(), pull)));
         Precedents {
+            accepted: self.in_state(State::Open).flat_map(|pull| pull.marker.accepted.clone()).collect(),
             proposed: fixes(State::Open).map(|(fix, _)| fix).collect(),
             declined: fixes(State::Closed).map(|(fix, pull)| (fix, pull.item.url.clone())).collect(),
             places_taken: self.extendable().map_or(0, |(pull, _)| pull.marker.fixes.len()),

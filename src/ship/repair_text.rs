@@ -29,6 +29,7 @@ pub fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
         code(build_tag)
     );
     append(&mut body, outcome.new_fixes().map(entry).collect(), limit * 2 / 3);
+    super::question_text::questions_within(&mut body, &outcome.questions, limit * 5 / 6);
     reviews_within(&mut body, outcome, limit);
     body
 }

@@ -1,10 +1,9 @@
 //! What people read: the pull request, the commit messages and the chat line.
 
-use super::markdown::{block, cell, code, prose};
-use super::repair_text;
+use super::markdown::{block, cell, code, defused, prose};
+use super::{question_text, repair_text};
 use crate::diagnosis::Kind;
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
-use crate::settings::Grade;
 use crate::text::{clip, count, regex, slug, words};
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -14,6 +13,7 @@ const MAX_BODY_BYTES: usize = 64_000;
 /// One batch takes no more than this, and half of what is left, so that later ones still fit.
 const MAX_BATCH_BYTES: usize = 40_000;
 const LISTED_TESTS: usize = 5;
+const MODEL_WARNING: &str = "\n> **Warning:** only a model's word stands behind the fixes graded `judged` or `unseen`. Their tests pass, but nothing shows that they hit the right element, so check those first.";
 
 /// `PaymentsPage` is in `payments`.
 fn area(fix: &VerifiedFix) -> String {
@@ -32,13 +32,19 @@ pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
         Kind::SelectorDrift => format!("fix({}): update stale locator in {}", area(fix), slug(&fix.source.owner)),
         kind => format!("test({}): {}", area(fix), repair_text::subject(kind)),
     };
+    let name = |name: &String| defused(&clip(&squash(&regex!(r"[^\w .'’-]").replace_all(name, " ")), 100));
+    let accepted = fix.accepted_by.as_ref().map(|by| format!("\nAccepted by {}.", name(by))).unwrap_or_default();
     format!(
-        "{subject}\n\nLine {}, grade {}, verified by {}.\n\nBuild tag: {}\n",
+        "{subject}\n\nLine {}, grade {}, verified by {}.{accepted}\n\nBuild tag: {}\n",
         fix.line,
         fix.grade,
         count(fix.tests.len(), "test"),
         slug(build_tag)
     )
+}
+
+pub fn rests_on_a_model(outcome: &Outcome) -> bool {
+    outcome.new_fixes().any(|fix| fix.grade.is_a_models())
 }
 
 pub fn title(outcome: &Outcome, build_tag: &str) -> String {
@@ -68,7 +74,7 @@ pub fn body(outcome: &Outcome, build_tag: &str) -> String {
     body_within(outcome, build_tag, MAX_BATCH_BYTES)
 }
 
-/// This batch above what `earlier` ones said, with the hidden comments last.
+/// This batch above what `earlier` ones said, unless only those rest on a model. The hidden comments come last.
 pub fn marked_body(outcome: &Outcome, build_tag: &str, earlier: &str, markers: &str) -> String {
     let room = MAX_BODY_BYTES.saturating_sub(markers.len());
     if earlier.is_empty() {
@@ -76,19 +82,22 @@ pub fn marked_body(outcome: &Outcome, build_tag: &str, earlier: &str, markers: &
     }
     let batch = body_within(outcome, build_tag, (room.saturating_sub(earlier.len()) / 2).max(4000));
     let earlier = clip(earlier, room.saturating_sub(batch.len()));
-    format!("{batch}\n---\n\n{earlier}\n\n{markers}\n")
+    let is_surer = earlier.contains(MODEL_WARNING) && !rests_on_a_model(outcome);
+    let (upper, lower) = if is_surer { (earlier, batch) } else { (batch, earlier) };
+    format!("{}\n\n---\n\n{}\n\n{markers}\n", upper.trim_end(), lower.trim())
 }
 
 fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
     if outcome.is_repair {
         return repair_text::body_within(outcome, build_tag, limit);
     }
-    let (fixes, reviews) = (outcome.new_fixes().collect::<Vec<_>>(), &outcome.needs_review);
+    let (mut fixes, reviews) = (outcome.new_fixes().collect::<Vec<_>>(), &outcome.needs_review);
+    fixes.sort_by_key(|fix| !fix.grade.is_a_models());
     let mut body =
         format!("Auto-fixed {}/{} locator failures in build {}", outcome.healed, outcome.queued, code(build_tag));
     _ = writeln!(body, ": {} changed, {} to review.", count(fixes.len(), "locator"), count(reviews.len(), "test"));
-    if fixes.iter().any(|fix| fix.grade == Grade::Unseen) {
-        body += "\n> **Warning:** no page could be had for the fixes graded `unseen`. Their tests pass, but nothing shows that they hit the right element.\n";
+    if rests_on_a_model(outcome) {
+        _ = writeln!(body, "{MODEL_WARNING}");
     }
     if !fixes.is_empty() {
         body += "\n| Where | Old | New | Grade | Tests verified |\n|---|---|---|---|---|\n";
@@ -100,7 +109,7 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
             cell(&format!("{}:{}", fix.file, fix.line)),
             cell(&fix.old),
             cell(&fix.new),
-            fix.grade
+            fix.accepted_by.as_ref().map_or_else(|| fix.grade.to_string(), |by| format!("{} by {}", fix.grade, cell(by)))
         )
     });
     append(&mut body, rows.collect(), limit / 3);
@@ -112,7 +121,8 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
         ))
     });
     append(&mut body, known.collect(), limit / 2);
-    reviews_within(&mut body, outcome, limit * 3 / 4);
+    question_text::questions_within(&mut body, &outcome.questions, limit * 2 / 3);
+    reviews_within(&mut body, outcome, limit * 5 / 6);
     if !fixes.is_empty() {
         body += "\n## Evidence\n\n";
         append(&mut body, fixes.into_iter().map(evidence).collect(), limit);
@@ -166,15 +176,6 @@ fn review(alike: &[&Review]) -> String {
     {
         let locator = if attempt.locator.is_empty() { String::new() } else { format!(", {}", code(&attempt.locator)) };
         _ = write!(entry, "\n  Try {number}{locator}:\n{}", block(&attempt.outcome));
-    }
-    for it in &review.suggestions {
-        let place = code(&format!("{}:{}", it.file, it.line));
-        _ = writeln!(
-            entry,
-            "\n  Suggestion, not committed: at {place}, {} in the place of {} got the test further.",
-            code(&it.new),
-            code(&it.old)
-        );
     }
     entry
 }

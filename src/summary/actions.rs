@@ -20,6 +20,7 @@ pub fn publish(batch: &Batch, report: Option<&Path>, keep_stdout_clear: bool) {
     let outputs = [
         ("pull-request", squash(pull_request)),
         ("fixes", outcome.fixes.len().to_string()),
+        ("questions", outcome.questions.len().to_string()),
         ("needs-review", outcome.needs_review.len().to_string()),
         ("report", without_line_breaks(&report.map(Path::to_string_lossy).unwrap_or_default())),
     ];

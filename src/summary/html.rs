@@ -1,7 +1,7 @@
 //! The report: one file that loads nothing and runs no script. `maud` escapes every value.
 
 use super::Batch;
-use crate::heal::outcome::{Reason, Review, VerifiedFix};
+use crate::heal::outcome::{Question, Reason, Review, VerifiedFix};
 use crate::page::screenshot::Screenshot;
 use crate::secrets::Redactor;
 use crate::settings::Grade;
@@ -32,6 +32,8 @@ pub fn page(batch: &Batch) -> String {
                 main {
                     @if !outcome.fixes.is_empty() { h2 { "Fixes" } }
                     @for it in &outcome.fixes { (fix(it, &redactor)) }
+                    @if !outcome.questions.is_empty() { h2 { "Questions" } }
+                    @for it in &outcome.questions { (question(it, &outcome.needs_review)) }
                     @if !refusals.is_empty() { h2 { "Needs review" } }
                     @for reviews in &refusals { (refusal(reviews)) }
                 }
@@ -95,6 +97,7 @@ fn fix(fix: &VerifiedFix, redactor: &Redactor) -> Markup {
                         dt { (label) }
                         dd { @if element.is_some() { pre { (shown) } } @else { span.quiet { "Not recorded" } } }
                     }
+                    @if let Some(name) = &fix.accepted_by { dt { "Accepted by" } dd { (name) } }
                     dt { "Evidence" }
                     dd {
                         p { (fix.evidence) }
@@ -111,6 +114,38 @@ fn fix(fix: &VerifiedFix, redactor: &Redactor) -> Markup {
                     (tests("Use it too, not re-run", &fix.not_rerun))
                 }
                 (picture(fix.exhibit.screenshot.as_deref()))
+            }
+        }
+    }
+}
+
+fn question(question: &Question, reviews: &[Review]) -> Markup {
+    let Question { id, file, line, old, doubt, element_before, candidates, .. } = question;
+    let mut waiting = reviews.iter().filter(|review| question.tests.contains(&review.test_name));
+    html! {
+        article.question {
+            .title { h3 { code { (file) ":" (line) } } span.quiet { "Not run until you accept it" } span.badge.doubtful { (id) } }
+            .columns {
+                dl.facts {
+                    dt { "Why it is asked" }
+                    dd { p { (doubt) } }
+                    dt { "Element before" }
+                    dd { @if let Some(it) = element_before { pre { (it) } } @else { span.quiet { "Not recorded" } } }
+                    @for (offer, number) in candidates.iter().zip(1..) {
+                        @let (removed, added) = marked(old, &offer.fix.new);
+                        dt { "Candidate " (number) }
+                        dd {
+                            @if let Some(it) = &offer.element_after { pre { (marked(element_before.as_deref().unwrap_or_default(), it).1) } }
+                            table.diff {
+                                tr.removed { td.sign { "−" } td { (removed) } }
+                                tr.added { td.sign { "+" } td { (added) } }
+                            }
+                            p { "To accept: " code { "locmend accept " (id) @if number > 1 { " --candidate " (number) } } }
+                        }
+                    }
+                    (tests("Tests that wait for it", &question.tests))
+                }
+                (picture(waiting.find_map(|review| review.screenshot.as_deref())))
             }
         }
     }
@@ -193,7 +228,7 @@ fn picture(screenshot: Option<&Screenshot>) -> Markup {
 
 /// Tests that were refused for one cause share an entry.
 fn refusal(reviews: &[&Review]) -> Markup {
-    let Review { test_name, refusal, site, tries, suggestions, diagnosis, .. } = reviews[0];
+    let Review { test_name, refusal, site, tries, diagnosis, .. } = reviews[0];
     let (summary, output) = refusal.detail.split_once('\n').unwrap_or((&refusal.detail, ""));
     let names: Vec<&str> = reviews.iter().map(|it| it.test_name.as_str()).collect();
     let tone = if matches!(refusal.reason, Reason::ServerError | Reason::PageError) { "bad" } else { "doubtful" };
@@ -215,13 +250,6 @@ fn refusal(reviews: &[&Review]) -> Markup {
                     @for (attempt, number) in tries.iter().zip(1..) {
                         dt { "Try " (number) }
                         dd { @if !attempt.locator.is_empty() { p { code { (attempt.locator) } } } pre { (attempt.outcome) } }
-                    }
-                    @for it in suggestions {
-                        dt { "Suggestion, not committed" }
-                        dd {
-                            "At " code { (it.file) ":" (it.line) } ", " code { (it.new) } " in the place of "
-                            code { (it.old) } " got the test further."
-                        }
                     }
                     @if names.len() > 1 { (tests("Tests", &names)) }
                 }
@@ -280,6 +308,7 @@ mod tests {
                 fix(Some(["#pay", "#buy"].map(|it| format!("// {HOSTILE}\r\nconst a = '{it}';\r\n")))),
                 fix(None),
             ],
+            questions: vec![crate::ship::question_text::tests::question("q1", HOSTILE)],
             needs_review: vec![review(), review()],
             ..Outcome::default()
         };
@@ -298,7 +327,9 @@ mod tests {
             document.select(&Selector::parse(selector).unwrap()).map(|it| it.text().collect()).collect()
         };
         assert_eq!(texts("script, img, a"), [""; 0]);
-        assert_eq!(texts(".removed"), ["2−const a = '#pay';", "9−#x"]);
+        assert_eq!(texts("article:not(.question) .removed"), ["2−const a = '#pay';", "9−#x"]);
+        assert_eq!(texts(".question .added"), [1, 2].map(|number| format!("+{HOSTILE}{number}")));
+        assert_eq!(texts(".question dd code"), ["locmend accept q1", "locmend accept q1 --candidate 2"]);
         assert_eq!(texts("article:first-of-type .diff ins"), ["buy"]);
         assert_eq!(texts("article:last-of-type h3"), [format!("{HOSTILE} and 1 more")]);
     }

@@ -1,6 +1,11 @@
 //! Sees handoffs through: claim, heal, deliver, finish, announce. It may be killed between any two of those.
 
+mod answered;
+mod questions;
 mod saved;
+
+pub use answered::due;
+pub use questions::Questions;
 
 use crate::checkout::git::{Git, is_commit};
 use crate::checkout::{Branches, Checkout};
@@ -125,6 +130,7 @@ impl<'a> Worker<'a> {
         let saved = SavedBatch::of(self.checkout, taken);
         let is_retry = saved.exists() || claim.crashes() > 0;
         let mut resumed = saved.load(head).filter(|_| self.commits());
+        resumed.take_if(|outcome| self.has_answer(taken, outcome));
         if let Some(outcome) = &resumed {
             note(&format!(
                 "An earlier run verified {} and did not deliver; no test is run.",
@@ -134,8 +140,9 @@ impl<'a> Worker<'a> {
         let (mut barred, mut round) = (Vec::new(), 0);
         loop {
             round += 1;
-            let precedents = || Precedents { barred: barred.clone(), ..self.precedents(taken) };
-            let mut outcome = resumed.take().map_or_else(|| self.heal(taken, &precedents(), timings), Ok)?;
+            let known = if resumed.is_some() { Precedents::default() } else { self.precedents(taken) };
+            let precedents = Precedents { barred: barred.clone(), ..known };
+            let mut outcome = resumed.take().map_or_else(|| self.heal(taken, &precedents, timings), Ok)?;
             if self.commits() {
                 saved.save(head, &outcome).unwrap_or_else(|error| warn(&format!("{error:#}")));
             }
@@ -154,6 +161,7 @@ impl<'a> Worker<'a> {
                         self.remember(taken, &outcome, &delivery);
                         claim.finish(taken)
                     });
+                    self.keep_questions(taken, &outcome, &precedents.accepted, delivered.is_ok());
                     if delivered.is_ok() && self.commits() {
                         saved.forget();
                         delivery.announce(&checkout.home, settings, &outcome, &taken.handoff.build_tag);
@@ -175,11 +183,10 @@ impl<'a> Worker<'a> {
 
     /// With the forge out of reach the batch is healed all the same, and checked against the record when it goes out.
     fn precedents(&self, taken: &Taken) -> Precedents {
-        let Ok(destination) = &self.destination else { return Precedents::default() };
-        destination.precedents(self.settings, &taken.handoff).unwrap_or_else(|error| {
-            warn(&format!("earlier pull requests cannot be read: {error:#}"));
-            Precedents::default()
-        })
+        let read = self.destination.as_ref().ok().map(|it| it.precedents(self.settings, &taken.handoff)).transpose();
+        let read = read.inspect_err(|error| warn(&format!("earlier pull requests cannot be read: {error:#}")));
+        let known = read.ok().flatten().unwrap_or_default();
+        Precedents { accepted: [self.answers_given_here(), known.accepted].concat(), ..known }
     }
 
     fn heal(&self, taken: &Taken, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {

@@ -21,7 +21,7 @@ pub fn figures(figures: &[(&str, String, &str)]) -> Markup {
 
 pub fn badge(word: &str) -> Markup {
     let tone = match word.to_lowercase().as_str() {
-        "passing" | "fixed" | "merged" | "stayed green" | "matched" | "approved" => "good",
+        "passing" | "fixed" | "merged" | "stayed green" | "matched" | "accepted" | "approved" => "good",
         "new" | "queued" | "healing" | "in review" | "selector-drift" | "inferred" => "fair",
         "persistent" | "regression" | "failed again" | "server-error" | "page-error" => "bad",
         "not queued" | "unknown" | "environment" | "rejected" | "lapsed" => "",

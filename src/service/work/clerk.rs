@@ -4,8 +4,10 @@ use super::{Duty, in_words};
 use crate::actions::{Report, State};
 use crate::checkout::git::Git;
 use crate::progress::{note, warn};
+use crate::queue::Queue;
 use crate::service::Service;
 use crate::service::task::{Task, Trigger};
+use crate::ship::Destination;
 use crate::store::Store;
 use anyhow::Result;
 use jiff::{Timestamp, tz::TimeZone};
@@ -47,6 +49,7 @@ impl Duty for Clerk {
             service
                 .mirror_quarantine()
                 .unwrap_or_else(|error| warn(&format!("the quarantine file is not fetched: {}", in_words(&error))));
+            service.take_up_answered().unwrap_or_else(|error| warn(&format!("no answer is read: {}", in_words(&error))));
         }
         if wants_news {
             crate::history::outcomes::follow(store, &service.root, &service.settings)?;
@@ -86,6 +89,13 @@ impl Clerk {
 }
 
 impl Service {
+    /// Puts a finished handoff back in the queue when one of its boxes has been ticked.
+    fn take_up_answered(&self) -> Result<()> {
+        let forge = Git::discover(&self.root).and_then(|git| Destination::of(&git, &self.settings).ok());
+        let due = crate::worker::due(&self.root, forge.as_ref().filter(|_| self.settings.auto_push))?;
+        due.iter().try_for_each(|(path, digest)| Queue::take_back(path, digest).map(drop))
+    }
+
     /// Nobody pulls the service's checkout, so its quarantine file would go out of date.
     fn mirror_quarantine(&self) -> Result<()> {
         let Some(mirror) = &self.settings.quarantine.mirror else { return Ok(()) };

@@ -3,9 +3,9 @@
 use super::Kind;
 use crate::http::{self, Answer};
 use crate::text::clip;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use reqwest::Method;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
@@ -57,6 +57,16 @@ impl Api {
         }
         self.last_write.set(Some(Instant::now()));
         Ok(self.call(method, path, Some(body))?.json())
+    }
+
+    /// GitHub's. It answers an error with status 200 too.
+    pub fn graphql(&self, query: &str, variables: &Value) -> Result<Value> {
+        // An Enterprise Server has it beside the REST API.
+        let path = if self.url.ends_with("/api/v3") { "/../graphql" } else { "/graphql" };
+        let mut answer = self.write(&Method::POST, path, &json!({"query": query, "variables": variables}))?;
+        let error = answer["errors"][0]["message"].as_str().map(|message| clip(message, 400));
+        ensure!(answer["data"].is_object() && error.is_none(), "the forge answered: {}", error.unwrap_or_default());
+        Ok(answer["data"].take())
     }
 
     /// `path` ends in a query. A forge may give smaller pages than were asked for, so only its link tells of more.

@@ -84,6 +84,7 @@ impl Forge {
             _ => format!("/repos/{name}"),
         };
         let push_origin = (is_on_forge && remote.is_http).then_some(remote.origin);
-        Ok(Self { kind, api: super::api::Api::new(api, token, kind)?, repository, push_origin })
+        let api = super::api::Api::new(api, token, kind)?;
+        Ok(Self { kind, api, repository, push_origin, answers: std::cell::RefCell::default() })
     }
 }

@@ -2,17 +2,23 @@
 
 mod api;
 mod detect;
+mod people;
 mod routing;
+mod ticks;
 
 use crate::checkout::git::Git;
+use crate::progress::warn;
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 pub use api::is_final;
 
 use api::{Api, Rejection};
+use people::{DEVELOPER, Person};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde_json::{Value, json};
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 const OPEN_PAGES: usize = 40;
 const CLOSED_PAGES: usize = 10;
@@ -31,6 +37,8 @@ pub struct Forge {
     repository: String,
     /// The remote's origin, if it is this forge's and so may be given the token.
     push_origin: Option<String>,
+    /// What it has said of people, by path.
+    answers: RefCell<HashMap<String, Value>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +62,11 @@ pub struct Item {
     pub closed_at: Option<jiff::Timestamp>,
     /// An issue that was closed as not planned, or as a duplicate.
     pub is_declined: bool,
+    pub created_at: Option<jiff::Timestamp>,
+    is_draft: bool,
+    author: Person,
+    /// Its id in GitHub's GraphQL API.
+    node: String,
 }
 
 /// The first of these fields that holds text; the forges name them differently.
@@ -85,6 +98,10 @@ impl Item {
             },
             closed_at: text_at(json, &["/merged_at", "/closed_at"]).parse().ok(),
             is_declined: matches!(json["state_reason"].as_str(), Some("not_planned" | "duplicate")),
+            created_at: text_at(json, &["/created_at"]).parse().ok(),
+            is_draft: json["draft"] == true,
+            author: Person::from(json.get("user").unwrap_or(&json["author"])),
+            node: text_at(json, &["/node_id"]),
         })
     }
 
@@ -107,7 +124,6 @@ impl Forge {
 
     /// Whether the token sees the repository and, where the forge tells, may push to it.
     pub fn check_access(&self) -> Result<()> {
-        const DEVELOPER: u64 = 30;
         let repository = self.api.get(&self.repository)?;
         let rights = &repository["permissions"];
         let level =
@@ -127,6 +143,20 @@ impl Forge {
         format!("{}/{}", self.repository, if self.kind == Kind::GitLab { "merge_requests" } else { "pulls" })
     }
 
+    fn path_of(&self, item: &Item) -> String {
+        let list = if item.branch.is_empty() { format!("{}/issues", self.repository) } else { self.pulls_path() };
+        format!("{list}/{}", item.number)
+    }
+
+    /// What starts a draft's title, where that makes it one.
+    fn draft_prefix(&self) -> &'static str {
+        match self.kind {
+            Kind::GitHub => "",
+            Kind::Gitea => "WIP: ",
+            Kind::GitLab => "Draft: ",
+        }
+    }
+
     fn open_word(&self) -> &'static str {
         if self.kind == Kind::GitLab { "opened" } else { "open" }
     }
@@ -139,6 +169,9 @@ impl Forge {
     pub fn pulls(&self, base: &str) -> Result<Vec<Item>> {
         let mut pulls = self.pulls_in(self.open_word(), base, OPEN_PAGES)?;
         pulls.extend(self.pulls_in("closed", base, CLOSED_PAGES)?);
+        if self.kind == Kind::GitLab {
+            pulls.extend(self.pulls_in("merged", base, CLOSED_PAGES)?);
+        }
         pulls.sort_by_key(|pull| pull.number);
         Ok(pulls)
     }
@@ -157,7 +190,7 @@ impl Forge {
         };
         let wanted =
             listed.iter().filter(is_own).filter(|pull| text_at(pull, &["/base/ref", "/target_branch"]) == base);
-        wanted.map(Item::from).collect()
+        self.without_forgeries(wanted.map(Item::from).collect::<Result<_>>()?)
     }
 
     /// Posts once more only if the first request is seen to have had no effect.
@@ -181,12 +214,8 @@ impl Forge {
     }
 
     pub fn open_pull(&self, branch: &str, base: &str, title: &str, body: &str, is_draft: bool) -> Result<Item> {
-        let (prefix, from, to) = match self.kind {
-            Kind::GitHub => ("", "head", "base"),
-            Kind::Gitea => ("WIP: ", "head", "base"),
-            Kind::GitLab => ("Draft: ", "source_branch", "target_branch"),
-        };
-        let mut request = self.text(&format!("{}{title}", if is_draft { prefix } else { "" }), body);
+        let (from, to) = if self.kind == Kind::GitLab { ("source_branch", "target_branch") } else { ("head", "base") };
+        let mut request = self.text(&format!("{}{title}", if is_draft { self.draft_prefix() } else { "" }), body);
         (request[from], request[to]) = (branch.into(), base.into());
         if self.kind == Kind::GitHub {
             request["draft"] = is_draft.into();
@@ -198,6 +227,32 @@ impl Forge {
 
     pub fn update_pull(&self, pull: &Item, title: &str, body: &str) -> Result<Item> {
         self.update(&format!("{}/{}", self.pulls_path(), pull.number), &self.text(title, body))
+    }
+
+    /// Gives it as it is then. Some plans have no drafts, so a failure is only a warning.
+    pub fn make_draft(&self, pull: &Item) -> Item {
+        const MUTATION: &str =
+            "mutation($id: ID!) { convertPullRequestToDraft(input: {pullRequestId: $id}) { clientMutationId } }";
+        let prefix = self.draft_prefix();
+        let made = match self.kind {
+            _ if pull.is_draft => Ok(pull.clone()),
+            Kind::GitHub => self.api.graphql(MUTATION, &json!({"id": pull.node})).map(|_| pull.clone()),
+            _ => {
+                let title = format!("{prefix}{}", pull.title.trim_start_matches(prefix));
+                self.update(&self.path_of(pull), &json!({"title": title}))
+            }
+        };
+        made.inspect_err(|error| warn(&format!("{} is not made a draft: {error:#}", pull.url)))
+            .unwrap_or_else(|_| pull.clone())
+    }
+
+    /// The younger loses its marker, or its closing would be taken for a person's no.
+    pub fn close_in_favour_of(&self, younger: &Item, older: &Item) -> Result<()> {
+        let body = format!("Another job opened {} at the same time, so this is folded into that.", older.url);
+        let mut changes = self.text(&younger.title, &body);
+        let (field, word) = if self.kind == Kind::GitLab { ("state_event", "close") } else { ("state", "closed") };
+        changes[field] = word.into();
+        self.update(&self.path_of(younger), &changes).map(drop)
     }
 
     fn update(&self, path: &str, changes: &Value) -> Result<Item> {
@@ -213,7 +268,8 @@ impl Forge {
             Kind::GitLab => "&order_by=updated_at",
         };
         let listed = self.api.list(&format!("{}/issues?state={state}{order}", self.repository), pages)?;
-        Ok(listed.iter().filter(|issue| issue["pull_request"].is_null()).filter_map(|it| Item::from(it).ok()).collect())
+        let issues = listed.iter().filter(|issue| issue["pull_request"].is_null());
+        self.without_forgeries(issues.filter_map(|it| Item::from(it).ok()).collect())
     }
 
     /// The open issues, and the lately closed ones.
@@ -227,8 +283,14 @@ impl Forge {
         Ok(open.into_iter().filter(|issue| issue.has_line(marker)).min_by_key(|issue| issue.number))
     }
 
+    /// If another job opened one with this marker at the same time, the older stays and is given.
     pub fn open_issue(&self, title: &str, body: &str, marker: &str) -> Result<Item> {
-        self.create(&format!("{}/issues", self.repository), self.text(title, body), || self.marked_issue(marker))
+        let path = format!("{}/issues", self.repository);
+        let opened = self.create(&path, self.text(title, body), || self.marked_issue(marker))?;
+        match self.marked_issue(marker).unwrap_or_default().filter(|oldest| oldest.number < opened.number) {
+            Some(older) => self.close_in_favour_of(&opened, &older).map(|()| older),
+            None => Ok(opened),
+        }
     }
 
     /// A closed one is reopened.

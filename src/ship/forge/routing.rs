@@ -21,9 +21,7 @@ impl Forge {
 
     fn add_labels(&self, pull: &Item, labels: &[String]) -> Result<()> {
         if self.kind == Kind::GitLab {
-            let list = if pull.branch.is_empty() { format!("{}/issues", self.repository) } else { self.pulls_path() };
-            let path = format!("{list}/{}", pull.number);
-            return self.update(&path, &json!({"add_labels": labels.join(",")})).map(drop);
+            return self.update(&self.path_of(pull), &json!({"add_labels": labels.join(",")})).map(drop);
         }
         let path = format!("{}/issues/{}/labels", self.repository, pull.number);
         let add = || self.api.write(&Method::POST, &path, &json!({"labels": labels}));
