@@ -73,8 +73,9 @@ impl RunAnalysis {
             let failed = Failed { key, test: entry.test, status: entry.mark, standing: timeline.standing(key) };
             by_cause.entry(entry.cause).or_default().push(failed);
         }
-        let cluster = |(id, tests): (String, _)| Ok(Cluster { cause: store.cause(&id)?.unwrap_or_default(), tests });
-        let mut clusters: Vec<Cluster> = by_cause.into_iter().map(cluster).collect::<Result<_>>()?;
+        let mut causes: BTreeMap<_, _> = store.causes_of(&run)?.into_iter().map(|it| (it.id.clone(), it)).collect();
+        let cluster = |(id, tests): (String, _)| Cluster { cause: causes.remove(&id).unwrap_or_default(), tests };
+        let mut clusters: Vec<Cluster> = by_cause.into_iter().map(cluster).collect();
         clusters.sort_by_key(|cluster| (std::cmp::Reverse(cluster.tests.len()), cluster.tests[0].key));
         Ok(Self { pass_rate: run.pass_rate(), run, clusters, timeline })
     }

@@ -10,11 +10,13 @@ use crate::checkout::git::Git;
 use crate::policy::limits::{Deed, Deeds, HOUR};
 use crate::policy::standing::Mark;
 use crate::policy::thresholds::Gatekeeper;
+use crate::progress::warn;
 use crate::report::{Status, TestRun};
 use crate::secrets::Redactor;
 use crate::settings::{Settings, variable};
 use crate::store::{Build, Entry, Run, Store};
 use crate::test_id::TestId;
+use crate::text::{bare_error, clip};
 use crate::triage::cause::Cause;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
@@ -61,9 +63,20 @@ pub fn entries<'a>(run: &TestRun, mut causes: impl Iterator<Item = &'a str>, red
 
 pub fn record(store: &Store, build: &Build, entries: &[Entry], causes: &[Cause]) -> Result<Run> {
     store.atomically(|| {
-        causes.iter().try_for_each(|cause| store.keep_cause(cause))?;
-        store.record(build, entries, Timestamp::now())
+        let run = store.record(build, entries, Timestamp::now())?;
+        store.keep_causes(&run, causes).map(|()| run)
     })
+}
+
+/// Its tests' results do not show that a run failed outside them, or had none.
+pub fn record_mishap(open: impl FnOnce() -> Result<Store>, build: &Build, run: &TestRun, redactor: &Redactor) {
+    let error = match &run.errors[..] {
+        [] if run.results.is_empty() => "The report holds no test.".to_owned(),
+        [] => return,
+        errors => clip(&redactor.redact_log(&bare_error(&errors.join("\n"))), 1500),
+    };
+    let noted = open().and_then(|store| store.note_mishap(build, "runner", &error));
+    noted.unwrap_or_else(|error| warn(&format!("the run's own error is not recorded: {error:#}")));
 }
 
 /// Without a recorded run, only the thresholds that need no history hold anything back.

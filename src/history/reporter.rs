@@ -156,10 +156,8 @@ impl Reporter {
                 let (causes, places) = cluster(&classify(&run.results, settings.heal_ambiguous), &redactor);
                 let entries = super::entries(&run, places.iter().map(|at| causes[*at].id.as_str()), &redactor);
                 store.atomically(|| {
-                    for cause in &causes {
-                        store.cause(&cause.id)?.map_or_else(|| store.keep_cause(cause), |_| Ok(()))?;
-                    }
-                    store.record(&build, &entries, build.started_at.min(Timestamp::now()))
+                    let run = store.record(&build, &entries, build.started_at.min(Timestamp::now()))?;
+                    store.keep_causes(&run, &causes)
                 })?;
                 tally.imported += 1;
             }

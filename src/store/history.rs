@@ -190,21 +190,25 @@ impl Store {
         })
     }
 
-    pub fn keep_cause(&self, cause: &Cause) -> Result<()> {
-        self.change("REPLACE INTO causes VALUES (?, ?)", [&cause.id, &serde_json::to_string(cause)?]).map(drop)
-    }
-
-    pub fn cause(&self, id: &str) -> Result<Option<Cause>> {
-        self.row("SELECT cause FROM causes WHERE id = ?", [id], |row| json(row, "cause"))
+    /// As this run saw them. Many runs see the very same, so each description is stored once.
+    pub fn keep_causes(&self, run: &Run, causes: &[Cause]) -> Result<()> {
+        for cause in causes {
+            let description = serde_json::to_string(cause)?;
+            let digest = crate::files::digest(&[&description]);
+            self.change("INSERT OR IGNORE INTO causes VALUES (?, ?)", [&digest, &description])?;
+            self.change("REPLACE INTO run_causes VALUES (?, ?, ?)", params![run.key, cause.id, digest])?;
+        }
+        Ok(())
     }
 
     pub fn cause_of(&self, run: &Run, test: TestKey) -> Result<Option<Cause>> {
-        let query = "SELECT cause FROM causes WHERE id = (SELECT cause FROM failures WHERE run = ? AND test = ?)";
+        let query = "SELECT cause FROM causes WHERE id =
+            (SELECT description FROM run_causes JOIN failures USING (run, cause) WHERE run = ? AND test = ?)";
         self.row(query, params![run.key, test], |row| json(row, "cause"))
     }
 
     pub fn causes_of(&self, run: &Run) -> Result<Vec<Cause>> {
-        let query = "SELECT cause FROM causes WHERE id IN (SELECT cause FROM failures WHERE run = ?)";
+        let query = "SELECT cause FROM causes WHERE id IN (SELECT description FROM run_causes WHERE run = ?)";
         self.rows(query, [run.key], |row| json(row, "cause"))
     }
 
@@ -276,7 +280,7 @@ impl Store {
             for (test, _) in self.test_names()?.into_iter().filter(|(test, _)| !in_use.contains(*test)) {
                 self.change("DELETE FROM tests WHERE id = ?", [test])?;
             }
-            self.change("DELETE FROM causes WHERE id NOT IN (SELECT cause FROM failures)", []).map(drop)
+            self.change("DELETE FROM causes WHERE id NOT IN (SELECT description FROM run_causes)", []).map(drop)
         })
     }
 }

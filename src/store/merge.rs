@@ -31,11 +31,10 @@ impl Store {
             }
         }
         self.absorb_contracts(&other)?;
+        self.absorb_mishaps(&other)?;
         let runs = other.latest_runs(u32::MAX)?.into_iter().rev().map(|run| {
-            for cause in other.causes_of(&run)? {
-                self.keep_cause(&cause)?;
-            }
-            self.record(&run.build, &other.entries_of(&run)?, jiff::Timestamp::now())
+            let here = self.record(&run.build, &other.entries_of(&run)?, jiff::Timestamp::now())?;
+            self.keep_causes(&here, &other.causes_of(&run)?).map(|()| here)
         });
         Ok((taken, self.atomically(|| runs.collect())?))
     }

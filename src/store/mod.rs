@@ -7,6 +7,7 @@ mod green_run;
 mod history;
 mod jobs;
 mod merge;
+mod mishaps;
 mod outbox;
 mod overrides;
 mod proposals;
@@ -18,6 +19,7 @@ pub use attempts::{Attempt, Change};
 pub use green_run::{GreenRun, Hit};
 pub use history::{Build, Entry, Run, TestKey};
 pub use jobs::Job;
+pub use mishaps::Mishap;
 pub use outbox::Letter;
 pub use proposals::Proposal;
 pub use spend::Spend;
@@ -36,8 +38,12 @@ const FILE_NAME: &str = "locmend.db";
 pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// The database's version is the number of these that have run. A released one never changes.
-const MIGRATIONS: [&str; 3] =
-    [include_str!("schema_1.sql"), include_str!("schema_2.sql"), include_str!("schema_3.sql")];
+const MIGRATIONS: [&str; 4] = [
+    include_str!("schema_1.sql"),
+    include_str!("schema_2.sql"),
+    include_str!("schema_3.sql"),
+    include_str!("schema_4.sql"),
+];
 
 pub struct Store {
     connection: Connection,

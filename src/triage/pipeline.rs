@@ -83,6 +83,7 @@ impl Triage<'_> {
         let (root, settings) = (self.root, self.settings);
         let mut redactor = Redactor::from_environment();
         let shapes = evidence::learn_secrets(run, &mut redactor)?;
+        history::record_mishap(|| self.store(), &self.build, run, &redactor);
         check_start(run, &redactor)?;
         let _recordings = self.reproduce(run, &mut redactor)?;
 
