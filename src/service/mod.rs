@@ -63,7 +63,7 @@ impl Service {
         let address = addresses.ok().and_then(|mut all| all.next());
         let address =
             address.with_context(|| format!("cannot listen on {listen:?}; give an address such as 127.0.0.1:3001"))?;
-        let access = Access::from_environment(address, settings.serve.requests_per_minute)?;
+        let access = Access::from_environment(&root, address, settings.serve.requests_per_minute)?;
         let schedule =
             settings.serve.schedule.parse().context("`serve.schedule` is no cron pattern, as \"0 */6 * * *\" is")?;
         crate::model::Model::connect(&root, &settings, &settings.model)?;

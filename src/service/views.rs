@@ -1,11 +1,11 @@
 //! What the API and the dashboard both show.
 
 use super::{Service, locked};
-use crate::history::analysis::{Cluster, RunAnalysis, last_runs};
+use crate::history::analysis::{Cluster, RunAnalysis};
 use crate::history::scan::{Health, Scope, scan};
 use crate::queue::Handoff;
 use crate::settings::Thresholds;
-use crate::store::{Run, Store};
+use crate::store::{Mishap, Run, Store};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,7 @@ pub struct Failures {
     pub branch: String,
     /// The last of each workflow.
     pub runs: Vec<RunView>,
+    pub mishaps: Vec<Mishap>,
     pub queue: Vec<Queued>,
 }
 
@@ -101,16 +102,22 @@ impl Service {
             tests: handoff.automation_issues.into_iter().take(SHOWN_TESTS).map(|issue| issue.test_name).collect(),
             build_tag: handoff.build_tag,
         });
-        let runs = last_runs(store, branch, &self.branches.default)?.into_iter().map(of_run).collect::<Result<_>>()?;
-        Ok(Failures { branch: branch.to_owned(), runs, queue: queue.collect() })
+        let runs = store.last_runs_on(branch)?.into_iter().map(of_run).collect::<Result<_>>()?;
+        Ok(Failures {
+            branch: branch.to_owned(),
+            runs,
+            mishaps: store.current_mishaps(branch)?,
+            queue: queue.collect(),
+        })
     }
 
     fn with_status(&self, store: &Store, run: &Run, mut cluster: Cluster, healing: Option<&str>) -> Result<CauseView> {
         let (tag, total_tests) = (&run.build.tag, cluster.tests.len());
         cluster.tests.truncate(SHOWN_TESTS);
         let mut attempts = store.attempts_on(&cluster.tests[0].test)?.into_iter();
-        let attempt =
-            attempts.next().filter(|it| cluster.cause.is_healable && (it.build_tag == *tag || it.awaits_merge()));
+        let attempt = attempts
+            .find(|it| it.base == run.build.branch)
+            .filter(|it| cluster.cause.is_healable && (it.build_tag == *tag || it.awaits_merge()));
         let healing = match &attempt {
             _ if !cluster.cause.is_healable => "not queued",
             _ if healing == Some(tag) => "healing",

@@ -36,12 +36,13 @@ fn it_is_closed_by_default() {
     let requests = [
         read(),
         read().with_header("host", "rebound.example"),
+        read().with_header("x-forwarded-for", "192.0.2.1"),
         write().with_header("origin", &service.url),
         write().with_header("origin", "http://127.0.0.1:1"),
         write().with_header("sec-fetch-site", "same-site"),
         service.webhook(&json!({"trigger": "manual"})).with_header("x-webhook-secret", ""),
     ];
-    assert_eq!(requests.map(|request| described(request).status), [200, 403, 200, 403, 403, 401]);
+    assert_eq!(requests.map(|request| described(request).status), [200, 403, 403, 200, 403, 403, 401]);
     assert!(
         project.serving().status().unwrap().code() == Some(1)
             && project.read(project.beside("serve.log")).contains("another locmend")
@@ -75,6 +76,71 @@ fn a_token_guards_reading_too_and_bodies_and_rates_are_limited() {
     assert_eq!(std::fs::read_dir(project.root().join(".locmend/uploads")).unwrap().count(), 0);
     wait_until(|| with("guess", "/status").send().status == 429);
     assert_eq!(described(with(TOKEN, "/status")).status, 429);
+}
+
+#[test]
+fn a_session_outlasts_a_restart_until_it_is_signed_out_or_the_token_changes() {
+    let project = Project::scripted();
+    let start = |token| Service::start(project.serving().env("LOCMEND_TOKEN", token));
+    let sign_in = |service: &Service| {
+        let form = service.request("POST", "/login").with_header("content-type", "application/x-www-form-urlencoded");
+        let answer = Request { body: format!("token={TOKEN}"), ..form }.send();
+        answer.headers["set-cookie"].split(';').next().unwrap().to_owned()
+    };
+    let statuses = |service: &Service, cookies: &[String; 2]| {
+        cookies.each_ref().map(|cookie| service.request("GET", "/status").with_header("cookie", cookie).send().status)
+    };
+    let service = start(TOKEN);
+    let cookies = [sign_in(&service), sign_in(&service)];
+    assert_eq!(statuses(&service, &cookies), [200, 200]);
+    service.request("POST", "/logout").with_header("cookie", &cookies[0]).send();
+    assert_eq!(statuses(&service, &cookies), [401, 200]);
+    drop(service);
+    assert_eq!(statuses(&start(TOKEN), &cookies), [401, 200]);
+    assert_eq!(statuses(&start("another-stand-in-token"), &cookies), [401, 401]);
+}
+
+#[test]
+fn only_a_whole_build_is_all_green() {
+    let project = Project::scripted();
+    let service = Service::start(project.serving().args(["--reports", "../reports"]));
+    let page = || service.request("GET", "/").send().body;
+    let passed = json!({"title": "pay", "file": "a.spec.ts", "tests": [{"status": "expected", "results": [{"status": "passed"}]}]});
+    let crashed = json!({
+        "config": {}, "errors": [{"message": "Error: the teardown threw"}],
+        "suites": [{"title": "a.spec.ts", "file": "a.spec.ts", "specs": [passed]}],
+    });
+    let skipped = "<testsuite><testcase classname='a.spec.ts' name='pay'><skipped/></testcase></testsuite>";
+    let broken = [
+        ("no report", "has a report that cannot be read"),
+        (&crashed.to_string(), "the teardown threw"),
+        (skipped, "every one was skipped"),
+    ];
+    for (number, (body, told)) in (0..).step_by(2).zip(broken) {
+        service.job_of(upload(&service, &number.to_string(), &report(&[])));
+        assert!(page().contains("All green"), "{}", page());
+        service.job_of(upload(&service, &(number + 1).to_string(), body));
+        assert!(page().contains(told) && !page().contains("All green"), "{}", page());
+    }
+    std::fs::write(project.beside("reports/9.xml"), &report(&[])[..40]).unwrap();
+    wait_until(|| service.get("/api/failures")["mishaps"][0]["source"] == "9.xml");
+    std::fs::write(project.beside("reports/9.xml"), report(&[])).unwrap();
+    wait_until(|| page().contains("All green"));
+    assert!(!service.request("GET", "/?branch=unbuilt").send().body.contains("All green"));
+}
+
+#[test]
+fn each_build_shows_its_own_error_for_a_cause_that_builds_share() {
+    let project = Project::scripted();
+    let service = Service::start(&mut project.serving());
+    let error = |total| format!("AssertionError: the total is {total}");
+    for (build, total) in [("1", 11), ("2", 22), ("3&branch=other", 33)] {
+        service.job_of(upload(&service, build, &report(&[("total", &error(total))])));
+    }
+    let shown = |branch| service.get(&format!("/api/failures?branch={branch}"))["runs"][0]["causes"][0].take();
+    let causes = [service.get("/api/runs/1")["clusters"][0].take(), shown("main"), shown("other")];
+    assert_eq!(causes.each_ref().map(|it| text(&it["error"]).to_owned()), [11, 22, 33].map(error));
+    assert_eq!(causes[0]["id"], causes[2]["id"]);
 }
 
 #[test]

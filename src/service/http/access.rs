@@ -1,5 +1,6 @@
 //! Who may do what, and how often. Every request passes through here.
 
+use super::sessions::Sessions;
 use super::{Problem, Shared};
 use crate::service::locked;
 use crate::settings::variable;
@@ -12,12 +13,12 @@ use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use subtle::ConstantTimeEq;
 
 pub const COOKIE: &str = "locmend_session";
-pub const SESSION_SECONDS: i64 = 7 * 24 * 3600;
 const WRONG_SECRETS_A_MINUTE: u32 = 60;
 const MAX_CLIENTS: usize = 50_000;
 const HEADERS: [(&str, &str); 4] = [
@@ -32,6 +33,7 @@ const HEADERS: [(&str, &str); 4] = [
 
 pub struct Access {
     token: Option<String>,
+    sessions: Option<Sessions>,
     webhook_secret: Option<String>,
     pub slack_secret: Option<String>,
     requests_per_minute: u32,
@@ -53,6 +55,11 @@ pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
+fn cookies(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    let all = header_text(headers, "cookie").unwrap_or_default().split(';');
+    all.filter_map(|it| it.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+}
+
 fn refusal(status: StatusCode, text: &str) -> Response {
     Problem(status, text.to_owned()).into_response()
 }
@@ -72,8 +79,15 @@ fn names_loopback(headers: &HeaderMap) -> bool {
     crate::text::regex!(r"(?i)^(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?$").is_match(host)
 }
 
+/// A proxy on this machine may well name 127.0.0.1 as the host, for clients from anywhere.
+fn is_proxied(headers: &HeaderMap) -> bool {
+    headers.keys().any(|name| {
+        name.as_str().starts_with("x-forwarded-") || matches!(name.as_str(), "forwarded" | "via" | "x-real-ip")
+    })
+}
+
 impl Access {
-    pub fn from_environment(address: SocketAddr, requests_per_minute: u32) -> Result<Self> {
+    pub fn from_environment(root: &Path, address: SocketAddr, requests_per_minute: u32) -> Result<Self> {
         let token = variable("LOCMEND_TOKEN");
         ensure!(
             address.ip().is_loopback() || token.is_some(),
@@ -84,6 +98,7 @@ impl Access {
         }
         let (webhook_secret, slack_secret) = (variable("WEBHOOK_SECRET"), variable("SLACK_SIGNING_SECRET"));
         Ok(Self {
+            sessions: token.as_ref().map(|token| Sessions::open(root, token)).transpose()?,
             token,
             webhook_secret,
             slack_secret,
@@ -96,23 +111,18 @@ impl Access {
         self.token.is_some()
     }
 
-    /// A cookie's value for whoever gives the token. It holds its end and a signature, and not the token.
-    pub fn sign_in(&self, given: &str) -> Option<String> {
-        let token = self.token.as_ref().filter(|token| are_equal(given.trim().as_bytes(), token.as_bytes()))?;
-        let end = (jiff::Timestamp::now().as_second() + SESSION_SECONDS).to_string();
-        Some(format!("{end}.{}", signature(token, end.as_bytes())))
+    /// A cookie's value, for whoever gives the token.
+    pub fn sign_in(&self, given: &str) -> Result<Option<String>> {
+        let is_right = self.token.as_ref().is_some_and(|token| are_equal(given.trim().as_bytes(), token.as_bytes()));
+        self.sessions.as_ref().filter(|_| is_right).map(Sessions::start).transpose()
+    }
+
+    pub fn sign_out(&self, headers: &HeaderMap) -> Result<()> {
+        self.sessions.iter().try_for_each(|sessions| cookies(headers).try_for_each(|cookie| sessions.end(cookie)))
     }
 
     fn has_session(&self, headers: &HeaderMap) -> bool {
-        let cookies = header_text(headers, "cookie").unwrap_or_default().split(';');
-        let mut sessions = cookies.filter_map(|it| it.trim().strip_prefix(COOKIE)?.strip_prefix('=')?.split_once('.'));
-        sessions.any(|(end, signed)| {
-            end.parse().is_ok_and(|end: i64| end > jiff::Timestamp::now().as_second())
-                && self
-                    .token
-                    .as_ref()
-                    .is_some_and(|token| are_equal(signed.as_bytes(), signature(token, end.as_bytes()).as_bytes()))
-        })
+        self.sessions.as_ref().is_some_and(|sessions| cookies(headers).any(|cookie| sessions.holds(cookie)))
     }
 
     /// Counts a request, or a wrong secret. Whether the client is still within both limits.
@@ -151,8 +161,11 @@ impl Access {
             _ if !is_read && is_cross_site(headers) => {
                 Some(refusal(StatusCode::FORBIDDEN, "another site may not change anything here"))
             }
-            _ if self.token.is_none() => (!names_loopback(headers)).then(|| {
-                refusal(StatusCode::FORBIDDEN, "under any name but localhost the service needs LOCMEND_TOKEN")
+            _ if self.token.is_none() => (!names_loopback(headers) || is_proxied(headers)).then(|| {
+                refusal(
+                    StatusCode::FORBIDDEN,
+                    "behind a proxy, or under any name but localhost, the service needs LOCMEND_TOKEN",
+                )
             }),
             _ if path == "/login" || path.starts_with("/assets/") || self.has_session(headers) => None,
             _ if header_text(headers, "accept").is_some_and(|it| it.contains("text/html")) => {

@@ -4,6 +4,7 @@ pub mod access;
 pub mod api;
 mod intake;
 mod metrics;
+pub mod sessions;
 mod slack;
 
 use super::{Service, locked, pages};

@@ -4,6 +4,7 @@ use super::layout::Section;
 use super::parts::{ago, badge, empty, figures, link, standing, test_link};
 use crate::service::http::Shared;
 use crate::service::views::{CauseView, Failures, Filter, Queued, RunView};
+use crate::store::Mishap;
 use crate::text::{count, percent};
 use axum::extract::Query;
 use axum::response::Response;
@@ -23,13 +24,25 @@ pub async fn page(service: Shared, Query(filter): Query<Filter>) -> Response {
 }
 
 fn content(failures: &Failures, branches: &[String]) -> Markup {
-    let Failures { branch, runs, queue } = failures;
+    let Failures { branch, runs, mishaps, queue } = failures;
     let sum = |part: fn(&RunView) -> u32| runs.iter().map(part).sum::<u32>();
     let (failed, tests) = (sum(|it| it.run.failed), sum(|it| it.run.tests()));
+    let is_whole = mishaps.is_empty() && runs.iter().all(|it| it.run.tests() > 0);
+    let tone = if failed > 0 {
+        "bad"
+    } else if is_whole {
+        "good"
+    } else {
+        ""
+    };
     let tiles = [
-        (if failed == 0 { "good" } else { "bad" }, failed.to_string(), "Failing tests"),
+        (tone, failed.to_string(), "Failing tests"),
         ("", runs.iter().map(|it| it.total_causes).sum::<usize>().to_string(), "Causes"),
-        ("", percent(f64::from(tests - failed) / f64::from(tests.max(1))), "Pass rate"),
+        (
+            "",
+            if is_whole { percent(f64::from(tests - failed) / f64::from(tests.max(1))) } else { "–".into() },
+            "Pass rate",
+        ),
         ("", queue.len().to_string(), "Builds in the queue"),
     ];
     html! {
@@ -43,13 +56,14 @@ fn content(failures: &Failures, branches: &[String]) -> Markup {
                 }
             }
         }
+        @for it in mishaps { (mishap(it)) }
         @if runs.is_empty() {
             (empty("No run is recorded yet", &html! {
                 "Put a report in the folder of " code { "--reports" } ", upload one to " code { "/api/reports" } ", or run "
                 code { "locmend run" } " in this repository. It appears here within seconds."
             }))
         } @else { (figures(&tiles)) }
-        @for view in runs { (run(view)) }
+        @for view in runs { (run(view, mishaps)) }
         @if !queue.is_empty() {
             h2 { "In the queue" }
             article { ul.rows { @for handoff in queue { (queued(handoff)) } } }
@@ -57,12 +71,31 @@ fn content(failures: &Failures, branches: &[String]) -> Markup {
     }
 }
 
-fn run(view: &RunView) -> Markup {
+fn mishap(mishap: &Mishap) -> Markup {
+    let what = if mishap.source == "runner" { "failed outside any test" } else { "has a report that cannot be read" };
+    html! {
+        article {
+            .title {
+                h3 { "Build " (mishap.tag) " " (what) }
+                span.quiet { (mishap.workflow) " · " (ago(mishap.at)) }
+                span.badge.bad { "broken" }
+            }
+            .inside { pre { (mishap.error) } }
+        }
+    }
+}
+
+fn run(view: &RunView, mishaps: &[Mishap]) -> Markup {
     let (run, build) = (&view.run, &view.run.build);
     html! {
         h2 { "Build " (build.tag) " " span.quiet { (build.workflow) " · " (build.branch) " · " (ago(build.started_at)) } }
         @if run.is_outage { p.notice.doubtful { "Nearly everything failed, so this run does not count towards flakiness." } }
-        @if view.causes.is_empty() { (empty("All green", &html! { (count(run.tests() as usize, "test")) " passed." })) }
+        @if run.tests() == 0 {
+            p.notice.doubtful { "No test ran: every one was skipped." }
+        } @else if view.causes.is_empty() {
+            @let passed = html! { (count(run.tests() as usize, "test")) " passed." };
+            @if mishaps.iter().any(|it| it.workflow == build.workflow) { p.quiet { (passed) } } @else { (empty("All green", &passed)) }
+        }
         @for it in &view.causes { (cause(it, view)) }
         @if view.total_causes > view.causes.len() {
             p.quiet { (view.total_causes - view.causes.len()) " smaller causes are left out; " code { "locmend analyze" } " lists them." }

@@ -49,7 +49,9 @@ impl Duty for Clerk {
             service
                 .mirror_quarantine()
                 .unwrap_or_else(|error| warn(&format!("the quarantine file is not fetched: {}", in_words(&error))));
-            service.take_up_answered().unwrap_or_else(|error| warn(&format!("no answer is read: {}", in_words(&error))));
+            service
+                .take_up_answered()
+                .unwrap_or_else(|error| warn(&format!("no answer is read: {}", in_words(&error))));
         }
         if wants_news {
             crate::history::outcomes::follow(store, &service.root, &service.settings)?;

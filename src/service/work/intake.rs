@@ -78,8 +78,10 @@ impl Service {
             Task::Upload { file, origin } => {
                 store.start_job(job.id)?;
                 let reports = [self.uploads().join(file).join("report")];
-                let mut run = TestRun::read_all(&reports, &self.uploads().join(file))?.without_outside_files();
-                self.triage(store, &mut run, self.build(origin, &reports))?
+                let build = self.build(origin, &reports);
+                let read = guarded(|| TestRun::read_all(&reports, &self.uploads().join(file)));
+                let run = read.inspect_err(|error| _ = store.note_mishap(&build, "upload", &in_words(error)))?;
+                self.triage(store, &mut run.without_outside_files(), build)?
             }
         };
         end(result)

@@ -136,12 +136,11 @@ impl Watch {
         let first = first.map(|file| (file.clone(), stamp_of(&file).0));
         let triaged = guarded(|| {
             let reports = [path.clone()];
-            let mut run = TestRun::read_with_artifacts(&reports, &service.root)?;
-            service.triage(
-                store,
-                &mut run,
-                service.build(&Origin { build: tag.clone(), ..Origin::default() }, &reports),
-            )
+            let build = service.build(&Origin { build: tag.clone(), ..Origin::default() }, &reports);
+            let read = guarded(|| TestRun::read_with_artifacts(&reports, &service.root));
+            let mut run = read.inspect_err(|error| _ = store.note_mishap(&build, name, &in_words(error)))?;
+            store.forget_mishap(&tag, name)?;
+            service.triage(store, &mut run, build)
         });
         let read = match triaged {
             Ok(result) => {

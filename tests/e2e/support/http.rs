@@ -81,7 +81,11 @@ impl Request {
     pub fn try_send(self) -> reqwest::Result<Response> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         runtime.block_on(async {
-            let client = reqwest::Client::builder().no_proxy().timeout(Duration::from_mins(1)).build()?;
+            let client = reqwest::Client::builder()
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .timeout(Duration::from_mins(1))
+                .build()?;
             let mut request = client.request(self.method.parse().unwrap(), self.url).body(self.body);
             for (name, value) in self.headers {
                 request = request.header(name, value);
