@@ -11,6 +11,9 @@ use serde::Serialize;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+/// The highest on Anthropic's price list. A guess that is too low would let the budget be overspent.
+const UNKNOWN_PRICE: Price = Price { input: 15.0, output: 75.0 };
+
 /// The budget is used up. Unlike an outage, that is no reason to keep a handoff waiting.
 #[derive(Debug)]
 pub struct Spent(&'static str, Allowance);
@@ -38,7 +41,7 @@ pub struct Ledger {
     root: PathBuf,
     store: OnceCell<Option<Store>>,
     pub budget: Budget,
-    /// A model with no price counts as the dearest that has one.
+    /// A model with no price counts as the dearest that has one, and as `UNKNOWN_PRICE` at least.
     dearest: Price,
 }
 
@@ -99,7 +102,7 @@ impl Question {
 
 impl Ledger {
     pub(super) fn new(root: &Path, settings: &Settings) -> Self {
-        let most = |part: fn(&Price) -> f64| settings.prices.values().map(part).fold(0.0, f64::max);
+        let most = |part: fn(&Price) -> f64| settings.prices.values().map(part).fold(part(&UNKNOWN_PRICE), f64::max);
         let dearest = Price { input: most(|price| price.input), output: most(|price| price.output) };
         Self { root: root.to_owned(), store: OnceCell::new(), budget: settings.budget.clone(), dearest }
     }
@@ -132,6 +135,15 @@ impl Ledger {
     pub(super) async fn pay_for(&self, seat: &Seat, question: &Question) -> Result<(Reply<String>, Usage)> {
         let store = self.store().ok_or_else(|| anyhow::anyhow!("the budget cannot be checked"))?;
         let (price, now) = (seat.price.unwrap_or(self.dearest), Timestamp::now());
+        if seat.price.is_none() {
+            static TOLD: std::sync::Once = std::sync::Once::new();
+            let (model, Price { input, output }) = (&seat.model, price);
+            TOLD.call_once(|| {
+                warn(&format!(
+                    "`prices` does not list {model}, so the budget counts ${input} for a million tokens in and ${output} out; add its price to locmend.toml"
+                ));
+            });
+        }
         let tokens = (question.system.len() + question.prompt.len()) as u64 / 3;
         let estimate = price.of(Usage::of_call(tokens, tokens / 2));
         let call = store.atomically(|| {
@@ -167,6 +179,15 @@ mod tests {
         store.open_call("m", "heal", 5.0, time("2026-02-28T01:00:00Z")).unwrap();
         assert!(verdict("2026-02-28T02:00:00Z").unwrap_err().starts_with("the monthly budget"));
         assert!(verdict("2026-03-01T00:00:00Z").is_ok());
+    }
+
+    #[test]
+    fn a_model_with_no_price_counts_as_dearer_than_any_known() {
+        let counted = |text| {
+            let Price { input, output } = Ledger::new(Path::new("."), &Settings::of_text(text)).dearest;
+            format!("{input} {output}")
+        };
+        assert_eq!(["", "prices.own = { input = 1, output = 600 }"].map(counted), ["15 75", "15 600"]);
     }
 
     #[test]
