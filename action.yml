@@ -34,6 +34,9 @@ outputs:
   fixes:
     description: How many locators were healed. Empty if nothing was queued
     value: ${{ steps.heal.outputs.fixes }}
+  questions:
+    description: How many edits wait for a person to accept them. Empty if nothing was queued
+    value: ${{ steps.heal.outputs.questions }}
   needs-review:
     description: How many tests were left for a person. Empty if nothing was queued
     value: ${{ steps.heal.outputs.needs-review }}
@@ -102,11 +105,6 @@ runs:
         if-no-files-found: ignore
         overwrite: true
         retention-days: 3
-    - if: steps.record.outputs.has-baselines == 'true'
-      uses: actions/cache/save@v5
-      with:
-        path: ${{ inputs.working-directory }}/.locmend/locmend.db
-        key: ${{ inputs.name }}/baselines/${{ github.run_id }}-${{ github.run_attempt }}
 
     - id: heal
       if: inputs.shard == '' && inputs.mode != 'record'
@@ -116,6 +114,17 @@ runs:
       env:
         INPUT_MODE: ${{ inputs.mode }}
         GITHUB_TOKEN: ${{ inputs.token }}
+    # After heal, and whatever came of it: its spending, outcomes and unsent messages are in the same file.
+    - id: store
+      if: ${{ always() && inputs.shard == '' && steps.record.outcome != 'skipped' }}
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action" store
+    - if: ${{ always() && steps.store.outputs.has-store == 'true' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ inputs.working-directory }}/.locmend/locmend.db
+        key: ${{ inputs.name }}/baselines/${{ github.run_id }}-${{ github.run_attempt }}
     - if: ${{ !cancelled() && steps.heal.outputs.report != '' }}
       uses: actions/upload-artifact@v7
       with:

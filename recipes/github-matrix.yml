@@ -34,6 +34,10 @@ jobs:
     needs: test
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
+    # One job a branch at a time, so that each finds the pull request and the cache of the one before.
+    concurrency:
+      group: locmend-${{ github.workflow }}-${{ github.head_ref || github.ref_name }}
+      cancel-in-progress: false
     permissions:
       contents: write
       pull-requests: write

@@ -13,6 +13,10 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
+    # One job a branch at a time, so that each finds the pull request and the cache of the one before.
+    concurrency:
+      group: locmend-${{ github.workflow }}-${{ github.head_ref || github.ref_name }}
+      cancel-in-progress: false
     steps:
       - uses: actions/checkout@v7
         with:

@@ -21,6 +21,8 @@ ui-tests:
 heal:
   stage: heal
   when: always
+  # One job a branch at a time, so that each finds the merge request and the cache of the one before.
+  resource_group: locmend-$CI_COMMIT_REF_SLUG
   cache:
     key: locmend-$CI_COMMIT_REF_SLUG
     fallback_keys: [locmend-$CI_DEFAULT_BRANCH]

@@ -45,6 +45,21 @@ fn step(project: &Project, name: &str, variables: &[(&str, &str)]) -> Step {
 }
 
 #[test]
+fn the_store_is_saved_after_heal_whatever_came_of_that() {
+    let steps: Vec<&str> = include_str!("../../action.yml").split("\n    - ").collect();
+    let heal = steps.iter().position(|it| it.contains("scripts/action\" heal")).unwrap();
+    let is_save = |it: &&str| it.contains("actions/cache/save") && it.contains("locmend.db");
+    assert!(!steps[..heal].iter().any(is_save));
+    assert!(steps[heal..].iter().any(|it| is_save(it) && it.contains("always() && steps.store.outputs.has-store")));
+
+    let project = Project::scripted();
+    assert!(step(&project, "store", &[]).outputs.is_empty());
+    project.rename("7", &["pay"]);
+    project.heal(&["--no-push"]);
+    assert_eq!(step(&project, "store", &[]).outputs["has-store"], "true");
+}
+
+#[test]
 fn a_shards_baseline_outlives_its_build_and_the_next_build_gets_a_pull_request() {
     let mut shop = Shop::start("v1");
     let project = Project::new(Example::Playwright, shop.url());
@@ -58,7 +73,8 @@ fn a_shards_baseline_outlives_its_build_and_the_next_build_gets_a_pull_request()
         let shard = [("INPUT_SHARD", "1"), ("INPUT_COMMAND", "npx playwright test --grep 'pays by card'")];
         let tested = step(&project, "record", &[run, shard].concat());
         let merged = step(&project, "record", &[&run[..], &[("INPUT_MERGE_SHARDS", "true")]].concat());
-        assert_eq!((tested.status, merged.outputs["has-baselines"].as_str()), (Some(0), "true"));
+        assert_eq!((tested.status, merged.status), (Some(0), Some(0)));
+        assert_eq!(step(&project, "store", &[]).outputs["has-store"], "true");
         step(&project, "finish", &[("TEST_STATUS", &tested.outputs["test-status"])]).status
     };
     assert_eq!(step(&project, "prepare", &[]).status, Some(0));
