@@ -4,7 +4,7 @@ use super::{Report, State};
 use crate::checkout::Checkout;
 use crate::checkout::git::Git;
 use crate::policy::actions::{Action, Issue, may_reopen};
-use crate::policy::limits::{Deed, Limits, lifetime};
+use crate::policy::limits::{DAY, Deed, Limits, lifetime};
 use crate::quarantine::Quarantine;
 use crate::secrets::Redactor;
 use crate::settings::Settings;
@@ -14,12 +14,13 @@ use crate::ship::forge::{self, Item};
 use crate::store::{Build, Letter, Store};
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// For another process that is delivering. What it leaves waits for the next time.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const CAUSE_MARKER: &str = "<!-- locmend:cause ";
 
 pub struct Courier<'a> {
     pub root: &'a Path,
@@ -36,6 +37,8 @@ struct Round<'a> {
     workspace: Option<Workspace<'a>>,
     destination: OnceCell<Result<Destination>>,
     issues: OnceCell<Result<Vec<Item>>>,
+    /// The issues that are newer than that listing.
+    opened: Cell<usize>,
 }
 
 /// Gives a locked checkout in which a build's tests may be run again.
@@ -91,7 +94,13 @@ impl Courier<'_> {
     }
 
     fn round(&self, kinds: &[&str], workspace: Option<Workspace>) -> Result<Vec<Report>> {
-        let round = Round { courier: self, workspace, destination: OnceCell::new(), issues: OnceCell::new() };
+        let round = Round {
+            courier: self,
+            workspace,
+            destination: OnceCell::new(),
+            issues: OnceCell::new(),
+            opened: Cell::new(0),
+        };
         let mut reports = Vec::new();
         for kind in kinds {
             for letter in self.waiting(kind)? {
@@ -221,7 +230,7 @@ impl Round<'_> {
     /// The forge is the record of which causes have an issue, since the store may be lost.
     fn file(&self, issue: &Issue) -> Delivered {
         let (Courier { settings, store, is_dry, .. }, now) = (self.courier, Timestamp::now());
-        let (forge, marker) = (&self.destination()?.forge, format!("<!-- locmend:cause {} -->", issue.cause));
+        let (forge, marker) = (&self.destination()?.forge, format!("{CAUSE_MARKER}{} -->", issue.cause));
         let listed = shared(self.issues.get_or_init(|| forge.issues()))?;
         let known = listed
             .iter()
@@ -246,9 +255,18 @@ impl Round<'_> {
             }
             None => {
                 self.courier.limits().objection_to_new_issue()?.map_or(Ok(()), |objection| Err(anyhow!(objection)))?;
+                // A job that has lost the store must not start the count anew.
+                let recent =
+                    listed.iter().filter(|it| it.body.contains(CAUSE_MARKER) && it.created_at > Some(now - DAY));
+                let (recent, most) = (recent.count() + self.opened.get(), settings.actions.issues_per_day);
+                ensure!(
+                    recent < most as usize,
+                    "`actions.issues_per_day` is {most}, and the forge has that many from the last 24 hours"
+                );
                 let opened = (!is_dry)
                     .then(|| forge.open_issue(&issue.title, &format!("{}\n{marker}\n", issue.body), &marker))
                     .transpose()?;
+                self.opened.update(|count| count + 1);
                 store.note_deed(Deed::NewIssue, now)?;
                 ("opened", opened.inspect(|it| forge.route(it, settings)).map(|it| it.url).unwrap_or_default())
             }

@@ -54,7 +54,9 @@ pub fn run(args: &Args) -> Result<()> {
     let questions = find(&args.ids, Questions::read(&root)?.open().cloned().collect(), git.as_ref(), &settings)?;
     if args.undo {
         Questions::change(&root, |kept| {
-            questions.iter().for_each(|question| kept.withdraw(question.site()));
+            for question in &questions {
+                kept.withdraw(question.site());
+            }
             Ok(())
         })?;
         let ids: Vec<&str> = questions.iter().map(|question| question.id.as_str()).collect();
@@ -65,7 +67,9 @@ pub fn run(args: &Args) -> Result<()> {
     let (by, candidate) = (user(git.as_ref())?, args.candidate.get());
     let fixes: Vec<&Fingerprint> = questions.iter().map(|it| chosen(it, candidate)).collect::<Result<_>>()?;
     let answer = |kept: &mut Questions| {
-        fixes.iter().for_each(|fix| kept.accept(Acceptance { fix: (*fix).clone(), by: by.clone() }));
+        for fix in &fixes {
+            kept.accept(Acceptance { fix: (*fix).clone(), by: by.clone() });
+        }
         Ok(())
     };
     Questions::change(&root, answer).map_err(CouldNot)?;
@@ -85,7 +89,8 @@ pub fn run(args: &Args) -> Result<()> {
     });
     let accepted: Vec<Accepted> = accepted.collect();
     super::report(args.json, &serde_json::json!({"accepted": accepted, "handoffs": handoffs}), || {
-        let lines = accepted.iter().map(|it| format!("ok  {}  {}:{}  {} → {}\n", it.id, it.file, it.line, it.old, it.new));
+        let lines =
+            accepted.iter().map(|it| format!("ok  {}  {}:{}  {} → {}\n", it.id, it.file, it.line, it.old, it.new));
         let next = if handoffs.is_empty() {
             "No handoff here holds this failure: run the tests under `locmend run`, and then `locmend heal`.".to_owned()
         } else {
@@ -107,13 +112,17 @@ fn find(ids: &[String], mut open: Vec<Asked>, git: Option<&Git>, settings: &Sett
     let mut found: Vec<Asked> = Vec::new();
     for id in ids {
         let Some(question) = named(&open, id) else {
-            let known: BTreeSet<String> = open.iter().map(|it| format!("\n  {}  {}:{}", it.id, it.file, it.line)).collect();
+            let known: BTreeSet<String> =
+                open.iter().map(|it| format!("\n  {}  {}:{}", it.id, it.file, it.line)).collect();
             if known.is_empty() {
                 bail!(
                     "there is no open question {id}, nor any other. `locmend heal` asks them; for one that CI asked, tick its box or set the forge's token"
                 );
             }
-            bail!("there is no open question {id}, so nothing was changed. These are open:{}", String::from_iter(known));
+            bail!(
+                "there is no open question {id}, so nothing was changed. These are open:{}",
+                String::from_iter(known)
+            );
         };
         if found.iter().all(|other| other.id != question.id) {
             found.push(question);

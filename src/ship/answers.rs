@@ -36,7 +36,8 @@ impl Destination {
 
     fn answer_to(&self, question: &Asked, item: &Item) -> Option<Acceptance> {
         let ticked = boxes::ticked(&item.body);
-        let ignored = |why: &str| warn(&format!("the tick on question {} in {} is ignored: {why}", question.id, item.url));
+        let ignored =
+            |why: &str| warn(&format!("the tick on question {} in {} is ignored: {why}", question.id, item.url));
         let mut answers = question.candidates.iter().filter_map(|fix| {
             let by = self.forge.writer_who_ticked(item, ticked.get(boxes::key(fix).as_str())?);
             Some(Acceptance { fix: fix.clone(), by: by.inspect_err(|error| ignored(&format!("{error:#}"))).ok()? })

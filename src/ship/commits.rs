@@ -37,7 +37,11 @@ pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Out
         commits.push(Commit {
             version,
             content,
-            message: format!("{}\n{MADE_FOR}{}\n{BUILT_ON}{parent}", text::commit_message(fix, &taken.handoff.build_tag), taken.digest),
+            message: format!(
+                "{}\n{MADE_FOR}{}\n{BUILT_ON}{parent}",
+                text::commit_message(fix, &taken.handoff.build_tag),
+                taken.digest
+            ),
         });
     }
     let ids = git.commit(parent, &commits)?;

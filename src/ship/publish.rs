@@ -47,8 +47,10 @@ impl Destination {
     }
 
     pub fn precedents(&self, settings: &Settings, handoff: &Handoff) -> Result<Precedents> {
-        let record = Record::read(&self.forge, &self.remote, &self.base(settings, handoff), !settings.repairs.is_empty())?;
-        let ticks = self.ticks_in(&record).inspect_err(|error| warn(&format!("ticked boxes cannot be read: {error:#}")));
+        let record =
+            Record::read(&self.forge, &self.remote, &self.base(settings, handoff), !settings.repairs.is_empty())?;
+        let ticks =
+            self.ticks_in(&record).inspect_err(|error| warn(&format!("ticked boxes cannot be read: {error:#}")));
         let precedents = record.precedents();
         Ok(Precedents { accepted: [ticks.unwrap_or_default(), precedents.accepted].concat(), ..precedents })
     }
@@ -198,11 +200,13 @@ impl Shipment<'_> {
         to.remote.fetch(&pull.marker.tip)?;
         let commit = commits::build(&to.remote.git, &pull.marker.tip, &pull.marker.fixes, self.outcome, self.taken)?;
         // Before the push, so that it cannot be merged as it was approved.
-        let item = if text::rests_on_a_model(self.outcome) { to.forge.make_draft(&pull.item) } else { pull.item.clone() };
+        let item =
+            if text::rests_on_a_model(self.outcome) { to.forge.make_draft(&pull.item) } else { pull.item.clone() };
         self.push(to, &commit, &pull.item.branch, Some(tip))?;
         let marker = pull.marker.clone().with(self.outcome, &self.taken.digest).ending_at(commit);
         let title = text::recounted_title(&item.title, marker.fixes.len(), tag);
-        let body = text::marked_body(self.outcome, tag, &marker.still_standing(&pull.text, self.outcome), &marker.comment());
+        let body =
+            text::marked_body(self.outcome, tag, &marker.still_standing(&pull.text, self.outcome), &marker.comment());
         let updated = to.forge.update_pull(&item, &title, &boxes::with_ticks_of(&item.body, &body));
         updated.with_context(|| format!("the commits are pushed, but {} cannot be updated", pull.item.url))?;
         self.tell_of(to, &pull.item, "updated and ready for review", true);

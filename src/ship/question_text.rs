@@ -54,9 +54,10 @@ pub fn chat_lines(questions: &[Question]) -> Vec<String> {
     let line = |question: &Question| {
         let Question { id, file, line, old, element_before, candidates, .. } = question;
         let element = |it: &Option<String>| it.as_ref().map(|it| format!(" ({})", short(it))).unwrap_or_default();
-        let offers = candidates.iter().zip(1..).map(|(it, number): (_, usize)| {
-            format!("{number}. {}{}", short(&it.fix.new), element(&it.element_after))
-        });
+        let offers = candidates
+            .iter()
+            .zip(1..)
+            .map(|(it, number): (_, usize)| format!("{number}. {}{}", short(&it.fix.new), element(&it.element_after)));
         format!(
             "Question {id} at {}: tick its box, or run {}, to change {}{} to {}",
             short(&format!("{file}:{line}")),

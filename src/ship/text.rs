@@ -4,7 +4,7 @@ use super::markdown::{block, cell, code, defused, prose};
 use super::{question_text, repair_text};
 use crate::diagnosis::Kind;
 use crate::heal::outcome::{Outcome, Review, VerifiedFix};
-use crate::text::{clip, count, regex, slug, words};
+use crate::text::{clip, count, regex, slug, squash, words};
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
@@ -109,7 +109,9 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
             cell(&format!("{}:{}", fix.file, fix.line)),
             cell(&fix.old),
             cell(&fix.new),
-            fix.accepted_by.as_ref().map_or_else(|| fix.grade.to_string(), |by| format!("{} by {}", fix.grade, cell(by)))
+            fix.accepted_by
+                .as_ref()
+                .map_or_else(|| fix.grade.to_string(), |by| format!("{} by {}", fix.grade, cell(by)))
         )
     });
     append(&mut body, rows.collect(), limit / 3);

@@ -19,6 +19,7 @@ mod maven;
 mod model;
 mod providers;
 mod quarantine;
+mod questions;
 mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;

@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::github::{Fault, GitHub};
+use crate::support::builds::{WRONG_TOTAL, json_of};
+use crate::support::github::{Fault, GitHub, WRITER};
 use crate::support::gitlab::GitLab;
 use crate::support::healing::{Healed, text};
+use crate::support::http::{Request, Server};
 use crate::support::project::Project;
 use crate::support::scripted::{PAGE_OBJECT, healed_line};
 use crate::support::slack::Slack;
@@ -274,4 +276,96 @@ fn gitlab_gets_a_merge_request_that_grows_and_a_standing_issue() {
     }
     let [issue] = &gitlab.state().issues.clone()[..] else { panic!("expected one issue") };
     assert!(text(&issue["description"]).contains("build `4`"));
+}
+
+#[test]
+fn a_strangers_issue_or_pull_request_with_our_marker_is_no_record() {
+    let team = Team::new();
+    let by = |login: &str| json!({"user": {"login": login}});
+    team.build("1", &["pay"]);
+    team.github.edit(1, &json!({"state": "closed"}));
+    team.build("2", &["pay"]);
+    team.github.edit(2, &by("stranger"));
+    let theirs = team.github.issues()[0].clone();
+    team.build("3", &["pay"]);
+    assert_eq!((&team.github.issues()[0], team.github.issues().len()), (&theirs, 2));
+
+    // As after a change of the token.
+    team.github.edit(1, &by(WRITER));
+    assert_eq!(team.build("4", &["pay"]).refusals(), ["pay: declined"]);
+    team.github.edit(1, &by("stranger"));
+    assert_eq!(team.build("5", &["pay"]).fixes().len(), 1);
+}
+
+#[test]
+fn what_people_write_under_the_standing_issue_outlasts_every_rewrite() {
+    let team = Team::new();
+    team.build("1", &["pay"]);
+    team.github.edit(1, &json!({"state": "closed"}));
+    team.build("2", &["pay"]);
+    team.github.rewrite_as(WRITER, 2, |body| format!("{body}\nWe are on it."));
+    team.build("3", &["pay"]);
+    let body = text(&team.github.issues()[0]["body"]).to_owned();
+    assert!(body.contains("build `3`") && body.contains("We are on it."), "{body}");
+}
+
+impl Team {
+    /// Heals two builds with a queue each. The first job runs whole just before the second one's first POST arrives.
+    fn cross(&self, builds: [(&str, &[&str]); 2]) -> Healed {
+        let [first, second] = [0, 1].map(|at| {
+            let clone = self.project.clone_as(&format!("job{at}"), &[]);
+            clone.rename(builds[at].0, builds[at].1);
+            let queued = format!("queue/{}.json", builds[at].0);
+            clone.replace_in(&queued, "\"build_tag\"", "\"created_at\":\"2026-01-01T00:00:00Z\",\"build_tag\"");
+            let mut heal = clone.locmend(&["heal"]);
+            heal.envs(self.github.env());
+            heal
+        });
+        let (mut first, mut second, github) = (Some(first), second, self.github.url().to_owned());
+        let gate = Server::start(move |request| {
+            if let Some(mut first) = first.take_if(|_| request.method == "POST") {
+                assert_eq!(Healed::from(&mut first).status, Some(0));
+            }
+            let url = format!("{github}{}?{}", request.url.path(), request.url.query().unwrap_or_default());
+            Request { url: url.parse().unwrap(), ..request.clone() }.send()
+        });
+        Healed::from(second.env("GITHUB_API_URL", gate.url()))
+    }
+}
+
+#[test]
+fn of_two_pull_requests_that_cross_the_younger_is_folded_into_the_older() {
+    for tags in [["1", "2"], ["1", "1"]] {
+        let team = Team::new();
+        let younger = team.cross([(tags[0], &["pay"]), (tags[1], &["pay", "cart"])]);
+        let [older, folded] = &team.github.pulls()[..] else { panic!("expected two pull requests") };
+        assert_eq!(json!([older["state"], folded["state"], younger.status]), json!(["open", "closed", 0]));
+        assert_eq!(younger.json["pull_request"], older["html_url"]);
+        assert_eq!(team.lines_of(0), ["pay", "cart"].map(healed_line));
+        assert_eq!(team.project.pushed_branches().len(), 1);
+
+        team.github.edit(1, &json!({"state": "closed", "merged_at": "2026-01-01T00:00:00Z"}));
+        assert_eq!(team.build("3", &["cart"]).fixes().len(), 1, "folding declines nothing");
+    }
+}
+
+#[test]
+fn of_two_standing_issues_that_cross_the_younger_is_folded_into_the_older() {
+    let team = Team::new();
+    team.build("1", &["pay", "cart"]);
+    team.github.edit(1, &json!({"state": "closed"}));
+    team.cross([("2", &["pay"]), ("3", &["cart"])]);
+    let [older, folded] = &team.github.issues()[..] else { panic!("expected two issues") };
+    assert_eq!(["› pay", "› cart"].map(|it| text(&older["body"]).matches(it).count()), [1, 1]);
+    assert_eq!([&older["state"], &folded["state"]], ["open", "closed"]);
+}
+
+#[test]
+fn the_days_limit_on_issues_holds_without_the_store() {
+    let team = Team::new();
+    for (tag, test) in [("1", "total"), ("2", "tax")] {
+        let (clone, error) = (team.project.clone_as(tag, &[]), WRONG_TOTAL.replace("total", test));
+        json_of(clone.build(tag, &[(test, &error)]).envs(team.github.env()).env("LOCMEND_ACTIONS_ISSUES_PER_DAY", "1"));
+    }
+    assert_eq!(team.github.issues().len(), 1);
 }

@@ -1,13 +1,13 @@
 //! Pushes, pull requests and the standing issue on a real Gitea.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::builds::{WRONG_TOTAL, json_of};
 use crate::support::gitea::{Gitea, NAME, OWNER};
 use crate::support::healing::{Healed, text};
 use crate::support::process::wait_until;
 use crate::support::project::{Example, Project};
-use crate::support::scripted::PAGE_OBJECT;
+use crate::support::scripted::{PAGE_OBJECT, tick};
 use crate::support::shop::Shop;
 
 #[test]
@@ -105,4 +105,88 @@ fn gitea_gets_an_issue_that_a_later_build_reopens_and_a_quarantine_pull_request(
     let [first, second] =
         ["total", "steady 1"].map(|test| json_of(project.locmend(&["quarantine", "add", test]).envs(settings)));
     assert_eq!([&first["pull_request"], &second["pull_request"]], [&gitea.get("/pulls/2")["html_url"]; 2]);
+}
+
+/// A repository on Gitea, and a CI job whose token is a plain writer's.
+struct Hosted<'a> {
+    gitea: &'a Gitea,
+    project: Project,
+    owner: &'a str,
+    token: &'a str,
+}
+
+impl<'a> Hosted<'a> {
+    fn new(gitea: &'a Gitea, owner: &'a str, token: &'a str) -> Self {
+        let (project, here) = (Project::scripted(), |url: String| url.replace("/bot/", &format!("/{owner}/")));
+        project.git(&["push", &here(gitea.push_url()), "main"]);
+        project.git(&["remote", "add", "origin", &here(gitea.clone_url())]);
+        let hosted = Self { gitea, project, owner, token };
+        wait_until(|| hosted.send(gitea.token(), "GET", "/pulls", &json!({})).status == 200);
+        hosted
+    }
+
+    fn send(&self, token: &str, method: &str, path: &str, body: &Value) -> crate::support::http::Response {
+        let request = self.gitea.request(method, &format!("/repos/{}/{NAME}{path}", self.owner));
+        request.with_header("authorization", &format!("Bearer {token}")).with_json(body).send()
+    }
+
+    fn text_of(&self, issue: usize) -> String {
+        text(&self.send(self.token, "GET", &format!("/issues/{issue}"), &json!({})).json()["body"]).to_owned()
+    }
+
+    /// Gives the status.
+    fn tick_as(&self, token: &str, issue: usize) -> u16 {
+        self.send(token, "PATCH", &format!("/issues/{issue}"), &json!({"body": tick(&self.text_of(issue), 1)})).status
+    }
+
+    /// With no state from any earlier one.
+    fn build(&self, tag: &str) -> Healed {
+        _ = std::fs::remove_dir_all(self.project.root().join(".locmend"));
+        self.project.split_pay(tag, &[]);
+        Healed::from(self.project.locmend(&["heal"]).env("GITEA_TOKEN", self.token))
+    }
+}
+
+#[test]
+fn on_gitea_a_tick_counts_only_where_none_but_writers_could_have_made_it() {
+    let gitea = Gitea::start();
+    let [job, reader] = ["job", "reader"].map(|name| gitea.add_user(name));
+    let as_owner = |method, path: &str, body| {
+        let answer = gitea.request(method, path).with_json(&body).send();
+        assert!(answer.status < 300, "{answer:?}");
+        answer
+    };
+    for (user, permission) in [("job", "write"), ("reader", "read")] {
+        as_owner("PUT", &format!("/repos/{OWNER}/{NAME}/collaborators/{user}"), json!({"permission": permission}));
+    }
+    let own = Hosted::new(&gitea, OWNER, &job);
+    own.build("1");
+    // The reader's copy, ticked, is then the only open issue with the marker.
+    let copy = tick(&own.text_of(1), 1);
+    assert_eq!(own.send(&reader, "POST", "/issues", &json!({"title": "Mine", "body": copy})).status, 201);
+    own.send(&job, "PATCH", "/issues/1", &json!({"state": "closed"}));
+    let ignored = own.build("2");
+    assert!(ignored.fixes().is_empty() && own.text_of(2) == copy);
+    assert_eq!([own.tick_as(&reader, 3), own.tick_as(gitea.token(), 3)], [403, 201]);
+    // An issue stays ours when the token becomes another writer's.
+    let healed = Hosted { token: gitea.token(), ..own }.build("3");
+    assert_eq!(healed.json["fixes"][0]["accepted_by"], "a person with write access on Gitea");
+
+    as_owner("POST", "/orgs", json!({"username": "firm"}));
+    as_owner("POST", "/orgs/firm/repos", json!({"name": NAME, "private": true, "default_branch": "main"}));
+    let add_team = |user: &str, code: &str| {
+        let units = json!({"repo.code": code, "repo.issues": "write", "repo.pulls": code});
+        let team = json!({"name": user, "includes_all_repositories": true, "units_map": units});
+        let path = format!("/teams/{}", as_owner("POST", "/orgs/firm/teams", team).json()["id"]);
+        as_owner("PUT", &format!("{path}/members/{user}"), json!({}));
+        path
+    };
+    let [_, support] = [add_team("job", "write"), add_team("reader", "read")];
+    let firms = Hosted::new(&gitea, "firm", &job);
+    Hosted { token: gitea.token(), project: firms.project.clone(), ..firms }.build("1");
+    assert_eq!(firms.tick_as(&reader, 1), 201);
+    let ignored = firms.build("2");
+    assert!(ignored.fixes().is_empty() && ignored.log.contains("people without write access may be able to"));
+    as_owner("DELETE", &support, json!({}));
+    assert_eq!(firms.build("3").json["fixes"][0]["grade"], "accepted");
 }

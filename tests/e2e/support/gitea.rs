@@ -23,6 +23,8 @@ pub struct Gitea {
     home: TempDir,
     url: String,
     token: String,
+    /// The account that it runs as, and whether the tests run as root.
+    user: (String, bool),
 }
 
 impl Gitea {
@@ -42,21 +44,26 @@ impl Gitea {
             command
         };
         stdout_of(&mut gitea("migrate"));
-        stdout_of(&mut gitea(&format!(
-            "admin user create --username {OWNER} --random-password --email {OWNER}@example.invalid \
-             --must-change-password=false"
-        )));
-        let output = stdout_of(&mut gitea(&format!("admin user generate-access-token -u {OWNER} --scopes all --raw")));
-        let token = output.lines().last().expect("the last line is the token").to_owned();
+        let token = add_user(&gitea, OWNER, "all");
         let log = File::create(home.path().join("web.log")).unwrap();
         let server = Daemon(gitea("web").stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
 
-        let mut gitea = Self { server, home, url: format!("http://127.0.0.1:{port}"), token };
+        let mut gitea = Self { server, home, url: format!("http://127.0.0.1:{port}"), token, user: (user, is_root) };
         gitea.wait_until_up();
         let repository = json!({"name": NAME, "private": true, "default_branch": "main"});
         let created = gitea.request("POST", "/user/repos").with_json(&repository).send();
         assert_eq!(created.status, 201, "{created:?}");
         gitea
+    }
+
+    /// Gives a token with no more scopes than the manual asks for.
+    pub fn add_user(&self, name: &str) -> String {
+        let gitea = |arguments: &str| {
+            let mut command = gitea_command(self.home.path(), &self.user.0, self.user.1);
+            command.args(arguments.split(' '));
+            command
+        };
+        add_user(&gitea, name, "write:repository,write:issue")
     }
 
     pub fn api_url(&self) -> String {
@@ -102,6 +109,15 @@ impl Gitea {
             sleep(Duration::from_millis(200));
         }
     }
+}
+
+fn add_user(gitea: &dyn Fn(&str) -> Command, name: &str, scopes: &str) -> String {
+    stdout_of(&mut gitea(&format!(
+        "admin user create --username {name} --random-password --email {name}@example.invalid \
+         --must-change-password=false"
+    )));
+    let output = stdout_of(&mut gitea(&format!("admin user generate-access-token -u {name} --scopes {scopes} --raw")));
+    output.lines().last().expect("the last line is the token").to_owned()
 }
 
 fn gitea_command(home: &Path, user: &str, is_root: bool) -> Command {

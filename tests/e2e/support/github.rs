@@ -11,6 +11,8 @@ use super::http::{Exchange, Request, Response, Server};
 pub use super::github_repository::{NAME, OWNER};
 
 pub const TOKEN: &str = "stand-in-github-token";
+/// Everyone else may only read.
+pub const WRITER: &str = "ada";
 
 #[derive(Clone, Copy)]
 pub enum Fault {
@@ -80,6 +82,15 @@ impl GitHub {
         item.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     }
 
+    /// Changes an item's text as that person's browser would.
+    pub fn rewrite_as(&self, login: &str, number: usize, change: impl Fn(&str) -> String) {
+        let (repository, number) = (&mut self.state.lock().unwrap().repository, number.to_string());
+        let body = &mut repository.item(&number).unwrap()["body"];
+        *body = json!(change(body.as_str().unwrap()).replace("\r\n", "\n").replace('\n', "\r\n"));
+        let text = body.clone();
+        repository.note_edit(&number, login, &text);
+    }
+
     /// Other people's, against `main`.
     pub fn add_closed_pulls(&self, count: usize) {
         let repository = &mut self.state.lock().unwrap().repository;
@@ -128,6 +139,11 @@ impl State {
 
     fn route(&mut self, request: &Request) -> Answer {
         let segments: Vec<_> = request.url.path().split('/').skip(1).collect();
+        match (request.method.as_str(), segments.as_slice()) {
+            ("POST", ["graphql"]) => return Ok(self.repository.graphql(&request.json())),
+            ("GET", ["user"]) => return Err(error(403, "Resource not accessible by integration")),
+            _ => {}
+        }
         let ["repos", OWNER, NAME, path @ ..] = segments.as_slice() else {
             return Err(error(404, "Not Found"));
         };
@@ -138,6 +154,9 @@ impl State {
         let repository = &mut self.repository;
         match (request.method.as_str(), path) {
             ("GET", []) => Ok(Response::from_json(200, &json!({"id": 1, "permissions": {"pull": true, "push": true}}))),
+            ("GET", ["collaborators", login, "permission"]) => {
+                Ok(Response::from_json(200, &json!({"permission": if *login == WRITER { "write" } else { "read" }})))
+            }
             ("GET", ["pulls"]) => Ok(repository.list_pulls(request)),
             ("POST", ["pulls"]) => repository.create_pull(&body),
             ("PATCH", ["pulls", number]) => repository.update_pull(number, &body),

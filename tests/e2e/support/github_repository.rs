@@ -1,6 +1,6 @@
 //! The pull requests, issues and labels of the GitHub stand-in, and the rules that they obey.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -21,11 +21,13 @@ pub struct Repository {
     /// Issues and pull requests share one sequence of numbers, from 1.
     items: Vec<Value>,
     labels: BTreeSet<String>,
+    /// By node id: every text that an item has had, with its editor, oldest first.
+    edits: HashMap<String, Vec<Value>>,
 }
 
 impl Repository {
     pub fn new(git_dir: &Path) -> Self {
-        Self { git_dir: git_dir.to_owned(), items: Vec::new(), labels: BTreeSet::new() }
+        Self { git_dir: git_dir.to_owned(), items: Vec::new(), labels: BTreeSet::new(), edits: HashMap::new() }
     }
 
     pub fn pulls(&self) -> impl DoubleEndedIterator<Item = &Value> {
@@ -70,6 +72,7 @@ impl Repository {
     pub fn update_pull(&mut self, number: &str, body: &Value) -> Answer {
         check_fields(body, &[], &["title", "body", "state", "base"])?;
         let base = body.get("base").map(|_| self.branch(body, "base")).transpose()?;
+        self.note_edit(number, AUTHOR, &body["body"]);
         let pull = self.pull(number)?;
         copy_text_and_state(body, pull);
         if let Some(base) = base {
@@ -113,6 +116,7 @@ impl Repository {
     pub fn update_issue(&mut self, number: &str, body: &Value) -> Answer {
         check_fields(body, &[], &["title", "body", "state", "state_reason", "labels"])?;
         self.learn_labels(body);
+        self.note_edit(number, AUTHOR, &body["body"]);
         let issue = self.item(number)?;
         copy_text_and_state(body, issue);
         if let Some(labels) = body.get("labels") {
@@ -138,6 +142,32 @@ impl Repository {
         Ok(Response::from_json(201, body))
     }
 
+    pub fn note_edit(&mut self, number: &str, login: &str, text: &Value) {
+        let (name, kind) = login.strip_suffix("[bot]").map_or((login, "User"), |name| (name, "Bot"));
+        let edit = json!({"diff": text, "editor": {"login": name, "__typename": kind}});
+        self.edits.entry(format!("node{number}")).or_default().extend(text.is_string().then_some(edit));
+    }
+
+    /// It knows two requests, and answers any other as GitHub does a bad one.
+    pub fn graphql(&mut self, body: &Value) -> Response {
+        let [query, id] = [&body["query"], &body["variables"]["id"]].map(|it| it.as_str().unwrap_or_default());
+        let data = match self.items.iter_mut().find(|item| item["node_id"] == id) {
+            Some(_)
+                if query.contains("userContentEdits(first: 100) { nodes { diff editor { login __typename } } }") =>
+            {
+                // An item that was never edited has no history.
+                let edits: Vec<_> = self.edits[id].iter().rev().filter(|_| self.edits[id].len() > 1).collect();
+                json!({"node": {"userContentEdits": {"nodes": edits}}})
+            }
+            Some(pull) if is_pull(pull) && query.contains("convertPullRequestToDraft(input: {pullRequestId: $id})") => {
+                pull["draft"] = json!(true);
+                json!({"convertPullRequestToDraft": {"clientMutationId": null}})
+            }
+            _ => return Response::from_json(200, &json!({"errors": [{"message": "Could not resolve the request"}]})),
+        };
+        Response::from_json(200, &json!({"data": data}))
+    }
+
     /// Using a label creates it.
     fn learn_labels(&mut self, body: &Value) {
         self.labels.extend(strings(&body["labels"]).map(str::to_owned));
@@ -145,7 +175,10 @@ impl Repository {
 
     pub fn add_item(&mut self, kind: &str, body: &Value) -> &mut Value {
         let number = self.items.len() + 1;
+        self.note_edit(&number.to_string(), AUTHOR, &body["body"]);
         self.items.push_mut(json!({
+            "node_id": format!("node{number}"),
+            "created_at": jiff::Timestamp::now(),
             "id": 1000 + number,
             "number": number,
             "html_url": format!("https://github.example/{OWNER}/{NAME}/{kind}/{number}"),

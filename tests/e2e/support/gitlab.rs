@@ -8,6 +8,8 @@ use super::http::{Request, Response, Server, unknown_field};
 
 const TOKEN: &str = "stand-in-gitlab-token";
 const PROJECT: &str = "example/qa/shop-tests";
+/// Each with their role. Their ids count from 1, and the token is the first's.
+const MEMBERS: [(&str, u32); 3] = [("project-bot", 30), ("ada", 30), ("reporter", 20)];
 
 pub struct GitLab {
     server: Server,
@@ -18,6 +20,8 @@ pub struct GitLab {
 pub struct State {
     pub merge_requests: Vec<Value>,
     pub issues: Vec<Value>,
+    /// Of the first issue, newest first.
+    notes: Vec<Value>,
 }
 
 impl GitLab {
@@ -39,6 +43,10 @@ impl GitLab {
     pub fn state(&self) -> std::sync::MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
+}
+
+fn user(name: &str) -> Value {
+    json!({"id": MEMBERS.iter().position(|(known, _)| *known == name).unwrap() + 1, "username": name})
 }
 
 fn error(status: u16, message: &str) -> Response {
@@ -66,6 +74,7 @@ fn list(items: &[Value], request: &Request) -> Result<Response, Response> {
 fn add(items: &mut Vec<Value>, kind: &str, mut item: Value) -> Response {
     let iid = items.len() + 1;
     (item["id"], item["iid"], item["state"]) = (json!(900 + iid), json!(iid), json!("opened"));
+    item["author"] = user(MEMBERS[0].0);
     item["web_url"] = json!(format!("https://gitlab.example/{PROJECT}/-/{kind}/{iid}"));
     Response::from_json(201, items.push_mut(item))
 }
@@ -79,12 +88,23 @@ fn update(items: &mut [Value], iid: &str, body: &Value) -> Result<Response, Resp
 }
 
 impl State {
+    /// Ticks or clears the first box of the first issue, and writes the note that GitLab does.
+    pub fn toggle_as(&mut self, name: &str) {
+        let text = self.issues[0]["description"].as_str().unwrap().to_owned();
+        let line = text.lines().find(|line| line.starts_with("- [")).unwrap();
+        let (mark, state) = if line.starts_with("- [ ]") { ('x', "completed") } else { (' ', "incomplete") };
+        self.issues[0]["description"] = json!(text.replace(line, &format!("- [{mark}]{}", &line[5..])));
+        let body = format!("marked the checklist item **{}** as {state}", line[6..].replace('`', "\\`"));
+        self.notes.insert(0, json!({"system": true, "body": body, "author": user(name)}));
+    }
+
     fn answer(&mut self, request: &Request) -> Result<Response, Response> {
         if request.header("authorization") != Some(&format!("Bearer {TOKEN}")) {
             return Err(error(401, "401 Unauthorized"));
         }
         let (segments, body): (Vec<_>, _) = (request.url.path().split('/').skip(1).collect(), request.json());
         let path = match segments.as_slice() {
+            ["api", "v4", "user"] => return Ok(Response::from_json(200, &user(MEMBERS[0].0))),
             ["api", "v4", "users"] => {
                 let known = request.query("username").filter(|name| name == "qa-lead").map(|_| json!({"id": 42}));
                 return Ok(Response::from_json(200, &known.into_iter().collect()));
@@ -106,6 +126,14 @@ impl State {
                 Ok(add(&mut self.merge_requests, "merge_requests", body))
             }
             ("PUT", ["merge_requests", iid]) => update(&mut self.merge_requests, iid, &body),
+            ("GET", ["members", "all", id]) => {
+                let member = MEMBERS.iter().zip(1..).find(|(_, own)| id.parse::<u32>() == Ok(*own));
+                let ((_, level), _) = member.ok_or_else(|| error(404, "404 Not found"))?;
+                Ok(Response::from_json(200, &json!({"access_level": level})))
+            }
+            ("GET", ["issues", "1", "notes"]) if request.query("sort").is_some_and(|it| it == "desc") => {
+                Ok(Response::from_json(200, &json!(self.notes)))
+            }
             ("GET", ["issues"]) => list(&self.issues, request),
             ("POST", ["issues"]) => {
                 check(&body, &["title"], &["description"]).map(|()| add(&mut self.issues, "issues", body))

@@ -33,6 +33,14 @@ impl Project {
         self.write(format!("queue/{build}.json"), handoff.to_string());
     }
 
+    /// The same for the `others`, and the pay button becomes two, of which only a person can tell the right one.
+    pub fn split_pay(&self, build: &str, others: &[&str]) {
+        self.rename(build, &[&["pay"], others].concat());
+        for page in ["test-output/page.html", "queue/page.html"] {
+            self.replace_in(page, "\"pay-button\">", "\"pay-now\">pay</button><button id=\"pay-later\">");
+        }
+    }
+
     /// locmend's branches on `origin`.
     pub fn pushed_branches(&self) -> Vec<String> {
         let listed = self.git(&["ls-remote", "origin", "refs/heads/chore/*"]);
@@ -56,4 +64,11 @@ impl Project {
 /// The page object's line once this button's locator is healed.
 pub fn healed_line(button: &str) -> String {
     format!("this.{button} = page.locator('#{button}-button');")
+}
+
+/// The text with this candidate's box ticked.
+pub fn tick(body: &str, candidate: usize) -> String {
+    let label = format!("] Candidate {candidate}:");
+    assert!(body.contains(&label), "{body}");
+    body.replace(&format!("[ {label}"), &format!("[x{label}"))
 }
