@@ -16,7 +16,8 @@ use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
 
 /// How often a batch starts over, if other jobs keep getting in first.
-const MAX_LOOKS: usize = 4;
+const MAX_LOOKS: usize = 5;
+const TIME_TO_DESCRIBE: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// Another job wrote to the forge since this one looked.
 #[derive(Debug)]
@@ -75,18 +76,18 @@ fn reconcile(outcome: &mut Outcome, record: &Record, max_fixes: usize) -> Result
 
 impl Shipment<'_> {
     pub(super) fn publish(&mut self, to: &Destination) -> Result<()> {
-        for _ in 1..MAX_LOOKS {
-            match self.publish_once(to) {
+        for look in 1..MAX_LOOKS {
+            match self.publish_once(to, look + 1 < MAX_LOOKS) {
                 Err(error) if error.is::<Overtaken>() => note(&format!("{error}; looking again.")),
                 published => return published,
             }
             self.delivery.branch = None;
             self.outcome.fixes.iter_mut().for_each(|fix| fix.commit = None);
         }
-        self.publish_once(to)
+        self.publish_once(to, false)
     }
 
-    fn publish_once(&mut self, to: &Destination) -> Result<()> {
+    fn publish_once(&mut self, to: &Destination, may_wait: bool) -> Result<()> {
         let base = to.base(self.settings, &self.taken.handoff);
         let record = Record::read(&to.forge, &to.remote, &base, self.outcome.is_repair)?;
         // One repair may take several places, one for each file.
@@ -95,6 +96,11 @@ impl Shipment<'_> {
         let Some(parent) = self.parent_of_new_fixes(&to.remote, &base)? else {
             return self.point_to_earlier(to, &record);
         };
+        // The job that pushed them may be alive, and about to describe them.
+        if let Some((pull, _)) = record.extendable().filter(|(pull, tip)| may_wait && pull.marker.tip != *tip) {
+            std::thread::sleep(TIME_TO_DESCRIBE);
+            return Err(Overtaken(pull.item.url.clone()).into());
+        }
         match record.extendable().map(|(pull, tip)| self.extend(to, pull, tip)) {
             // An old pull request's branch may lack the lines that have come since.
             Some(Err(error)) if error.is::<Undeliverable>() => self.open(to, &base, &parent, &record),

@@ -219,3 +219,28 @@ pub fn diff(outcome: &Outcome) -> String {
     });
     of_file.collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn rows_that_rest_on_a_model_come_first_also_after_a_later_batch() {
+        let batch = |grades: &[&str]| {
+            let fix = |grade| {
+                let fix = json!({
+                    "file": "a.ts", "line": 1, "old": "a", "new": "b", "grade": grade, "evidence": "",
+                    "tests": [], "related_tests": [], "not_rerun": [],
+                });
+                serde_json::from_value(fix).unwrap()
+            };
+            Outcome { fixes: grades.iter().map(fix).collect(), ..Outcome::default() }
+        };
+        let (first, second) = (batch(&["matched", "judged", "unseen"]), batch(&["inferred"]));
+        assert_eq!([&first, &second].map(rests_on_a_model), [true, false]);
+        let text = marked_body(&second, "2", &body(&first, "1"), "");
+        let grades: Vec<_> = regex!(r"\| ([a-z]+) \|").captures_iter(&text).map(|it| it[1].to_owned()).collect();
+        assert_eq!(grades, ["judged", "unseen", "matched", "inferred"]);
+    }
+}

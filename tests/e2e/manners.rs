@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::support::builds::{WRONG_TOTAL, json_of};
+use crate::support::claude::{Claude, Reply};
 use crate::support::github::{Fault, GitHub, WRITER};
 use crate::support::gitlab::GitLab;
-use crate::support::healing::{Healed, text};
-use crate::support::http::{Request, Server};
+use crate::support::healing::{Healed, rewriting, text};
+use crate::support::http::Server;
 use crate::support::project::Project;
 use crate::support::scripted::{PAGE_OBJECT, healed_line};
 use crate::support::slack::Slack;
@@ -252,6 +253,24 @@ fn labels_reviewers_and_drafts_follow_githubs_contract() {
 }
 
 #[test]
+fn a_fix_that_only_a_model_vouches_for_makes_a_draft_of_a_new_pull_request_and_of_an_open_one() {
+    let team = Team::new();
+    let claude = Claude::start(|prompt| Reply::Json(rewriting(prompt, "'#cart'", "'#cart-button'")));
+    let build_unseen = |tag: &str| {
+        team.project.rename(tag, &["cart"]);
+        std::fs::remove_file(team.project.root().join("queue/page.html")).unwrap();
+        let healed = Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).envs(claude.env()));
+        assert_eq!(healed.fixes(), ["locator('#cart-button') unseen"]);
+    };
+    team.build("1", &["pay"]);
+    assert_eq!(team.github.pulls()[0]["draft"], false);
+    build_unseen("2");
+    team.github.edit(1, &json!({"state": "closed", "merged_at": "2026-01-01T00:00:00Z"}));
+    build_unseen("3");
+    assert_eq!(team.github.pulls().iter().map(|it| it["draft"] == true).collect::<Vec<_>>(), [true, true]);
+}
+
+#[test]
 fn gitlab_gets_a_merge_request_that_grows_and_a_standing_issue() {
     let (project, gitlab) = (Project::scripted(), GitLab::start());
     project.add_bare_remote();
@@ -326,8 +345,7 @@ impl Team {
             if let Some(mut first) = first.take_if(|_| request.method == "POST") {
                 assert_eq!(Healed::from(&mut first).status, Some(0));
             }
-            let url = format!("{github}{}?{}", request.url.path(), request.url.query().unwrap_or_default());
-            Request { url: url.parse().unwrap(), ..request.clone() }.send()
+            request.passed_on_to(&github)
         });
         Healed::from(second.env("GITHUB_API_URL", gate.url()))
     }
@@ -368,4 +386,29 @@ fn the_days_limit_on_issues_holds_without_the_store() {
         json_of(clone.build(tag, &[(test, &error)]).envs(team.github.env()).env("LOCMEND_ACTIONS_ISSUES_PER_DAY", "1"));
     }
     assert_eq!(team.github.issues().len(), 1);
+}
+
+#[test]
+fn commits_that_another_job_is_about_to_describe_are_kept() {
+    let team = Team::new();
+    team.build("1", &["pay"]);
+    let before = team.github.pulls()[0]["body"].take();
+    team.build("2", &["cart"]);
+    let after = team.github.pulls()[0]["body"].take();
+    team.github.edit(1, &json!({"body": before}));
+
+    // The heal reads the pull requests once, and shipping once more. The description arrives after that.
+    let (mut readings, github) = (0, team.github.url().to_owned());
+    let description = team.github.request("PATCH", "/pulls/1").with_json(&json!({"body": after}));
+    let gate = Server::start(move |request| {
+        let answer = request.passed_on_to(&github);
+        if request.url.path().ends_with("/pulls") && request.query("state").is_some_and(|it| it == "open") {
+            readings += 1;
+            assert!(readings != 2 || description.clone().send().status == 200);
+        }
+        answer
+    });
+    team.project.rename("3", &["gift"]);
+    Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).env("GITHUB_API_URL", gate.url()));
+    assert_eq!(team.lines_of(0), ["pay", "cart", "gift"].map(healed_line));
 }

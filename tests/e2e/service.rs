@@ -107,7 +107,7 @@ fn only_a_whole_build_is_all_green() {
     let page = || service.request("GET", "/").send().body;
     let passed = json!({"title": "pay", "file": "a.spec.ts", "tests": [{"status": "expected", "results": [{"status": "passed"}]}]});
     let crashed = json!({
-        "config": {}, "errors": [{"message": "Error: the teardown threw"}],
+        "config": {"rootDir": "/suite"}, "errors": [{"message": "Error: the teardown threw"}],
         "suites": [{"title": "a.spec.ts", "file": "a.spec.ts", "specs": [passed]}],
     });
     let skipped = "<testsuite><testcase classname='a.spec.ts' name='pay'><skipped/></testcase></testsuite>";

@@ -74,6 +74,12 @@ impl Request {
         serde_json::from_str(&self.body).unwrap_or_default()
     }
 
+    /// For a server that stands between locmend and a stand-in.
+    pub fn passed_on_to(&self, origin: &str) -> Response {
+        let url = format!("{origin}{}?{}", self.url.path(), self.url.query().unwrap_or_default());
+        Self { url: url.parse().unwrap(), ..self.clone() }.send()
+    }
+
     pub fn send(self) -> Response {
         self.try_send().unwrap()
     }
