@@ -51,7 +51,7 @@ fn an_accepted_candidate_is_committed_from_the_finished_handoff_in_the_name_of_w
     assert!(asked.fixes().is_empty() && asked.refusals().len() == 1 && project.has("queue/processed/1.json"));
     let (issue, message) = (github.issues()[0]["body"].take(), slack.messages()[0]["text"].take());
     for shown in [&asked.log, &project.read(text(&asked.json["report"])), text(&issue), text(&message)] {
-        assert!(["pay-now", "pay-later", &command].iter().all(|part| shown.contains(part)), "{shown}");
+        assert!(["pay-card", "pay-cash", &command].iter().all(|part| shown.contains(part)), "{shown}");
     }
     assert!(heal().log.contains("Nothing to heal"));
 
@@ -156,7 +156,8 @@ fn the_service_heals_a_finished_handoff_again_when_its_box_is_ticked() {
     project.split_pay("1", &[]);
     let install = format!("cp -r {} .", project.root().join("test-output").display());
     let service = Service::start(project.serving().envs(github.env()).env("LOCMEND_SERVE_INSTALL_COMMAND", install));
-    wait_until(|| project.has(".locmend/questions.json"));
+    wait_until(|| project.read("../serve.log").contains("Auto-fixed"));
+    assert!(project.has("queue/processed/1.json") && github.pulls().is_empty());
     github.rewrite_as(WRITER, 1, |body| tick(body, 1));
     service.job_of(service.webhook(&json!({"trigger": "manual"})));
     wait_until(|| !github.pulls().is_empty());

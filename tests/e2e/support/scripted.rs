@@ -37,7 +37,7 @@ impl Project {
     pub fn split_pay(&self, build: &str, others: &[&str]) {
         self.rename(build, &[&["pay"], others].concat());
         for page in ["test-output/page.html", "queue/page.html"] {
-            self.replace_in(page, "\"pay-button\">", "\"pay-now\">pay</button><button id=\"pay-later\">");
+            self.replace_in(page, "\"pay-button\">", "\"pay-card\">pay</button><button id=\"pay-cash\">");
         }
     }
 
