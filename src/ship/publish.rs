@@ -52,8 +52,8 @@ impl Destination {
             Record::read(&self.forge, &self.remote, &self.base(settings, handoff), !settings.repairs.is_empty())?;
         let ticks =
             self.ticks_in(&record).inspect_err(|error| warn(&format!("ticked boxes cannot be read: {error:#}")));
-        let precedents = record.precedents();
-        Ok(Precedents { accepted: [ticks.unwrap_or_default(), precedents.accepted].concat(), ..precedents })
+        let accepted = [ticks.unwrap_or_default(), record.accepted(&self.forge)].concat();
+        Ok(Precedents { accepted, ..record.precedents() })
     }
 }
 

@@ -202,6 +202,11 @@ impl Record {
         self.in_state(State::Open).filter(asks).chain(self.in_state(State::Merged).filter(asks).take(MERGED_ASKING))
     }
 
+    pub fn accepted(&self, forge: &Forge) -> Vec<Acceptance> {
+        let holders = self.in_state(State::Open).filter(|pull| !pull.marker.accepted.is_empty());
+        holders.filter(|pull| forge.is_kept_by_writers(&pull.item)).flat_map(|it| it.marker.accepted.clone()).collect()
+    }
+
     /// The oldest open pull request that came after the `earlier` reading, and before `own`.
     pub fn overtaker(&self, earlier: &Self, own: &Item) -> Option<&Item> {
         let is_new = |item: &&Item| earlier.pulls.iter().all(|known| known.item.number != item.number);
@@ -216,7 +221,6 @@ impl Record {
         let fixes =
             |state| self.in_state(state).flat_map(|pull| pull.marker.fixes.iter().map(move |fix| (fix.clone(), pull)));
         Precedents {
-            accepted: self.in_state(State::Open).flat_map(|pull| pull.marker.accepted.clone()).collect(),
             proposed: fixes(State::Open).map(|(fix, _)| fix).collect(),
             declined: fixes(State::Closed).map(|(fix, pull)| (fix, pull.item.url.clone())).collect(),
             places_taken: self.extendable().map_or(0, |(pull, _)| pull.marker.fixes.len()),

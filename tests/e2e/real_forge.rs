@@ -189,4 +189,7 @@ fn on_gitea_a_tick_counts_only_where_none_but_writers_could_have_made_it() {
     assert!(ignored.fixes().is_empty() && ignored.log.contains("people without write access may be able to"));
     as_owner("DELETE", &support, json!({}));
     assert_eq!(firms.build("3").json["fixes"][0]["grade"], "accepted");
+    // From then on the pull request holds the answer.
+    firms.send(&job, "PATCH", "/issues/1", &json!({"state": "closed"}));
+    assert_eq!(firms.build("4").json["fixes"][0]["grade"], "accepted");
 }

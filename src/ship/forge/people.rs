@@ -74,6 +74,11 @@ impl Forge {
         }
     }
 
+    /// Whether its hidden record may stand for a person's answer. Only Gitea lets others edit a pull request.
+    pub fn is_kept_by_writers(&self, pull: &Item) -> bool {
+        self.kind != Kind::Gitea || self.only_writers_may_edit(pull).unwrap_or_default()
+    }
+
     /// Gitea lets an item be edited by its author and by those who may write issues or pull requests. Only a team can
     /// have that right without the right to push.
     pub(super) fn only_writers_may_edit(&self, item: &Item) -> Result<bool> {
@@ -87,7 +92,8 @@ impl Forge {
         };
         let is_sound = |team: &Value| {
             let writes = |unit: &str| matches!(team["units_map"][unit].as_str(), Some("write" | "admin" | "owner"));
-            team["units_map"].is_object() && (writes("repo.code") || !(writes("repo.issues") || writes("repo.pulls")))
+            let may_edit = writes("repo.pulls") || (item.branch.is_empty() && writes("repo.issues"));
+            team["units_map"].is_object() && (writes("repo.code") || !may_edit)
         };
         Ok(teams.as_array().is_some_and(|teams| teams.iter().all(is_sound)))
     }
