@@ -23,12 +23,13 @@ impl StandingPull<'_> {
         to: &Destination,
         settings: &Settings,
         entry: &str,
-        change: impl FnOnce(&[u8]) -> Result<Option<Vec<u8>>>,
+        change: impl Fn(&[u8]) -> Result<Option<Vec<u8>>>,
     ) -> Result<Option<String>> {
         let Self { topic, file, base, title, introduction } = self;
         let (Destination { forge, remote }, marker) = (to, format!("<!-- locmend:{topic} -->"));
-        let mut pulls = forge.pulls(base)?.into_iter();
-        let open = pulls.rfind(|pull| pull.state == State::Open && pull.has_line(&marker));
+        let oldest_open =
+            || anyhow::Ok(forge.pulls(base)?.into_iter().find(|it| it.state == State::Open && it.has_line(&marker)));
+        let open = oldest_open()?;
         let onto = open.as_ref().map_or(*base, |pull| &pull.branch);
         let parent = remote.tip(onto)?.with_context(|| format!("the remote has no branch {onto}; push it"))?;
         let version = remote.git.version(&parent, file)?.unwrap_or_else(|| Version::absent(file));
@@ -46,6 +47,11 @@ impl StandingPull<'_> {
         let body = format!("{introduction}\n\n- {entry}\n{marker}\n");
         let pull =
             forge.open_pull(&branch, base, title, &body, false).inspect_err(|_| _ = remote.delete(&branch, &commit))?;
+        if let Some(older) = oldest_open().unwrap_or_default().filter(|other| other.number < pull.number) {
+            forge.close_in_favour_of(&pull, &older)?;
+            _ = remote.delete(&branch, &commit);
+            return self.add(to, settings, entry, change);
+        }
         forge.route(&pull, settings);
         Ok(Some(pull.url))
     }

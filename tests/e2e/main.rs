@@ -9,6 +9,7 @@ mod canaries;
 mod capture;
 mod checkouts;
 mod crashes;
+mod crossings;
 mod dashboard;
 mod diagnosis;
 mod evidence;

@@ -4,50 +4,12 @@ use serde_json::{Value, json};
 
 use crate::support::builds::{WRONG_TOTAL, json_of};
 use crate::support::claude::{Claude, Reply};
-use crate::support::github::{Fault, GitHub, WRITER};
+use crate::support::github::{Fault, WRITER};
 use crate::support::gitlab::GitLab;
 use crate::support::healing::{Healed, rewriting, text};
-use crate::support::http::Server;
 use crate::support::project::Project;
-use crate::support::scripted::{PAGE_OBJECT, healed_line};
-use crate::support::slack::Slack;
-
-struct Team {
-    project: Project,
-    github: GitHub,
-    slack: Slack,
-}
-
-impl Team {
-    fn new() -> Self {
-        let project = Project::scripted();
-        Self { github: GitHub::start(&project.add_bare_remote()), slack: Slack::start(), project }
-    }
-
-    /// Each build has a fresh clone, as in CI.
-    fn build(&self, tag: &str, buttons: &[&str]) -> Healed {
-        let clone = self.project.clone_as(tag, &["--depth=1"]);
-        clone.rename(tag, buttons);
-        self.heal(&clone)
-    }
-
-    fn heal(&self, clone: &Project) -> Healed {
-        Healed::from(
-            clone.locmend(&["heal"]).envs(self.github.env()).env("SLACK_WEBHOOK_URL", self.slack.webhook_url()),
-        )
-    }
-
-    fn lines_of(&self, pull: usize) -> Vec<String> {
-        self.project.added_lines("main", text(&self.github.pulls()[pull]["head"]["ref"]))
-    }
-
-    fn push_by_hand(&self, branch: &str, old: &str, new: &str) {
-        let clone = self.project.clone_as(&format!("person{}", old.len()), &["--branch", branch]);
-        clone.replace_in(PAGE_OBJECT, old, new);
-        clone.commit_all("Tidy");
-        clone.git(&["push"]);
-    }
-}
+use crate::support::scripted::healed_line;
+use crate::support::team::Team;
 
 #[test]
 fn later_builds_add_what_is_new_to_the_open_pull_request_up_to_five_fixes() {
@@ -328,56 +290,6 @@ fn what_people_write_under_the_standing_issue_outlasts_every_rewrite() {
     assert!(body.contains("build `3`") && body.contains("We are on it."), "{body}");
 }
 
-impl Team {
-    /// Heals two builds with a queue each. The first job runs whole just before the second one's first POST arrives.
-    fn cross(&self, builds: [(&str, &[&str]); 2]) -> Healed {
-        let [first, second] = [0, 1].map(|at| {
-            let clone = self.project.clone_as(&format!("job{at}"), &[]);
-            clone.rename(builds[at].0, builds[at].1);
-            let queued = format!("queue/{}.json", builds[at].0);
-            clone.replace_in(&queued, "\"build_tag\"", "\"created_at\":\"2026-01-01T00:00:00Z\",\"build_tag\"");
-            let mut heal = clone.locmend(&["heal"]);
-            heal.envs(self.github.env());
-            heal
-        });
-        let (mut first, mut second, github) = (Some(first), second, self.github.url().to_owned());
-        let gate = Server::start(move |request| {
-            if let Some(mut first) = first.take_if(|_| request.method == "POST") {
-                assert_eq!(Healed::from(&mut first).status, Some(0));
-            }
-            request.passed_on_to(&github)
-        });
-        Healed::from(second.env("GITHUB_API_URL", gate.url()))
-    }
-}
-
-#[test]
-fn of_two_pull_requests_that_cross_the_younger_is_folded_into_the_older() {
-    for tags in [["1", "2"], ["1", "1"]] {
-        let team = Team::new();
-        let younger = team.cross([(tags[0], &["pay"]), (tags[1], &["pay", "cart"])]);
-        let [older, folded] = &team.github.pulls()[..] else { panic!("expected two pull requests") };
-        assert_eq!(json!([older["state"], folded["state"], younger.status]), json!(["open", "closed", 0]));
-        assert_eq!(younger.json["pull_request"], older["html_url"]);
-        assert_eq!(team.lines_of(0), ["pay", "cart"].map(healed_line));
-        assert_eq!(team.project.pushed_branches().len(), 1);
-
-        team.github.edit(1, &json!({"state": "closed", "merged_at": "2026-01-01T00:00:00Z"}));
-        assert_eq!(team.build("3", &["cart"]).fixes().len(), 1, "folding declines nothing");
-    }
-}
-
-#[test]
-fn of_two_standing_issues_that_cross_the_younger_is_folded_into_the_older() {
-    let team = Team::new();
-    team.build("1", &["pay", "cart"]);
-    team.github.edit(1, &json!({"state": "closed"}));
-    team.cross([("2", &["pay"]), ("3", &["cart"])]);
-    let [older, folded] = &team.github.issues()[..] else { panic!("expected two issues") };
-    assert_eq!(["› pay", "› cart"].map(|it| text(&older["body"]).matches(it).count()), [1, 1]);
-    assert_eq!([&older["state"], &folded["state"]], ["open", "closed"]);
-}
-
 #[test]
 fn the_days_limit_on_issues_holds_without_the_store() {
     let team = Team::new();
@@ -386,29 +298,4 @@ fn the_days_limit_on_issues_holds_without_the_store() {
         json_of(clone.build(tag, &[(test, &error)]).envs(team.github.env()).env("LOCMEND_ACTIONS_ISSUES_PER_DAY", "1"));
     }
     assert_eq!(team.github.issues().len(), 1);
-}
-
-#[test]
-fn commits_that_another_job_is_about_to_describe_are_kept() {
-    let team = Team::new();
-    team.build("1", &["pay"]);
-    let before = team.github.pulls()[0]["body"].take();
-    team.build("2", &["cart"]);
-    let after = team.github.pulls()[0]["body"].take();
-    team.github.edit(1, &json!({"body": before}));
-
-    // The heal reads the pull requests once, and shipping once more. The description arrives after that.
-    let (mut readings, github) = (0, team.github.url().to_owned());
-    let description = team.github.request("PATCH", "/pulls/1").with_json(&json!({"body": after}));
-    let gate = Server::start(move |request| {
-        let answer = request.passed_on_to(&github);
-        if request.url.path().ends_with("/pulls") && request.query("state").is_some_and(|it| it == "open") {
-            readings += 1;
-            assert!(readings != 2 || description.clone().send().status == 200);
-        }
-        answer
-    });
-    team.project.rename("3", &["gift"]);
-    Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).env("GITHUB_API_URL", gate.url()));
-    assert_eq!(team.lines_of(0), ["pay", "cart", "gift"].map(healed_line));
 }

@@ -70,8 +70,9 @@ fn the_fallback_answers_when_the_first_is_down_and_an_unpriced_model_counts_as_t
     );
     assert_eq!(
         json!([healed.json["cost_usd"], project.ask(&["budget", "status"])["daily"]["spent_usd"]]),
-        json!([null, 4.0])
+        json!([null, 15.0])
     );
+    assert!(healed.log.contains("`prices` does not list own"));
     let fallback = [("LOCMEND_FALLBACK_PROVIDER", "openai"), ("LOCMEND_FALLBACK_MODEL", "own")];
     let keyless = heal(&stale(), &[&variables[..], &fallback, &[("LOCMEND_PROVIDER", "anthropic")]].concat());
     assert!(keyless.log.contains("only own is asked") && keyless.json["fixes"][0].is_object());

@@ -17,3 +17,4 @@ pub mod scripted;
 pub mod service;
 pub mod shop;
 pub mod slack;
+pub mod team;
