@@ -9,6 +9,7 @@ mod canaries;
 mod capture;
 mod checkouts;
 mod crashes;
+mod crossings;
 mod dashboard;
 mod diagnosis;
 mod evidence;
@@ -19,6 +20,7 @@ mod maven;
 mod model;
 mod providers;
 mod quarantine;
+mod questions;
 mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;

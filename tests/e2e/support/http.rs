@@ -74,6 +74,12 @@ impl Request {
         serde_json::from_str(&self.body).unwrap_or_default()
     }
 
+    /// For a server that stands between locmend and a stand-in.
+    pub fn passed_on_to(&self, origin: &str) -> Response {
+        let url = format!("{origin}{}?{}", self.url.path(), self.url.query().unwrap_or_default());
+        Self { url: url.parse().unwrap(), ..self.clone() }.send()
+    }
+
     pub fn send(self) -> Response {
         self.try_send().unwrap()
     }
@@ -81,7 +87,11 @@ impl Request {
     pub fn try_send(self) -> reqwest::Result<Response> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         runtime.block_on(async {
-            let client = reqwest::Client::builder().no_proxy().timeout(Duration::from_mins(1)).build()?;
+            let client = reqwest::Client::builder()
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .timeout(Duration::from_mins(1))
+                .build()?;
             let mut request = client.request(self.method.parse().unwrap(), self.url).body(self.body);
             for (name, value) in self.headers {
                 request = request.header(name, value);
