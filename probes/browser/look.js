@@ -1,10 +1,13 @@
 // An expression: a function that describes the current document and the elements that a lookup hits in it.
-// `search` is a WebDriver lookup ({using, value}) or the elements themselves. src/page/webdriver.rs reads the result.
+// `search` is a WebDriver lookup ({using, value}) or the elements themselves. src/page/webdriver/ reads the result.
 (watch, test, search, within) => {
   const MAX_NODES = 200_000;
   const MAX_VALUE = 2_000;
   const SHADOW_ROOT = '#shadow-root';
   const DOCUMENT = '#document';
+  const TOP = { isDisplayed: true, isVisible: true, isInName: false };
+  // Generated content is slow to ask for, and matters only where it can be part of a name.
+  const NAMING = 'a, button, caption, h1, h2, h3, h4, h5, h6, label, legend, summary, tr, [role]';
 
   const lookUp = ({ using, value }) => {
     const scope = within ?? document;
@@ -18,38 +21,62 @@
   };
 
   const attributesOf = (element) => {
-    const isToggle = element.localName === 'input' && typeof element.checked === 'boolean';
-    const written = [...element.attributes].filter(({ name }) => !(isToggle && name === 'checked'));
+    const state = { input: 'checked', option: 'selected' }[element.localName];
+    const written = [...element.attributes].filter(({ name }) => name !== state);
     const pairs = written.map(({ name, value }) => [name, value.slice(0, MAX_VALUE)]);
-    return isToggle && element.checked ? [...pairs, ['checked', '']] : pairs;
+    return element[state] === true ? [...pairs, [state, '']] : pairs;
+  };
+
+  const generated = (element, pseudo) => {
+    const { content, display, visibility } = getComputedStyle(element, pseudo);
+    const isDrawn = content && !['none', 'normal'].includes(content) && display !== 'none' && visibility !== 'hidden';
+    return isDrawn ? [content.slice(0, MAX_VALUE), display] : undefined;
+  };
+
+  // What is undefined is left out of the JSON. What was typed is never sent, only that something was.
+  const drawn = (element, { display, visibility }, above) => {
+    if (display === 'none') return { display };
+    const { width, height } = element.getBoundingClientRect();
+    const text = element.localName === 'a' ? element.innerText : undefined;
+    const isField = ['input', 'textarea'].includes(element.localName);
+    return {
+      display,
+      visible: (visibility === 'visible') === above.isVisible && !element.assignedSlot ? undefined : visibility === 'visible',
+      flat: display === 'contents' || (width > 0 && height > 0) ? undefined : true,
+      before: above.isInName ? generated(element, '::before') : undefined,
+      after: above.isInName ? generated(element, '::after') : undefined,
+      edited: (isField && element.value !== element.defaultValue) || undefined,
+      text: text?.trim() && text.trim() !== element.textContent.trim() ? text.slice(0, MAX_VALUE) : undefined,
+    };
   };
 
   const hits = new Set(Array.isArray(search) ? search : lookUp(search));
   const targets = [];
-  // A flat list of [parent, text] and [parent, tag, attributes, hidden], since pages nest deeper than JSON may.
+  // A flat list of [parent, text] and [parent, tag, attributes, how it is drawn], since pages nest deeper than JSON may.
   const nodes = [];
-  const pending = [[document.documentElement, 0, false]];
+  const pending = [[document.documentElement, 0, TOP]];
   while (pending.length > 0 && nodes.length < MAX_NODES) {
-    const [node, parent, isInHidden] = pending.pop();
-    let isHidden = false;
+    const [node, parent, above] = pending.pop();
+    let own = node?.nodeType === Node.DOCUMENT_NODE ? TOP : above;
     if (node?.nodeType === Node.TEXT_NODE) {
       nodes.push([parent, node.data]);
       continue;
     } else if (node?.nodeType === Node.ELEMENT_NODE) {
-      const style = isInHidden ? null : getComputedStyle(node);
-      isHidden = style?.display === 'none' || style?.visibility === 'hidden';
-      nodes.push([parent, node.localName, attributesOf(node), isHidden]);
+      const style = above.isDisplayed ? getComputedStyle(node) : null;
+      const isInName = above.isInName || Boolean(style && (node.assignedSlot || node.matches(NAMING)));
+      nodes.push([parent, node.localName, attributesOf(node), style ? drawn(node, style, { ...above, isInName }) : {}]);
+      own = { isDisplayed: Boolean(style) && style.display !== 'none', isVisible: style?.visibility === 'visible', isInName };
       if (hits.has(node)) targets.push(nodes.length);
       if (['script', 'style'].includes(node.localName)) continue;
     } else if (node?.nodeType === Node.DOCUMENT_NODE || node?.nodeType === Node.DOCUMENT_FRAGMENT_NODE) {
-      nodes.push([parent, node.nodeType === Node.DOCUMENT_NODE ? DOCUMENT : SHADOW_ROOT, [], false]);
+      nodes.push([parent, node.nodeType === Node.DOCUMENT_NODE ? DOCUMENT : SHADOW_ROOT, [], {}]);
     } else {
       continue;
     }
     const inner = node.shadowRoot ?? (['iframe', 'frame'].includes(node.localName) ? node.contentDocument : null);
     const children = inner ? [inner, ...node.childNodes] : node.childNodes;
     for (let index = children.length - 1; index >= 0; index--) {
-      pending.push([children[index], nodes.length, isInHidden || isHidden]);
+      pending.push([children[index], nodes.length, own]);
     }
   }
 

@@ -1,8 +1,11 @@
-//! Runs CSS as Playwright does: through open shadow roots, and never above the scope.
+//! Runs CSS as Playwright does: through open shadow roots, and never above the scope. A style sheet's rules
+//! are run as a browser does, within one document or shadow root.
 
 use super::Node;
+use super::text::content_matches;
+use crate::locator::Text;
 use crate::locator::css::{self, Combinator, Compound, SelectorList, Simple};
-use crate::text::{regex, squash};
+use crate::text::regex;
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
@@ -14,16 +17,59 @@ pub fn select<'a>(scope: Node<'a>, selector: &str) -> Option<Vec<Node<'a>>> {
     matcher.understood.get().then_some(found)
 }
 
+/// Tries the selectors of one tree's style sheets on its elements, and on its host.
+pub struct RuleMatcher<'a> {
+    hopeful: Matcher<'a>,
+    wary: Matcher<'a>,
+}
+
+impl<'a> RuleMatcher<'a> {
+    pub fn new(tree: Node<'a>) -> Self {
+        let assuming = |holds| Matcher { tree: Some(tree), assumption: Cell::new(holds), ..Matcher::new(tree) };
+        Self { hopeful: assuming(true), wary: assuming(false) }
+    }
+
+    /// `None` if it turns on a state that a saved page does not show, such as `:hover`.
+    pub fn matches(&self, element: Node<'a>, selector: &[Compound]) -> Option<bool> {
+        if !self.hopeful.matches(element, selector, false) {
+            return Some(false);
+        }
+        self.wary.matches(element, selector, false).then_some(true)
+    }
+}
+
 struct Matcher<'a> {
     scope: Node<'a>,
+    /// The document or shadow root whose style sheet is being applied.
+    tree: Option<Node<'a>>,
     understood: Cell<bool>,
+    /// What a pseudo-class that is not understood counts as.
+    assumption: Cell<bool>,
     /// Without it, backtracking over ancestors is exponential in the selector's length.
     seen: RefCell<HashMap<(usize, *const Compound), bool>>,
+    /// What each `:nth-match` picks.
+    picks: RefCell<HashMap<String, Option<Node<'a>>>>,
 }
 
 impl<'a> Matcher<'a> {
     fn new(scope: Node<'a>) -> Self {
-        Self { scope, understood: Cell::new(true), seen: RefCell::default() }
+        let (understood, assumption) = (Cell::new(true), Cell::new(false));
+        Self { scope, tree: None, understood, assumption, seen: RefCell::default(), picks: RefCell::default() }
+    }
+
+    /// A search of its own, as for `:has`.
+    fn select_in(&self, scope: Node<'a>, list: &SelectorList) -> Vec<Node<'a>> {
+        let inner = Self { tree: self.tree, assumption: self.assumption.clone(), ..Self::new(scope) };
+        let found = inner.select(list);
+        self.understood.set(self.understood.get() && inner.understood.get());
+        found
+    }
+
+    /// A sheet sees no element of another tree but its host, and that only as `:host`.
+    fn sees(&self, node: Node<'a>, compound: &Compound) -> bool {
+        let Some(tree) = self.tree.filter(|tree| node.tree() != *tree) else { return true };
+        let is_host = |part: &Simple| matches!(part, Simple::Pseudo(name, _) if name.starts_with("host"));
+        node.shadow_root() == Some(tree) && compound.parts.iter().any(|(part, _)| is_host(part))
     }
 
     fn select(&self, list: &SelectorList) -> Vec<Node<'a>> {
@@ -42,7 +88,10 @@ impl<'a> Matcher<'a> {
     /// With `scoped`, the first compound stands to the scope as its combinator says.
     fn matches(&self, node: Node<'a>, compounds: &[Compound], scoped: bool) -> bool {
         let Some((last, earlier)) = compounds.split_last() else { return node == self.scope };
-        if !node.page.spend(1) || !last.parts.iter().all(|(part, _)| self.matches_part(node, part)) {
+        if !node.page.spend(1)
+            || !self.sees(node, last)
+            || !last.parts.iter().all(|(part, _)| self.matches_part(node, part))
+        {
             return false;
         }
         if earlier.is_empty() && (!scoped || last.combinator == Combinator::Descendant) {
@@ -76,41 +125,71 @@ impl<'a> Matcher<'a> {
                     compares(own, operator, value)
                 }
             }),
-            Simple::Group(name, list) if name == "has" => {
-                let inner = Matcher::new(node);
-                let found = !inner.select(list).is_empty();
-                self.understood.set(self.understood.get() && inner.understood.get());
-                found
-            }
+            Simple::Group(name, list) if name == "has" => !self.select_in(node, list).is_empty(),
             Simple::Group(name, list) => {
-                list.iter().any(|compounds| self.matches(node, compounds, false)) != (name == "not")
+                let is_negated = name == "not";
+                let assumption = self.assumption.replace(self.assumption.get() != is_negated);
+                let matches = list.iter().any(|compounds| self.matches(node, compounds, false));
+                self.assumption.set(assumption);
+                matches != is_negated
             }
             Simple::Pseudo(name, argument) => self.matches_pseudo(node, name, argument).unwrap_or_else(|| {
                 self.understood.set(false);
-                false
+                self.assumption.get()
             }),
         }
     }
 
+    /// `:nth-match(li, 2)`
+    fn is_pick(&self, node: Node<'a>, argument: &str) -> Option<bool> {
+        if let Some(known) = self.picks.borrow().get(argument) {
+            return Some(*known == Some(node));
+        }
+        let (selector, number) = argument.rsplit_once(',').filter(|_| !argument.contains(":nth-match"))?;
+        let index = number.trim().parse::<usize>().ok()?.checked_sub(1)?;
+        let pick = self.select_in(self.scope, &css::parse(selector)?).get(index).copied();
+        self.picks.borrow_mut().insert(argument.to_owned(), pick);
+        Some(pick == Some(node))
+    }
+
+    /// `:host` or `:host(.open)`
+    fn is_host(&self, node: Node<'a>, argument: &str) -> Option<bool> {
+        let is_host = node.shadow_root() == Some(self.tree?);
+        if !is_host || argument.is_empty() {
+            return Some(is_host);
+        }
+        let list = css::parse(argument).filter(|_| !argument.contains(":host"))?;
+        RuleMatcher::new(node.tree()).matches(node, list.first()?)
+    }
+
     fn matches_pseudo(&self, node: Node<'a>, name: &str, argument: &str) -> Option<bool> {
-        let has_text = |node: Node| node.text().to_lowercase().contains(&squash(argument).to_lowercase());
+        let has_text = || content_matches(&Text::new(argument, false));
         let position = |from_end: bool| {
             let counted = node.siblings().filter(|sibling| !name.ends_with("type") || sibling.tag() == node.tag());
             counted.filter(|sibling| if from_end { sibling.id >= node.id } else { sibling.id <= node.id }).count()
         };
         Some(match name {
-            "scope" => node == self.scope,
+            "scope" if self.tree.is_none() => node == self.scope,
             "root" => node.parent().is_none(),
-            "visible" => !node.is_hidden(),
-            "has-text" | "contains" => has_text(node),
-            "text" => has_text(node) && !node.children().any(has_text),
-            "text-is" => node.own_text() == squash(argument),
-            "empty" => node.child_nodes().next().is_none(),
-            "disabled" => node.is_disabled(),
-            "enabled" => !node.is_disabled(),
-            "checked" => node.attribute("checked").or(node.attribute("selected")).is_some(),
-            "required" => node.attribute("required").is_some(),
-            "first-child" | "first-of-type" => position(false) == 1,
+            "host" => self.is_host(node, argument)?,
+            "visible" => node.is_visible(),
+            "has-text" | "contains" => has_text()?(node),
+            "text" => node.is_innermost(has_text()?),
+            "text-is" => node.has_run_of_text(argument),
+            "nth-match" => self.is_pick(node, argument)?,
+            "empty" => {
+                node.child_nodes().all(|child| !child.is_element() && child.characters().is_none_or(str::is_empty))
+            }
+            "disabled" => node.is_disabled_control(),
+            "enabled" => node.can_be_disabled() && !node.is_disabled_control(),
+            "checked" if node.tag() == "option" => node.is_selected_option(),
+            "checked" => node.tag() == "input" && node.has("checked"),
+            "required" => node.has("required"),
+            "link" | "any-link" => matches!(node.tag(), "a" | "area") && node.has("href"),
+            "popover-open" => node.has("popover") && node.computed()?.is_open?,
+            "defined" if self.tree.is_some() && (!node.tag().contains('-') || node.shadow_root().is_some()) => true,
+            "first-child" => node.siblings().next() == Some(node),
+            "first-of-type" => position(false) == 1,
             "last-child" | "last-of-type" => position(true) == 1,
             "only-child" | "only-of-type" => position(false) == 1 && position(true) == 1,
             "nth-child" | "nth-of-type" => is_nth(argument, position(false))?,

@@ -1,9 +1,11 @@
 //! Pages from saved HTML.
 
+use super::style::{Library, Styling};
 use super::{Content, MAX_DEPTH, MAX_NODES, NodeId, Page};
 use anyhow::{Context, Result, ensure};
 use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Html, HtmlTreeSink};
+use std::collections::HashMap;
 use std::path::Path;
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -43,7 +45,22 @@ impl Page {
         let mut page = Self::empty("");
         page.add_element(parser.finish().root_element(), 0, 0);
         page.close(0);
+        page.settle_styles();
         Ok(page)
+    }
+
+    /// Saved HTML has neither the sheets that it links to, nor the size of its window, nor what scripts did to either.
+    fn settle_styles(&mut self) {
+        let can_act = self.elements().any(|it| it.tag() == "script" || it.has("popovertarget") || it.has("commandfor"));
+        let closed: Vec<NodeId> = self.elements().filter(|it| it.has("popover") && !can_act).map(|it| it.id).collect();
+        for id in closed {
+            self.computed_mut(id).is_open = Some(false);
+        }
+        self.apply_styles(&mut Library::default(), &HashMap::new());
+        // Libraries that write styles from scripts leave an empty element.
+        if self.elements().any(|it| it.tag() == "style" && it.child_nodes().next().is_none()) {
+            self.styling = Styling::Partial;
+        }
     }
 
     fn add_element(&mut self, element: ElementRef, parent: NodeId, depth: usize) {
@@ -56,7 +73,10 @@ impl Page {
         // The parser keeps a template's content in a fragment below it, which is no part of the page.
         let holder = if is_template { element.first_child().filter(|_| is_shadow_root) } else { Some(*element) };
         let Some(holder) = holder.filter(|_| depth < MAX_DEPTH) else { return };
-        for child in holder.children() {
+        // A shadow root comes first, as in recordings, so that a slot is before what it shows.
+        let is_root = |node: &scraper::Node| node.as_element().is_some_and(|it| it.attr("shadowrootmode").is_some());
+        let roots = holder.children().filter(|child| is_root(child.value()));
+        for child in roots.chain(holder.children().filter(|child| !is_root(child.value()))) {
             if let Some(child) = ElementRef::wrap(child) {
                 self.add_element(child, id, depth + 1);
             } else if let Some(text) = child.value().as_text() {

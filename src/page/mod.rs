@@ -2,11 +2,15 @@
 
 mod aria;
 mod css;
+mod doubt;
 mod html;
 mod query;
 pub mod recording;
+mod references;
 pub mod screenshot;
 pub mod shape;
+mod style;
+mod text;
 pub mod trace;
 mod webdriver;
 mod xpath;
@@ -16,8 +20,9 @@ use crate::text::{clip, squash};
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, OnceCell};
 use std::fmt::Write;
+use style::{Computed, Rendering, Styling};
 
-pub use query::text_matches;
+pub use text::text_matches;
 
 /// Browsers flatten a document that nests deeper than 512; frames add to that.
 const MAX_DEPTH: usize = 2048;
@@ -34,8 +39,17 @@ pub struct Page {
     pub url: String,
     pub test_id_attribute: String,
     entries: Vec<Entry>,
+    #[serde(default)]
+    styling: Styling,
+    /// While it is being built: the style sheets that it spells out, each with the node that holds it.
     #[serde(skip)]
-    references: OnceCell<aria::References>,
+    written_sheets: Vec<(NodeId, String)>,
+    #[serde(skip)]
+    references: OnceCell<references::References>,
+    #[serde(skip)]
+    renderings: OnceCell<Vec<Rendering>>,
+    #[serde(skip)]
+    doubts: doubt::Doubts,
     /// The steps that the running search may still take.
     #[serde(skip)]
     effort_left: Cell<usize>,
@@ -47,15 +61,16 @@ struct Entry {
     parent: Option<NodeId>,
     /// One past its last descendant.
     end: NodeId,
-    /// The browser said so. Only the probes ask it.
+    /// All that pages stored by release 0.1 know of styles.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_hidden_by_style: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    computed: Option<Box<Computed>>,
     #[serde(skip)]
     text: OnceCell<String>,
+    /// Whole, and without glyphs if it has any.
     #[serde(skip)]
-    name: OnceCell<String>,
-    #[serde(skip)]
-    hidden: OnceCell<bool>,
+    name: OnceCell<(String, Option<Box<str>>)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -83,14 +98,24 @@ impl Entry {
             is_hidden_by_style: false,
             text: OnceCell::new(),
             name: OnceCell::new(),
-            hidden: OnceCell::new(),
+            computed: None,
         }
     }
 }
 
 impl Page {
     fn new(url: String, test_id_attribute: String, entries: Vec<Entry>) -> Self {
-        Self { url, test_id_attribute, entries, references: OnceCell::new(), effort_left: Cell::new(0) }
+        Self {
+            url,
+            test_id_attribute,
+            entries,
+            styling: Styling::Partial,
+            written_sheets: Vec::new(),
+            references: OnceCell::new(),
+            renderings: OnceCell::new(),
+            doubts: doubt::Doubts::default(),
+            effort_left: Cell::new(0),
+        }
     }
 
     fn empty(url: &str) -> Self {
@@ -103,7 +128,10 @@ impl Page {
     fn open(&mut self, mut content: Content, parent: Option<NodeId>) -> NodeId {
         let parent_tag = parent.map_or("", |parent| self.node(parent).tag());
         match &mut content {
-            Content::Text(text) if matches!(parent_tag, "script" | "style" | "noscript") => text.clear(),
+            Content::Text(css) if parent_tag == "style" => {
+                self.written_sheets.extend(parent.map(|style| (style, std::mem::take(css))));
+            }
+            Content::Text(text) if matches!(parent_tag, "script" | "noscript") => text.clear(),
             Content::Element(tag, attributes) => {
                 let holds_secret = tag == "meta" || is_secret_field(tag, attributes);
                 attributes.retain(|(name, value)| match name.as_str() {
@@ -121,6 +149,10 @@ impl Page {
 
     fn close(&mut self, id: NodeId) {
         self.entries[id].end = self.entries.len();
+    }
+
+    fn computed_mut(&mut self, id: NodeId) -> &mut Computed {
+        self.entries[id].computed.get_or_insert_default()
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -166,7 +198,8 @@ impl Page {
             }
             _ => 0,
         });
-        self.entries.len() * size_of::<Entry>() + strings.sum::<usize>()
+        let computed = self.entries.iter().filter(|entry| entry.computed.is_some()).count() * size_of::<Computed>();
+        self.entries.len() * size_of::<Entry>() + computed + strings.sum::<usize>()
     }
 
     /// The same page with its address, texts and attribute values passed through `change`.
@@ -180,9 +213,17 @@ impl Page {
                 ),
                 other => other.clone(),
             };
-            Entry { is_hidden_by_style: entry.is_hidden_by_style, ..Entry::new(content, entry.parent, entry.end) }
+            let computed = entry.computed.as_ref().map(|computed| Box::new(computed.map_strings(&change)));
+            Entry {
+                is_hidden_by_style: entry.is_hidden_by_style,
+                computed,
+                ..Entry::new(content, entry.parent, entry.end)
+            }
         });
-        Self::new(change(&self.url), self.test_id_attribute.clone(), entries.collect())
+        Self {
+            styling: self.styling,
+            ..Self::new(change(&self.url), self.test_id_attribute.clone(), entries.collect())
+        }
     }
 }
 
@@ -203,7 +244,8 @@ fn is_secret_field(tag: &str, attributes: &[(String, String)]) -> bool {
 impl PartialEq for Page {
     fn eq(&self, other: &Self) -> bool {
         let same = |(a, b): (&Entry, &Entry)| {
-            (a.end, a.is_hidden_by_style, &a.content) == (b.end, b.is_hidden_by_style, &b.content)
+            (a.end, a.is_hidden_by_style, &a.content, &a.computed)
+                == (b.end, b.is_hidden_by_style, &b.content, &b.computed)
         };
         self.url == other.url
             && self.entries.len() == other.entries.len()
@@ -249,6 +291,10 @@ impl<'a> Node<'a> {
 
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         self.attributes().iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    fn has(self, attribute: &str) -> bool {
+        self.attribute(attribute).is_some()
     }
 
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
@@ -312,31 +358,6 @@ impl<'a> Node<'a> {
         (self.id..self.entry().end).contains(&other.id)
     }
 
-    /// The text below it on one line, as Playwright matches it: a button input's is its value.
-    pub fn text(self) -> &'a str {
-        self.entry().text.get_or_init(|| {
-            let mut text = String::new();
-            self.push_text(&mut text);
-            squash(&text)
-        })
-    }
-
-    fn push_text(self, text: &mut String) {
-        match (self.tag(), self.attribute("type")) {
-            ("input", Some("submit" | "button")) => text.push_str(self.attribute("value").unwrap_or_default()),
-            ("head" | "iframe" | "frame", _) => {}
-            _ => {
-                text.push_str(self.characters().unwrap_or_default());
-                self.child_nodes().for_each(|child| child.push_text(text));
-            }
-        }
-    }
-
-    /// The text of its own text nodes.
-    pub fn own_text(self) -> String {
-        squash(&self.child_nodes().filter_map(Self::characters).collect::<Vec<_>>().join(" "))
-    }
-
     /// Its path with every step indexed. A frame or a shadow root adds no step.
     pub fn xpath(self) -> String {
         let mut path: Vec<Self> =
@@ -362,3 +383,6 @@ impl<'a> Node<'a> {
         format!("{tag}>{}", if self.tag() == "input" { String::new() } else { clip(self.text(), 70) })
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,10 +1,13 @@
 //! Runs a chain of links on a saved page.
 
+use super::aria::{Hidden, UNKNOWN_VALUE};
+use super::text::{content_matches, normalized, text_matches, value_matches};
 use super::{Node, Page, css, xpath};
 use crate::locator::{Link, Property, Relation, Role, Strategy, Text, wdio};
-use crate::text::squash;
-use regex::RegexBuilder;
+use std::collections::HashSet;
 
+/// An option of our own for a role: hidden elements count, under the names that they would have if shown.
+const AS_IF_SHOWN: &str = "asIfShown";
 /// Nested predicates take exponential time, so a search gets this many steps and some more for each node.
 const BASE_EFFORT: usize = 500_000;
 const EFFORT_A_NODE: usize = 1000;
@@ -16,31 +19,46 @@ impl Page {
         self.effort_left.get() > 0
     }
 
-    /// The elements that the links match, or `None` when a saved page cannot tell.
-    pub fn find(&self, links: &[Link]) -> Option<Vec<Node<'_>>> {
-        self.root().find(links)
+    pub(super) fn start_search(&self) {
+        self.effort_left.set(BASE_EFFORT + EFFORT_A_NODE * self.entries.len());
+    }
+
+    /// What the links would match if nothing were hidden.
+    pub fn find_even_hidden(&self, links: &[Link]) -> Option<Vec<Node<'_>>> {
+        let links = links.iter().cloned().map(|mut link| {
+            if let Link::Role(role) = &mut link {
+                role.options.push((AS_IF_SHOWN.to_owned(), "true".to_owned()));
+            }
+            link
+        });
+        self.find(&links.collect::<Vec<_>>())
     }
 
     /// The first link at which nothing is left.
     pub fn broken_link(&self, links: &[Link]) -> Option<usize> {
         let ends = (1..=links.len())
             .filter(|end| !links[*end..].iter().any(|link| matches!(link, Link::Nested(Relation::Or, _))));
-        ends.into_iter().find(|end| self.find(&links[..*end]).is_some_and(|found| found.is_empty())).map(|end| end - 1)
+        ends.into_iter()
+            .find(|end| self.root().run(&links[..*end]).is_some_and(|found| found.is_empty()))
+            .map(|end| end - 1)
     }
 }
 
-impl Node<'_> {
-    pub fn find(self, links: &[Link]) -> Option<Vec<Self>> {
-        self.page.effort_left.set(BASE_EFFORT + EFFORT_A_NODE * self.page.entries.len());
-        self.follow_all(links).filter(|_| self.page.spend(0))
+impl<'a> Node<'a> {
+    /// The matches in this reading of the page, in document order.
+    pub(super) fn run(self, links: &[Link]) -> Option<Vec<Self>> {
+        self.page.start_search();
+        let mut found = self.follow_all(links).filter(|_| self.page.spend(0))?;
+        found.sort_by_key(|node| node.id);
+        Some(found)
     }
 
+    /// In the order in which Playwright counts them.
     fn follow_all(self, links: &[Link]) -> Option<Vec<Self>> {
         links.iter().try_fold(vec![self], |scopes, link| {
             self.page.spend(scopes.len()).then_some(())?;
-            let mut found = self.follow(scopes, link)?;
-            found.sort_by_key(|node| node.id);
-            found.dedup();
+            let (mut found, mut seen) = (self.follow(scopes, link)?, HashSet::new());
+            found.retain(|node| seen.insert(node.id));
             Some(found)
         })
     }
@@ -56,13 +74,16 @@ impl Node<'_> {
                 return current.iter().map(|frame| frame.child_nodes().find(|child| child.is_document())).collect();
             }
             Link::HasText { text, negated } => {
-                let fits = text_matches(text)?;
-                current.retain(|node| fits(node.text()) != *negated);
+                let fits = content_matches(text)?;
+                current.retain(|node| fits(*node) != *negated);
             }
-            Link::Nested(Relation::Or, other) => current.extend(self.follow_all(&other.links)?),
+            Link::Nested(Relation::Or, other) => {
+                current.extend(self.follow_all(&other.links)?);
+                current.sort_by_key(|node| node.id);
+            }
             Link::Nested(Relation::And, other) => {
-                let others = self.follow_all(&other.links)?;
-                current.retain(|node| others.binary_search_by_key(&node.id, |other| other.id).is_ok());
+                let others: HashSet<_> = self.follow_all(&other.links)?.iter().map(|node| node.id).collect();
+                current.retain(|node| others.contains(&node.id));
             }
             Link::Nested(relation @ (Relation::Has | Relation::HasNot), inner) => {
                 let holds: Option<Vec<bool>> =
@@ -70,10 +91,21 @@ impl Node<'_> {
                 let kept = current.into_iter().zip(holds?).filter(|(_, holds)| *holds == (*relation == Relation::Has));
                 return Some(kept.map(|(node, _)| node).collect());
             }
-            Link::Opaque(filter) if filter == "visible=true" => current.retain(|node| !node.is_hidden()),
-            Link::Opaque(_) => return None,
+            Link::Opaque(filter) => {
+                let is_wanted: bool = filter.strip_prefix("visible=")?.parse().ok()?;
+                current.retain(|node| node.is_visible() == is_wanted);
+            }
             _ => {
-                return Some(current.into_iter().map(|scope| scope.search(link)).collect::<Option<Vec<_>>>()?.concat());
+                let mut all = Vec::new();
+                for scope in current {
+                    let mut found = scope.search(link)?;
+                    // What lies in a shadow root comes after all that lies outside it.
+                    if found.len() > 1 && !matches!(link, Link::Nested(..)) {
+                        found.sort_by_key(|node| (node.tree().id, node.id));
+                    }
+                    all.extend(found);
+                }
+                return Some(all);
             }
         }
         Some(current)
@@ -82,45 +114,84 @@ impl Node<'_> {
     fn search(self, link: &Link) -> Option<Vec<Self>> {
         self.page.spend(self.entry().end - self.id).then_some(())?;
         let below = |fits: &dyn Fn(Self) -> bool| Some(self.descendants().filter(|node| fits(*node)).collect());
+        let with_attribute = |name: &str, text| {
+            let fits = value_matches(text)?;
+            below(&|node| node.attribute(name).is_some_and(&fits))
+        };
         match link {
             Link::Selector(Strategy::XPath, path) => xpath::select(self, path),
-            Link::Selector(Strategy::LinkText, text) => below(&|node| node.tag() == "a" && node.text() == text),
+            Link::Selector(Strategy::LinkText, text) => below(&|node| node.link_text() == Some(text)),
             Link::Selector(Strategy::PartialLinkText, text) => {
-                below(&|node| node.tag() == "a" && node.text().contains(text))
+                below(&|node| node.link_text().is_some_and(|own| own.contains(text)))
             }
             Link::Nested(_, inner) => self.follow_all(&inner.links),
-            Link::GetBy(property, text) => {
-                let fits = text_matches(text)?;
-                let attribute = match property {
-                    Property::Text => {
-                        let holds = |node: Self| !node.text().is_empty() && fits(node.text());
-                        // The scope itself counts, as in Playwright.
-                        let candidates =
-                            std::iter::once(self).filter(|scope| scope.is_element()).chain(self.descendants());
-                        return Some(
-                            candidates.filter(|node| holds(*node) && !node.descendants().any(holds)).collect(),
-                        );
-                    }
-                    Property::Label => return below(&|node| node.labels().iter().any(|label| fits(label))),
-                    Property::TestId => &self.page.test_id_attribute,
-                    Property::Placeholder => "placeholder",
-                    Property::AltText => "alt",
-                    Property::Title => "title",
-                };
-                below(&|node| node.attribute(attribute).is_some_and(&fits))
+            Link::GetBy(Property::Text, text) => self.search_by_content(text),
+            Link::GetBy(Property::Label, text) => {
+                let (fits, is_pattern) = (text_matches(text)?, matches!(text, Text::Pattern { .. }));
+                below(&|node| if is_pattern { node.raw_labels() } else { node.labels() }.iter().any(|it| fits(it)))
             }
-            Link::Role(role) => {
-                let name_fits = match &role.name {
-                    Some(name) => text_matches(name)?,
-                    None => Box::new(|_: &str| true),
-                };
-                below(&|node| node.role() == Some(&role.role) && name_fits(node.name()) && node.has_states(role))
-            }
+            Link::GetBy(Property::TestId, text) => with_attribute(&self.page.test_id_attribute, text),
+            Link::GetBy(Property::Placeholder, text) => with_attribute("placeholder", text),
+            Link::GetBy(Property::AltText, text) => with_attribute("alt", text),
+            Link::GetBy(Property::Title, text) => with_attribute("title", text),
+            Link::Role(role) => self.search_by_role(role),
             _ => {
                 let selector = link.as_css()?;
                 css::select(self, &selector).or_else(|| self.search_by_text(&selector))
             }
         }
+    }
+
+    /// WebDriver compares a link's text as it is drawn, in capitals if a style says so.
+    fn link_text(self) -> Option<&'a str> {
+        (self.tag() == "a").then(|| self.computed().and_then(|it| it.drawn_text.as_deref()).unwrap_or(self.text()))
+    }
+
+    fn search_by_content(self, text: &Text) -> Option<Vec<Self>> {
+        let fits = content_matches(text)?;
+        // The scope itself counts, as in Playwright.
+        let candidates = || std::iter::once(self).filter(|scope| scope.is_element()).chain(self.descendants());
+        let found: Vec<Self> =
+            candidates().filter(|node| !node.text().is_empty() && node.is_innermost(&fits)).collect();
+        // The selector `text="Log in"` is the same link, and also takes the text beside a child element.
+        if let (Text::Exact(wanted), []) = (text, &found[..]) {
+            let beside: Vec<Self> = candidates().filter(|node| node.has_run_of_text(wanted)).collect();
+            if !beside.is_empty() && self.page.takes_other_reading() {
+                return Some(beside);
+            }
+        }
+        Some(found)
+    }
+
+    fn search_by_role(self, role: &Role) -> Option<Vec<Self>> {
+        let is_on = |name: &str| role.options.iter().any(|(key, value)| key == name && value == "true");
+        let hidden = if is_on("includeHidden") { Hidden::None } else { Hidden::All };
+        let takes_hidden = is_on("includeHidden") || is_on(AS_IF_SHOWN);
+        let is_candidate =
+            |node: &Self| node.role() == Some(&role.role) && (takes_hidden || !node.is_hidden_from_roles());
+        let mut found: Vec<Self> = self.descendants().filter(is_candidate).collect();
+        if let Some(wanted) = &role.name {
+            let fits = text_matches(wanted)?;
+            let fits = |name: &str| fits(name) || may_fit_what_was_typed(name, wanted);
+            found.retain(
+                |it| if hidden == Hidden::All { fits(it.whole_name()) } else { fits(&it.name_without(hidden)) },
+            );
+        }
+        for (key, value) in &role.options {
+            match key.as_str() {
+                "includeHidden" | "exact" | AS_IF_SHOWN => {}
+                "description" => {
+                    let is_exact = is_on("exact") || matches!(role.name, Some(Text::Exact(_)));
+                    let fits = text_matches(&Text::new(serde_json::from_str::<String>(value).ok()?, is_exact))?;
+                    found.retain(|node| fits(&node.description(hidden)));
+                }
+                _ => {
+                    self.state(key)?;
+                    found.retain(|node| node.state(key).as_ref() == Some(value));
+                }
+            }
+        }
+        Some(found)
     }
 
     fn search_by_text(self, selector: &str) -> Option<Vec<Self>> {
@@ -137,37 +208,15 @@ impl Node<'_> {
         let innermost = |node: &&Self| !found.iter().any(|other| other != *node && node.contains(*other));
         Some(found.iter().filter(innermost).copied().collect())
     }
-
-    fn has_states(self, role: &Role) -> bool {
-        let includes_hidden = role.options.iter().any(|(key, value)| key == "includeHidden" && value == "true");
-        let state = |key: &str| self.attribute(&format!("aria-{key}")) == Some("true") || self.attribute(key).is_some();
-        (includes_hidden || !self.is_hidden_from_roles())
-            && role.options.iter().all(|(key, value)| match key.as_str() {
-                "includeHidden" => true,
-                "level" => self.attribute("aria-level").or(self.tag().strip_prefix('h')) == Some(value),
-                _ => state(key) == (value == "true"),
-            })
-    }
 }
 
-type Test = Box<dyn Fn(&str) -> bool>;
-
-/// `None` for a pattern that only a browser's engine reads.
-pub fn text_matches(text: &Text) -> Option<Test> {
-    Some(match text {
-        Text::Exact(wanted) => {
-            let wanted = squash(wanted);
-            Box::new(move |own| own == wanted)
-        }
-        Text::Contains(wanted) => {
-            let wanted = squash(wanted).to_lowercase();
-            Box::new(move |own| own.to_lowercase().contains(&wanted))
-        }
-        Text::Pattern { source, flags } => {
-            let pattern = RegexBuilder::new(source).case_insensitive(flags.contains('i')).build().ok()?;
-            Box::new(move |own| pattern.is_match(own))
-        }
-    })
+/// Whether the wanted name could run on into a field's value, which is not known.
+fn may_fit_what_was_typed(name: &str, wanted: &Text) -> bool {
+    let Some((before, after)) = name.split_once(UNKNOWN_VALUE) else { return false };
+    let neighbours = [before.split_whitespace().next_back(), after.split_whitespace().next()];
+    let words = normalized(wanted.value()).to_lowercase();
+    let touches = |word: &str| words.contains(&word.to_lowercase());
+    neighbours == [None, None] || neighbours.into_iter().flatten().any(touches)
 }
 
 #[cfg(test)]

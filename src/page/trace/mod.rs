@@ -5,6 +5,7 @@ mod network;
 mod snapshot;
 
 use super::recording::{LazySight, Move, Outcome, Recording, Step};
+use super::style::{Library, Viewport};
 use crate::locator::selector;
 use crate::secrets;
 use crate::text::{clip, regex};
@@ -24,6 +25,7 @@ use std::rc::Rc;
 
 /// The format is private to Playwright, so a later one may mean something else.
 const KNOWN_VERSIONS: RangeInclusive<u64> = 6..=10;
+const FIRST_VERSION_WITH_POPOVERS: u64 = 8;
 const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 const MAX_LINE_BYTES: u64 = 64 << 20;
 /// Calls with a locator, requests and page errors together.
@@ -100,7 +102,7 @@ impl Reader {
             ensure!(kept <= MAX_EVENTS, "it holds more than {MAX_EVENTS} calls, requests and errors");
             line.clear();
         }
-        events.finish(&mut self.recording);
+        events.finish(&mut self.recording, &self.bodies.library);
         Ok(())
     }
 
@@ -121,6 +123,7 @@ fn holds_events(name: &str) -> bool {
 #[derive(Default)]
 struct Events {
     test_id_attribute: Option<String>,
+    version: u64,
     history: History,
     calls: HashMap<String, Call>,
     /// The latest call with a locator, whose element takes what the keyboard types.
@@ -163,6 +166,10 @@ struct FrameSnapshot<'a> {
     phase: Option<String>,
     snapshot_name: Option<String>,
     is_main_frame: Option<bool>,
+    viewport: Option<Viewport>,
+    /// The linked style sheets that scripts have changed.
+    #[serde(default)]
+    resource_overrides: Vec<Value>,
 }
 
 fn string<'a>(value: &'a Value, pointer: &str) -> &'a str {
@@ -174,7 +181,12 @@ impl Events {
     fn add_line(&mut self, line: &[u8], recording: &mut Recording, bodies: &mut Bodies) -> Result<bool> {
         let Ok(Line { kind, message_type, snapshot }) = serde_json::from_slice(line) else { return Ok(false) };
         match (kind.as_str(), snapshot) {
-            ("frame-snapshot", Some(snapshot)) => self.add_snapshot(snapshot)?,
+            ("frame-snapshot", Some(snapshot)) => {
+                for changed in &snapshot.resource_overrides {
+                    bodies.library.borrow_mut().distrust(string(changed, "/url"));
+                }
+                self.add_snapshot(snapshot)?;
+            }
             ("log" | "screencast-frame", _) => {}
             ("console", _) if recording.console_errors.len() >= MAX_CONSOLE_ERRORS || message_type != "error" => {}
             _ => self.add(&serde_json::from_slice(line).unwrap_or_default(), recording, bodies)?,
@@ -188,6 +200,7 @@ impl Events {
                 if let Some(version) = event["version"].as_u64().filter(|version| !KNOWN_VERSIONS.contains(version)) {
                     bail!("its format, version {version}, is not one that this release reads (6 to 10)");
                 }
+                self.version = event["version"].as_u64().unwrap_or_default();
                 self.test_id_attribute = event["testIdAttributeName"].as_str().map(str::to_owned);
                 recording.test_id_attribute = self.test_id_attribute.clone().or(recording.test_id_attribute.take());
                 recording.secrets.extend(secrets::values_in(&event["options"]));
@@ -237,6 +250,8 @@ impl Events {
             call.moments.len() - 1
         });
         let moment = &mut call.moments[place].1;
+        moment.viewports.extend(snapshot.viewport.map(|size| (id, size)));
+        moment.marks_popovers = self.version >= FIRST_VERSION_WITH_POPOVERS;
         if snapshot.is_main_frame == Some(true) {
             (moment.url, moment.main) = (clip(&snapshot.frame_url.unwrap_or_default(), MAX_ADDRESS), Some(id));
         } else {
@@ -245,7 +260,7 @@ impl Events {
         Ok(())
     }
 
-    fn finish(self, recording: &mut Recording) {
+    fn finish(self, recording: &mut Recording, library: &Rc<RefCell<Library>>) {
         let history = Rc::new(RefCell::new(self.history));
         for (
             id,
@@ -260,9 +275,10 @@ impl Events {
                 if outcome == Outcome::Passed { ["action", "after", "before"] } else { ["after", "action", "before"] };
             let place_of = |phase: &&str| moments.iter().position(|(own, it)| own == phase && it.main.is_some());
             let moment = phases.iter().find_map(place_of).map(|place| moments.swap_remove(place).1);
-            let history = history.clone();
-            let sight =
-                LazySight::new(Box::new(move || moment.as_ref()?.sight(&mut history.borrow_mut(), &id, &attribute)));
+            let (history, library) = (history.clone(), library.clone());
+            let sight = LazySight::new(Box::new(move || {
+                moment.as_ref()?.sight(&mut history.borrow_mut(), &mut library.borrow_mut(), &id, &attribute)
+            }));
             let locator = selector::parse(&selector);
             let step = Step {
                 locator,

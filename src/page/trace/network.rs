@@ -1,17 +1,31 @@
-//! A trace's requests, and the shapes of the JSON that answered them.
+//! A trace's requests, the shapes of the JSON that answered them, and its style sheets.
 
 use super::{MAX_ADDRESS, string};
 use crate::page::recording::{MAX_BODY_BYTES, Recording, Request, RequestKind};
+use crate::page::style::Library;
 use crate::secrets;
 use crate::text::clip;
 use serde_json::Value;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::Read;
+use std::rc::Rc;
 
 const MAX_BODIES: usize = 500;
+const MAX_STYLE_BYTES: u64 = 32 << 20;
 
-/// The bodies that are still to be read: the index of each request, and the name of its file.
+/// The bodies that are still to be read.
 #[derive(Default)]
-pub struct Bodies(Vec<(usize, String)>);
+pub struct Bodies {
+    /// The index of each request for data, and the name of its file.
+    answers: Vec<(usize, String)>,
+    /// The names of files, by address.
+    sheets: BTreeMap<String, String>,
+    documents: BTreeMap<String, String>,
+    failed_sheets: Vec<String>,
+    /// Pages are built after the whole trace is read, and take their style sheets from here.
+    pub library: Rc<RefCell<Library>>,
+}
 
 impl Bodies {
     pub fn add_request(&mut self, entry: &Value, recording: &mut Recording) {
@@ -30,8 +44,20 @@ impl Bodies {
             (entry["_monotonicTime"].as_f64().unwrap_or_default(), entry["response"]["status"].as_i64());
         let (status, failure) = (status.unwrap_or(-1), filled("/response/_failureText"));
         let file = filled("/response/content/_file").or_else(|| filled("/response/content/_sha1"));
-        if let Some(file) = file.filter(|_| kind == RequestKind::Data && self.0.len() < MAX_BODIES) {
-            self.0.push((recording.requests.len(), file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned()));
+        let file = file.map(|file| file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned());
+        let (address, is_css) =
+            (string(entry, "/request/url"), string(entry, "/response/content/mimeType").contains("css"));
+        match file {
+            // The browser had no such sheet either.
+            _ if entry["_resourceType"] == "stylesheet" && (status >= 400 || failure.is_some()) => {
+                self.failed_sheets.push(address.to_owned());
+            }
+            Some(file) if is_css => drop(self.sheets.insert(address.to_owned(), file)),
+            Some(file) if kind == RequestKind::Document => drop(self.documents.insert(address.to_owned(), file)),
+            Some(file) if kind == RequestKind::Data && self.answers.len() < MAX_BODIES => {
+                self.answers.push((recording.requests.len(), file));
+            }
+            _ => {}
         }
         // A request that the test's end cut off has a time too.
         let is_over = status > 0 || failure.as_ref().is_some_and(|it| !it.contains("ABORTED"));
@@ -47,7 +73,25 @@ impl Bodies {
 
     /// `open` is given a file's name, and `read` its content.
     pub fn read(self, recording: &mut Recording, mut open: impl FnMut(&str, &mut dyn FnMut(&mut dyn Read))) {
-        for (index, name) in self.0 {
+        let (mut library, mut room) = (self.library.borrow_mut(), MAX_STYLE_BYTES);
+        let mut text_of = |name: &str| {
+            let mut bytes = Vec::new();
+            open(name, &mut |file| _ = file.take(room).read_to_end(&mut bytes));
+            room -= bytes.len() as u64;
+            (room > 0 && !bytes.is_empty()).then(|| crate::text::decode(&bytes).0.into_owned())
+        };
+        for (address, name) in &self.sheets {
+            if let Some(css) = text_of(name) {
+                library.add_file(address, &css);
+            }
+        }
+        for address in self.failed_sheets.iter().filter(|address| !self.sheets.contains_key(*address)) {
+            library.add_file(address, "");
+        }
+        for html in self.documents.values().filter_map(|name| text_of(name)) {
+            library.add_document(&html);
+        }
+        for (index, name) in self.answers {
             open(&name, &mut |file| {
                 let mut bytes = Vec::new();
                 if file.take(MAX_BODY_BYTES).read_to_end(&mut bytes).is_ok() {

@@ -2,7 +2,9 @@
 
 use super::history::{History, SnapshotId, Tree};
 use crate::page::recording::Sight;
+use crate::page::style::{Library, Viewport};
 use crate::page::{Content, MAX_DEPTH, MAX_NODES, NodeId, Page};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// Back-references let a small trace describe an enormous page.
@@ -14,17 +16,37 @@ pub struct Moment {
     pub url: String,
     pub main: Option<SnapshotId>,
     pub frames: Vec<(String, SnapshotId)>,
+    pub viewports: HashMap<SnapshotId, Viewport>,
+    /// Whether the format tells which popovers are open.
+    pub marks_popovers: bool,
 }
 
 impl Moment {
-    pub fn sight(&self, history: &mut History, call_id: &str, test_id_attribute: &str) -> Option<Sight> {
+    pub fn sight(
+        &self,
+        history: &mut History,
+        library: &mut Library,
+        call_id: &str,
+        test_id_attribute: &str,
+    ) -> Option<Sight> {
         history.start_page();
         let main = history.get(self.main?)?;
         let page = Page::empty(&self.url);
-        let mut builder = Builder { moment: self, history, call_id, page, targets: Vec::new(), visits: 0, bytes: 0 };
+        let mut builder = Builder {
+            moment: self,
+            history,
+            call_id,
+            page,
+            targets: Vec::new(),
+            viewports: HashMap::new(),
+            visits: 0,
+            bytes: 0,
+        };
+        builder.viewports.extend(self.viewports.get(&self.main?).map(|size| (0, *size)));
         test_id_attribute.clone_into(&mut builder.page.test_id_attribute);
         builder.add(&main.root, 0, 0)?;
         builder.page.close(0);
+        builder.page.apply_styles(library, &builder.viewports);
         Some(Sight { page: Rc::new(builder.page), targets: builder.targets })
     }
 }
@@ -35,6 +57,8 @@ struct Builder<'a> {
     call_id: &'a str,
     page: Page,
     targets: Vec<NodeId>,
+    /// By document.
+    viewports: HashMap<NodeId, Viewport>,
     visits: usize,
     bytes: usize,
 }
@@ -60,19 +84,31 @@ impl Builder<'_> {
         };
         self.bytes += tag.len() + attributes.iter().map(|(name, value)| name.len() + value.len()).sum::<usize>();
         let attribute = |name: &str| attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str());
+        if let Some(adopted) = attribute("__playwright_style_sheet_") {
+            self.page.written_sheets.push((parent, adopted.to_owned()));
+            return Some(());
+        }
         let content = match attribute("__playwright_shadow_root_") {
             Some(_) => Content::ShadowRoot,
             None => Content::Element(tag.clone(), live_attributes(tag, attributes)),
         };
         let id = self.page.open(content, Some(parent));
+        if attribute("__playwright_value_").is_some_and(|value| value != attribute("value").unwrap_or_default()) {
+            self.page.computed_mut(id).is_edited = true;
+        }
+        if attribute("popover").is_some() && self.moment.marks_popovers {
+            self.page.computed_mut(id).is_open = Some(attribute("__playwright_popover_open_").is_some());
+        }
         // Up to format 8 a marker holds its call's id and stays on the element; later ones are empty and reset.
         if attribute("__playwright_target__").is_some_and(|marker| marker.is_empty() || marker == self.call_id) {
             self.targets.push(id);
         }
         let frame = attribute("src").and_then(|src| src.strip_prefix("/snapshot/"));
         let frame = frame.and_then(|frame| self.moment.frames.iter().rfind(|(name, _)| name == frame));
-        if let Some(frame) = frame.and_then(|(_, snapshot)| self.history.get(*snapshot)) {
+        if let Some((frame, snapshot)) = frame.and_then(|(_, snapshot)| Some((self.history.get(*snapshot)?, snapshot)))
+        {
             let document = self.page.open(Content::Document, Some(id));
+            self.viewports.extend(self.moment.viewports.get(snapshot).map(|size| (document, *size)));
             self.add(&frame.root, document, depth + 2)?;
             self.page.close(document);
         } else if tag != "template" || attribute("__playwright_shadow_root_").is_some() {
@@ -85,11 +121,13 @@ impl Builder<'_> {
 
 /// The page's own attributes, with the recorder's notes on state put back as markup.
 fn live_attributes(tag: &str, recorded: &[(String, String)]) -> Vec<(String, String)> {
-    let unchecked = recorded.iter().any(|(name, value)| name == "__playwright_checked_" && value == "false");
+    let is_noted = |note: &str| recorded.iter().any(|(name, _)| name == note);
     let live = recorded.iter().filter_map(|(name, value)| match name.as_str() {
         "__playwright_checked_" if value == "true" => Some(("checked".to_owned(), String::new())),
+        "__playwright_selected_" if value == "true" => Some(("selected".to_owned(), String::new())),
         "__playwright_dialog_open_" => Some(("open".to_owned(), String::new())),
-        "checked" if unchecked => None,
+        "checked" if is_noted("__playwright_checked_") => None,
+        "selected" if is_noted("__playwright_selected_") => None,
         "src" if matches!(tag, "iframe" | "frame") => None,
         _ if name.starts_with("__playwright") => None,
         _ => Some((name.clone(), value.clone())),

@@ -1,5 +1,7 @@
 //! What `probes/browser/look.js` says of a document.
 
+use crate::page::style::{Display, Style, Styling, generated_text};
+use crate::page::text::normalized;
 use crate::page::{Content, MAX_DEPTH, NodeId, Page};
 use serde::Deserialize;
 
@@ -37,7 +39,45 @@ pub struct Call {
 #[serde(untagged)]
 enum Item {
     Text(NodeId, String),
-    Element(NodeId, String, Vec<(String, String)>, bool),
+    Element(NodeId, String, Vec<(String, String)>, Drawn),
+}
+
+/// What the browser computed for an element. It is asked nothing below one that is not displayed.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Drawn {
+    display: Option<String>,
+    /// Where it differs from the parent's.
+    visible: Option<bool>,
+    /// It has no width or no height.
+    flat: bool,
+    /// The `content` and the `display` of each.
+    before: Option<(String, String)>,
+    after: Option<(String, String)>,
+    edited: bool,
+    /// A link's, where it differs from the markup's.
+    text: Option<String>,
+}
+
+impl Drawn {
+    /// Only what the markup does not tell is kept.
+    fn add_to(self, page: &mut Page, id: NodeId) {
+        let (Some(display), node) = (self.display.filter(|it| !it.is_empty()), page.node(id)) else { return };
+        let [before, after] = [self.before, self.after].map(|generated| {
+            let (content, display) = generated?;
+            let text = generated_text(&content, node)?;
+            Some(if display == "inline" { text } else { format!(" {text} ") })
+        });
+        let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
+        let style = Style { display: Display::named(&display), is_visible: self.visible, before, after };
+        let is_flat = self.flat;
+        let style = style.adds_to(node).then_some(style);
+        if style.is_some() || is_flat || self.edited || self.text.is_some() {
+            let computed = page.computed_mut(id);
+            (computed.style, computed.is_flat, computed.is_edited) = (style, is_flat, self.edited);
+            computed.drawn_text = self.text.as_deref().map(normalized);
+        }
+    }
 }
 
 impl Look {
@@ -51,24 +91,25 @@ impl Look {
     pub fn take_page(&mut self) -> Option<Page> {
         let (mut page, mut open) = (Page::empty(&self.url), vec![0]);
         for item in self.nodes.take()? {
-            let (parent, content, is_hidden) = match item {
-                Item::Text(parent, text) => (parent, Content::Text(text), false),
-                Item::Element(parent, tag, _, _) if tag == "#document" => (parent, Content::Document, false),
-                Item::Element(parent, tag, _, _) if tag == "#shadow-root" => (parent, Content::ShadowRoot, false),
-                Item::Element(parent, tag, attributes, is_hidden) => {
+            let (parent, content, drawn) = match item {
+                Item::Text(parent, text) => (parent, Content::Text(text), Drawn::default()),
+                Item::Element(parent, tag, _, drawn) if tag == "#document" => (parent, Content::Document, drawn),
+                Item::Element(parent, tag, _, drawn) if tag == "#shadow-root" => (parent, Content::ShadowRoot, drawn),
+                Item::Element(parent, tag, attributes, drawn) => {
                     let attributes = attributes.into_iter().map(|(name, value)| (name.to_lowercase(), value));
-                    (parent, Content::Element(tag.to_lowercase(), attributes.collect()), is_hidden)
+                    (parent, Content::Element(tag.to_lowercase(), attributes.collect()), drawn)
                 }
             };
             let depth = open.iter().rposition(|id| *id == parent).filter(|depth| *depth < MAX_DEPTH)?;
             open.drain(depth + 1..).for_each(|id| page.close(id));
             let id = page.open(content, Some(parent));
-            page.entries[id].is_hidden_by_style = is_hidden;
+            drawn.add_to(&mut page, id);
             open.push(id);
         }
         for id in open {
             page.close(id);
         }
+        page.styling = Styling::Measured;
         Some(page)
     }
 }

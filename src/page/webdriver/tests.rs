@@ -4,11 +4,11 @@ use serde_json::json;
 /// `<ul><li><b></b></li><li><b></b></li></ul>`, whose second item a style hides.
 fn look(url: &str, targets: &[usize]) -> String {
     let nodes = json!([
-        [0, "ul", [], false],
-        [1, "li", [], false],
-        [2, "b", [], false],
-        [1, "li", [], true],
-        [4, "b", [], false]
+        [0, "ul", [], {}],
+        [1, "li", [], {}],
+        [2, "b", [], {}],
+        [1, "li", [], {"display": "none"}],
+        [4, "b", [], {}]
     ]);
     let description = json!({"time": 5, "url": url, "isTop": true, "page": url, "nodes": nodes, "targets": targets,
         "loads": [[4, "fetch", "http://shop/api/7", 500]], "errors": [], "cookies": "theme=dark; sid=0123456789abcdef"});
@@ -78,5 +78,31 @@ fn a_look_tells_of_redirects_server_errors_and_sessions() {
 fn a_look_that_is_no_tree_gives_no_page() {
     for answer in [look("/", &[99]), look("/", &[]).replace("[4,\\\"b", "[2,\\\"b"), "<html>502".to_owned()] {
         assert!(recorded([lookup("element", "", "b", &[], &[answer])]).steps[0].sight().is_none());
+    }
+}
+
+#[test]
+fn names_and_visibility_follow_what_the_browser_computed() {
+    let nodes = json!([
+        [0, "a", [["href", "/"]], {"display": "flex", "before": ["\"*\"", "block"], "text": "CART\n3"}],
+        [1, "b", [], {"display": "block"}],
+        [2, "Cart"],
+        [1, "b", [], {"display": "block"}],
+        [4, "3"],
+        [0, "p", [], {"display": "block", "visible": false}],
+        [6, "button", [], {"display": "inline-block", "visible": true, "flat": true}],
+    ]);
+    let description = json!({"time": 5, "url": "/", "isTop": true, "page": "a", "nodes": nodes, "targets": [],
+        "loads": [], "errors": [], "cookies": ""});
+    let answer = json!({"value": {"description": description.to_string()}}).to_string();
+    let page = Look::parse(&answer).unwrap().take_page().unwrap();
+    for (locator, count) in [
+        ("getByRole('link', { name: '* Cart 3', exact: true })", 1),
+        ("By.linkText: CART 3", 1),
+        ("By.partialLinkText: Cart", 0),
+        ("getByRole('button')", 1),
+        ("button:visible", 0),
+    ] {
+        assert_eq!(page.find(&Locator::parse(locator).links).unwrap().len(), count, "{locator}");
     }
 }
