@@ -283,7 +283,14 @@ fn role_link(role: String, mut written: Vec<(String, Value)>, exact: bool) -> Op
     };
     let mut options = Vec::new();
     for (key, value) in written {
-        let Value::Word(word) = value else { return None };
+        let word = match value {
+            Value::Word(word) => word,
+            Value::String(text) if key == "description" && text.chars().all(|c| Variables::index_of(c).is_none()) => {
+                options.extend((exact && name.is_none()).then(|| ("exact".to_owned(), "true".to_owned())));
+                serde_json::to_string(&text).ok()?
+            }
+            _ => return None,
+        };
         options.push((key, word));
     }
     options.sort();

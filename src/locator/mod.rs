@@ -71,7 +71,7 @@ pub enum Relation {
 pub struct Role {
     pub role: String,
     pub name: Option<Text>,
-    /// `level`, `checked` and the like, sorted by key.
+    /// `level`, `checked` and the like, sorted by key. Each value is code: a description is in double quotes.
     pub options: Vec<(String, String)>,
 }
 
@@ -231,7 +231,10 @@ impl Locator {
     /// Reads a locator given alone: Playwright code, `By.id: x`, or a selector string.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
-        code::parse_plain(text)
+        // `describe` only names a locator in reports.
+        let bare =
+            crate::text::regex!(r#"\)\.describe\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)"#).replace_all(text, ")");
+        code::parse_plain(&bare)
             .or_else(|| symptom::parse_by(text))
             .unwrap_or_else(|| selector::parse(text.strip_prefix("Locator@").unwrap_or(text)))
     }

@@ -92,13 +92,20 @@ fn link(part: &str, depth: usize) -> Option<Link> {
 fn role(body: &str) -> Option<Link> {
     let (role, rest) = body.split_at(body.find('[').unwrap_or(body.len()));
     let mut role = Role { role: role.to_owned(), name: None, options: Vec::new() };
+    let mut is_exact = false;
     for (key, value) in attributes(rest)? {
         match key {
             "name" => role.name = Some(value),
+            "description" if matches!(value, Text::Pattern { .. }) => return None,
+            "description" => {
+                is_exact = matches!(value, Text::Exact(_));
+                role.options.push((key.to_owned(), serde_json::to_string(value.value()).ok()?));
+            }
             "include-hidden" => role.options.push(("includeHidden".to_owned(), value.value().to_owned())),
             _ => role.options.push((key.to_owned(), value.value().to_owned())),
         }
     }
+    role.options.extend((is_exact && role.name.is_none()).then(|| ("exact".to_owned(), "true".to_owned())));
     role.options.sort();
     Some(Link::Role(role))
 }
@@ -146,6 +153,7 @@ mod tests {
                 "locator('li').filter({ has: getByText('Jam', { exact: true }) })",
             ),
             ("text=it's here >> nth=-1", r"getByText('it\'s here').last()"),
+            (r#"internal:role=link[description="Tea"s]"#, r#"getByRole('link', { description: "Tea", exact: true })"#),
             ("xpath=//a", "//a"),
             ("a[href='x=y']", "a[href='x=y']"),
         ] {
