@@ -131,7 +131,8 @@ pub fn late(scene: &Scene) -> Option<Diagnosis> {
 pub fn missing(scene: &Scene) -> Option<Diagnosis> {
     let (locator, page) = miss(scene)?;
     if let Some(refusal) = veto::still_there(page, locator) {
-        return Some(Kind::Regression.because(refusal.detail));
+        let kind = if refusal.detail.starts_with(veto::MAY_BE_HIDDEN) { Kind::Unknown } else { Kind::Regression };
+        return Some(kind.because(refusal.detail));
     }
     let old = before(scene)?[0];
     let ranking = Matcher::new(old.page, page).rank(old);

@@ -84,17 +84,18 @@ fn asks_password(page: &Page) -> bool {
     page.elements().any(|element| element.attribute("type") == Some("password") && !element.is_hidden())
 }
 
+pub const MAY_BE_HIDDEN: &str = "The element is on the page, which does not tell whether a style hides or renames it";
+
 /// The old locator does match the saved page, so the browser missed it for another reason.
 pub fn still_there(page: &Page, locator: &Locator) -> Option<Refusal> {
-    let with_hidden = locator.links.iter().cloned().map(|mut link| {
-        if let Link::Role(role) = &mut link {
-            role.options.push(("includeHidden".to_owned(), "true".to_owned()));
-        }
-        link
-    });
-    let element = *page.find(&with_hidden.collect::<Vec<_>>())?.first()?;
-    let needs_sight = locator.links.iter().any(|link| matches!(link, Link::Role(_) | Link::Opaque(_)));
-    Some(if element.is_hidden() || needs_sight {
+    let element = *page.find_even_hidden(&locator.links)?.first()?;
+    let is_by_role = locator.links.iter().any(|link| matches!(link, Link::Role(_)));
+    // Without its style sheets, a page cannot tell a hidden element from one whose name reads otherwise.
+    let is_sure = !is_by_role || (page.has_all_styles() && page.find(&locator.links).is_some());
+    let is_hidden = if is_by_role { element.is_hidden_from_roles() } else { element.is_hidden() };
+    Some(if !is_hidden && !is_sure {
+        Reason::ElementHidden.because(format!("{MAY_BE_HIDDEN}: {}", element.summary()))
+    } else if is_hidden {
         Reason::ElementHidden.because(format!("The element is on the page, but hidden: {}", element.summary()))
     } else {
         Reason::ElementLate.because(format!(

@@ -180,7 +180,7 @@ impl Sight {
     /// The elements that a step hit. Waits and probes leave no marker, so their locator is run on their page.
     pub fn hits(&self, locator: &Locator) -> Vec<Node<'_>> {
         if self.targets.is_empty() {
-            return self.page.find(&locator.links).unwrap_or_default();
+            return self.page.find_likely(&locator.links).unwrap_or_default();
         }
         self.targets.iter().map(|id| self.page.node(*id)).collect()
     }

@@ -75,7 +75,7 @@ pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
 
 /// For a locator alone, with no test around it. `None` when it cannot be run on a saved page.
 pub fn by_words<'a>(page: &'a Page, locator: &'a Locator) -> Option<Ranking<'a>> {
-    let found = page.find(&locator.links)?;
+    let found = page.find_likely(&locator.links)?;
     if let Some(link) = page.broken_link(&locator.links) {
         return Some(infer(Scene { page, locator, link, action: "", is_playwright: true }, &Hints::default()).ranking);
     }

@@ -44,12 +44,12 @@ impl<'a> Scene<'a> {
 
     /// What the whole locator matches with these links in the broken one's place.
     pub fn found_with(&self, links: &[Link]) -> Vec<Node<'a>> {
-        self.page.find(&self.locator_with(links).links).unwrap_or_default()
+        self.page.find_likely(&self.locator_with(links).links).unwrap_or_default()
     }
 
     /// What the chain matches up to and including these links.
     fn reached_with(&self, links: &[Link]) -> Vec<Node<'a>> {
-        self.page.find(&[&self.locator.links[..self.link], links].concat()).unwrap_or_default()
+        self.page.find_likely(&[&self.locator.links[..self.link], links].concat()).unwrap_or_default()
     }
 
     pub fn wants_list(&self) -> bool {
