@@ -38,7 +38,7 @@ pub(super) fn value_matches(text: &Text) -> Option<Test> {
 }
 
 /// For an element's text. A pattern is tried on it as written, line breaks and all.
-pub(super) fn content_matches(text: &Text) -> Option<impl Fn(Node) -> bool> {
+pub(super) fn content_matches(text: &Text) -> Option<impl Fn(Node) -> bool + use<>> {
     let (fits, is_pattern) = (text_matches(text)?, matches!(text, Text::Pattern { .. }));
     Some(move |node: Node| !node.is_unread() && if is_pattern { fits(&node.raw_text()) } else { fits(node.text()) })
 }

@@ -5,6 +5,7 @@
 mod action;
 mod actions;
 mod adoption;
+mod browser_rules;
 mod canaries;
 mod capture;
 mod checkouts;

@@ -40,7 +40,8 @@ impl Library {
 
     /// Notes which `style` elements of a document's source are only for some media.
     pub fn add_document(&mut self, html: &str) {
-        let styles = regex!(r#"(?is-u:<style\s[^>]*?\bmedia\s*=\s*)(?:"([^"]*)"|'([^']*)'|(\w+))[^>]*>((?s:.*?))</"#);
+        let styles =
+            regex!(r#"(?i:<style\s(?:[^>]*?\s)?media\s*=\s*)(?:"([^"]*)"|'([^']*)'|([a-z]+))[^>]*>((?s:.*?))</"#);
         for found in styles.captures_iter(html) {
             let media = (1..=3).find_map(|group| found.get(group)).map_or("", |it| it.as_str());
             self.media.insert(crate::text::squash(&found[4]), media.to_owned());
