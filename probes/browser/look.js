@@ -33,19 +33,19 @@
     return isDrawn ? [content.slice(0, MAX_VALUE), display] : undefined;
   };
 
-  // What is undefined is left out of the JSON. What was typed is never sent, only that something was.
+  // What is undefined is left out of the JSON.
   const drawn = (element, { display, visibility }, above) => {
     if (display === 'none') return { display };
     const { width, height } = element.getBoundingClientRect();
     const text = element.localName === 'a' ? element.innerText : undefined;
-    const isField = ['input', 'textarea'].includes(element.localName);
+    const isField = ['input', 'textarea'].includes(element.localName) && !['checkbox', 'radio', 'password'].includes(element.type);
     return {
       display,
       visible: (visibility === 'visible') === above.isVisible && !element.assignedSlot ? undefined : visibility === 'visible',
       flat: display === 'contents' || (width > 0 && height > 0) ? undefined : true,
       before: above.isInName ? generated(element, '::before') : undefined,
       after: above.isInName ? generated(element, '::after') : undefined,
-      edited: (isField && element.value !== element.defaultValue) || undefined,
+      value: isField && element.value !== element.defaultValue ? element.value.slice(0, MAX_VALUE) : undefined,
       text: text?.trim() && text.trim() !== element.textContent.trim() ? text.slice(0, MAX_VALUE) : undefined,
     };
   };

@@ -6,7 +6,7 @@ use crate::diagnosis::Kind;
 use crate::history::analysis::{Cluster, RunAnalysis};
 use crate::policy::actions::Issue;
 use crate::policy::standing::Mark;
-use crate::secrets::Redactor;
+use crate::secrets::{Redactor, mask_personal};
 use crate::ship::markdown::{block, block_of, cell, code, prose};
 use crate::store::TestKey;
 use crate::text::{clip, count, minute, regex};
@@ -19,6 +19,8 @@ const LISTED_COMMITS: usize = 30;
 pub fn issue(courier: &Courier, analysis: &RunAnalysis, cluster: &Cluster) -> Result<Issue> {
     let (Cluster { cause, tests }, build) = (cluster, &analysis.run.build);
     let whose = if cause.is_models_opinion { " (a model's opinion)" } else { "" };
+    // What comes from pages and errors may hold a customer's data. Build tags and commits only look like it.
+    let (prose, block) = (|text: &str| prose(&mask_personal(text)), |text: &str| block(&mask_personal(text)));
     let mut body = format!(
         "{} failed for this cause in build {} of {} on {}, at {}.\n\n",
         count(tests.len(), "test"),
@@ -39,7 +41,7 @@ pub fn issue(courier: &Courier, analysis: &RunAnalysis, cluster: &Cluster) -> Re
     );
     if let Some(script) = &cause.script {
         let how = "Save this as `repro.spec.ts` in a Playwright project, and run `npx playwright test repro`.";
-        _ = writeln!(body, "## Steps to reproduce\n\n{how}\n\n{}", block_of("ts", script));
+        _ = writeln!(body, "## Steps to reproduce\n\n{how}\n\n{}", block_of("ts", &mask_personal(script)));
     }
     if matches!(cause.diagnosis, Kind::Regression | Kind::ContractDrift) {
         _ = writeln!(

@@ -4,7 +4,7 @@ use super::Scene;
 use crate::locator::Locator;
 use crate::locator::write::Style;
 use crate::page::recording::{Move, Outcome, Recording, RequestKind, Step, only_looks};
-use crate::secrets::Redactor;
+use crate::secrets::{MASK, Redactor, mask_personal};
 use crate::text::{clip, regex};
 use serde_json::Value;
 use std::fmt::Write;
@@ -42,7 +42,7 @@ pub fn script(scene: &Scene, redactor: &Redactor) -> Option<String> {
         _ = writeln!(text, "// The test mocked {}; this calls the real one.", crate::text::squash(endpoint));
     }
     _ = write!(text, "\ntest('reproduces the failure', async ({{ page }}) => {{\n  {}\n}});", lines.join("\n  "));
-    Some(redactor.redact(&text))
+    Some(writer.masked(&text))
 }
 
 impl Writer<'_> {
@@ -77,7 +77,7 @@ impl Writer<'_> {
                     format!(
                         "await expect({}).toContainText({});",
                         self.locator(&step.locator),
-                        self.style.string(&one.text().chars().take(200).collect::<String>())
+                        self.expected(&one.text().chars().take(200).collect::<String>())
                     )
                 }
                 ref several => format!("await expect({}).toHaveCount({});", self.locator(&step.locator), several.len()),
@@ -99,6 +99,20 @@ impl Writer<'_> {
         as_before().or_else(last_call)
     }
 
+    fn masked(&self, text: &str) -> String {
+        mask_personal(&self.redactor.redact(text))
+    }
+
+    /// A text with a mask in it would never be found, so it becomes a pattern that takes anything there.
+    fn expected(&self, text: &str) -> String {
+        let masked = self.masked(text);
+        if !masked.contains(MASK) {
+            return self.style.string(text);
+        }
+        let parts: Vec<_> = masked.split(MASK).map(|part| regex::escape(part).replace(' ', r"\s+")).collect();
+        format!("new RegExp({})", self.style.string(&parts.join(".+")))
+    }
+
     fn address(&self, url: &str) -> String {
         self.style.string(url.strip_prefix(self.origin).filter(|path| path.starts_with('/')).unwrap_or(url))
     }
@@ -108,7 +122,7 @@ impl Writer<'_> {
     }
 
     fn typed(&mut self, text: &str) -> String {
-        if self.redactor.count(text) == 0 && !self.secrets.iter().any(|known| known == text) {
+        if !self.masked(text).contains(MASK) && !self.secrets.iter().any(|known| known == text) {
             return self.style.string(text);
         }
         self.secret(text)
@@ -144,7 +158,7 @@ impl Writer<'_> {
             "selectOption" => {
                 let option = &step.parameters["options"][0];
                 let value = ["valueOrLabel", "value", "label"].iter().find_map(|key| option[key].as_str())?;
-                format!("selectOption({})", self.style.string(value))
+                format!("selectOption({})", self.typed(value))
             }
             action if step.outcome == Outcome::Passed && !action.starts_with("to.") => {
                 return (!only_looks(action))
@@ -162,7 +176,7 @@ impl Writer<'_> {
                 self.style.string(source),
                 self.style.string(it["regexFlags"].as_str().unwrap_or_default())
             ),
-            (text, _) => self.style.string(text.unwrap_or_default()),
+            (text, _) => self.expected(text.unwrap_or_default()),
         };
         let (parameters, not) = (&step.parameters, if step.parameters["isNot"] == true { "not." } else { "" });
         let texts: Vec<String> = parameters["expectedText"].as_array().into_iter().flatten().map(expected).collect();

@@ -44,6 +44,9 @@ pub struct Page {
     /// While it is being built: the style sheets that it spells out, each with the node that holds it.
     #[serde(skip)]
     written_sheets: Vec<(NodeId, String)>,
+    /// What its fields hold. It only tells whether a picture may be kept, and is never stored or shown.
+    #[serde(skip)]
+    field_values: Vec<(NodeId, String)>,
     #[serde(skip)]
     references: OnceCell<references::References>,
     #[serde(skip)]
@@ -111,6 +114,7 @@ impl Page {
             entries,
             styling: Styling::Partial,
             written_sheets: Vec::new(),
+            field_values: Vec::new(),
             references: OnceCell::new(),
             renderings: OnceCell::new(),
             doubts: doubt::Doubts::default(),
@@ -134,6 +138,8 @@ impl Page {
             Content::Text(text) if matches!(parent_tag, "script" | "noscript") => text.clear(),
             Content::Element(tag, attributes) => {
                 let holds_secret = tag == "meta" || is_secret_field(tag, attributes);
+                let value = attributes.iter().find(|(name, _)| name == "value").filter(|_| holds_secret);
+                self.field_values.extend(value.map(|(_, value)| (self.entries.len(), value.clone())));
                 attributes.retain(|(name, value)| match name.as_str() {
                     "value" | "content" => !holds_secret,
                     "class" | "href" | "style" => true,
@@ -153,6 +159,12 @@ impl Page {
 
     fn computed_mut(&mut self, id: NodeId) -> &mut Computed {
         self.entries[id].computed.get_or_insert_default()
+    }
+
+    /// Notes that a field holds something other than its markup says.
+    fn edit(&mut self, field: NodeId, value: &str) {
+        self.computed_mut(field).is_edited = true;
+        self.field_values.push((field, value.to_owned()));
     }
 
     pub fn root(&self) -> Node<'_> {

@@ -1,8 +1,8 @@
 //! The picture of a failing page, from a Playwright trace or a probe's folder.
 
-use super::Page;
 use super::recording::{Recording, Step, only_looks};
-use crate::secrets::Redactor;
+use super::{Node, Page};
+use crate::secrets::{Redactor, personal_numbers};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use std::fs::File;
@@ -12,6 +12,7 @@ use zip::ZipArchive;
 
 const PROBES_FILE: &str = "screenshot.png";
 const MAX_BYTES: u64 = 3 << 20;
+const MAX_NODES_A_SECRET: usize = 100;
 const MAX_EVENT_BYTES: u64 = 256 << 20;
 
 pub enum Screenshot {
@@ -32,8 +33,11 @@ impl Screenshot {
             [0xFF, 0xD8, 0xFF, ..] => "image/jpeg",
             _ => return None,
         };
-        let may_show_secret =
-            recording.steps.iter().any(types_secret_openly) || page.is_some_and(|page| shows_secret(page, redactor));
+        // The picture may be of a later moment than the miss, and one with no page behind it cannot be checked.
+        let last = recording.steps.iter().rev().find_map(|step| Some(&*step.sight()?.page));
+        let may_show_secret = page.or(last).is_none()
+            || page.into_iter().chain(last).any(|page| shows_secret(page, redactor))
+            || recording.steps.iter().any(|step| types_secret_openly(step, redactor));
         Some(if may_show_secret { Self::Withheld } else { Self::Taken { media_type, bytes } })
     }
 
@@ -43,22 +47,35 @@ impl Screenshot {
     }
 }
 
-fn types_secret_openly(step: &Step) -> bool {
-    let is_open_field =
-        |field: &super::Node| field.role() == Some("textbox") && field.attribute("type") != Some("password");
-    !only_looks(&step.action) && step.takes_secret() && step.hits().iter().any(is_open_field)
+fn is_open(field: Node) -> bool {
+    !matches!(&*field.input_type(), "password" | "hidden")
+}
+
+fn types_secret_openly(step: &Step, redactor: &Redactor) -> bool {
+    let typed = ["value", "text"].into_iter().filter_map(|key| step.parameters[key].as_str());
+    let is_secret = || typed.into_iter().any(|text| redactor.count(text) > 0) || step.takes_secret();
+    let is_text_field =
+        |field: &Node| matches!(field.role(), Some("textbox" | "searchbox" | "spinbutton" | "combobox"));
+    !only_looks(&step.action) && is_secret() && step.hits().iter().any(|field| is_text_field(field) && is_open(*field))
 }
 
 fn shows_secret(page: &Page, redactor: &Redactor) -> bool {
-    let is_shown = |element: &super::Node| {
-        !matches!(element.tag(), "script" | "style")
-            && !matches!(element.attribute("type"), Some("password" | "hidden"))
+    let is_secret = |text: &str| redactor.redact(text) != text || !personal_numbers(text).is_empty();
+    let values = || {
+        let filled = page.field_values.iter().filter(|(_, value)| !value.is_empty());
+        filled.map(|(id, value)| (page.node(*id), value.as_str())).filter(|(field, _)| is_open(*field))
     };
-    let mut texts = page
-        .elements()
-        .filter(is_shown)
-        .map(|element| format!("{} {}", element.own_text(), element.attribute("value").unwrap_or_default()));
-    texts.any(|text| !text.trim().is_empty() && redactor.redact(&text) != text)
+    let shows = |element: Node| {
+        let attributes = ["value", "placeholder", "alt"].into_iter().filter_map(|name| element.attribute(name));
+        // A secret may be spread over several elements, as a code is over its boxes.
+        let is_short = element.entry().end - element.id <= MAX_NODES_A_SECRET;
+        attributes.chain(element.generated()).any(is_secret)
+            || is_secret(&element.own_text())
+            || (is_short && redactor.redact(element.text()) != element.text())
+    };
+    values().any(|(field, value)| field.holds_secret() || is_secret(value))
+        || is_secret(&values().map(|(_, value)| value).filter(|value| value.len() == 1).collect::<String>())
+        || page.elements().filter(|element| is_open(*element)).any(shows)
 }
 
 fn read(source: impl Read) -> Option<Vec<u8>> {
@@ -120,5 +137,28 @@ mod tests {
     #[test]
     fn a_page_that_shows_a_secret_is_withheld() {
         assert!(matches!(of_sample("fail-01", &["Add to cart"]), Screenshot::Withheld));
+        assert!(matches!(of_sample("fail-01", &["Mug"]), Screenshot::Withheld));
+    }
+
+    #[test]
+    fn a_secret_is_seen_wherever_a_page_draws_it() {
+        let mut redactor = Redactor::default();
+        redactor.learn(["7391"]);
+        for (html, is_shown) in [
+            ("<p>PIN <b>7</b><b>3</b><b>9</b><b>1</b></p>", true),
+            ("<input placeholder=7391>", true),
+            ("<input name=api_key value=unknown readonly>", true),
+            ("<style>p::after{content:'7391'}</style><p>", true),
+            ("<p>4111 1111 1111 1111</p>", true),
+            ("<input type=password value=7391><p>Order 173915</p>", false),
+        ] {
+            assert_eq!(shows_secret(&Page::from_html(html), &redactor), is_shown, "{html}");
+        }
+        let mut boxes = Page::from_html("<input><input><input><input>");
+        let fields: Vec<_> = boxes.elements().filter(|it| it.tag() == "input").map(|it| it.id).collect();
+        for (field, digit) in fields.into_iter().zip(["7", "3", "9", "1"]) {
+            boxes.edit(field, digit);
+        }
+        assert!(shows_secret(&boxes, &redactor) && !serde_json::to_string(&boxes).unwrap().contains("\"7\""));
     }
 }

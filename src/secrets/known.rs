@@ -6,7 +6,9 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-pub const SHORTEST: usize = 5;
+/// How much of a secret is enough to know it by when the rest is cut off.
+const HEAD_BYTES: usize = 5;
+const LONGEST_WORD_BYTES: usize = 8;
 /// As for an address inside an address inside JSON.
 const MAX_LAYERS: usize = 4;
 /// Longer secrets are tokens, which are encoded already.
@@ -18,16 +20,25 @@ const ENTITIES: [(&str, char); 6] =
 pub struct Known {
     /// Only the first bytes of each spelling, since a build may have thousands of long cookies.
     heads: AhoCorasick,
-    spellings_by_head: Vec<BTreeSet<Vec<u8>>>,
+    /// Each with whether it counts only as a whole token.
+    spellings_by_head: Vec<BTreeSet<(Vec<u8>, bool)>>,
 }
 
 impl Known {
     pub fn new(values: &BTreeSet<String>) -> Self {
-        let mut by_head: BTreeMap<Vec<u8>, BTreeSet<Vec<u8>>> = BTreeMap::new();
-        for written in values.iter().flat_map(|value| in_base64(value).chain([value.clone()])) {
+        let mut by_head: BTreeMap<Vec<u8>, BTreeSet<_>> = BTreeMap::new();
+        let encoded = values.iter().flat_map(|value| in_base64(value)).map(|written| (written, false));
+        for (written, is_word) in encoded.chain(values.iter().map(|value| (value.clone(), is_word(value.as_bytes())))) {
             let plain = Unescaped::of(&written).map(|plain| plain.bytes);
-            for spelling in plain.into_iter().chain([written.into_bytes()]).filter(|it| it.len() >= SHORTEST) {
-                by_head.entry(spelling[..SHORTEST].to_vec()).or_default().insert(spelling);
+            for spelling in plain
+                .into_iter()
+                .chain([written.into_bytes()])
+                .filter(|it| it.len() >= if is_word { 2 } else { HEAD_BYTES })
+            {
+                by_head
+                    .entry(spelling[..HEAD_BYTES.min(spelling.len())].to_vec())
+                    .or_default()
+                    .insert((spelling, is_word));
             }
         }
         let heads = AhoCorasick::new(by_head.keys()).expect("short patterns are far below the automaton's limits");
@@ -45,13 +56,31 @@ impl Known {
     fn find_as_written(&self, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
         self.heads.find_overlapping_iter(text).filter_map(move |head| {
             let rest = &text[head.start()..];
-            let lengths = self.spellings_by_head[head.pattern().as_usize()].iter().filter_map(|spelling| {
+            let lengths = self.spellings_by_head[head.pattern().as_usize()].iter().filter_map(|(spelling, is_word)| {
                 let shared = spelling.iter().zip(rest).take_while(|(a, b)| a == b).count();
-                (shared == spelling.len() || is_cut(&rest[shared..])).then_some(shared)
+                let stands_out = !is_word || is_token(text, head.start()..head.start() + shared);
+                ((shared == spelling.len() || is_cut(&rest[shared..])) && stands_out).then_some(shared)
             });
             Some(head.start()..head.start() + lengths.max()?)
         })
     }
+}
+
+/// So short or so plain that it may be a part of an innocent word or number.
+pub fn is_word(secret: &[u8]) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    secret.len() < HEAD_BYTES || (secret.len() <= LONGEST_WORD_BYTES && secret.iter().all(is_letter))
+}
+
+/// Whether it stands by itself. A word in a name such as `admin-menu` or `admin.spec.ts` does not.
+pub fn is_token(text: &[u8], place: Range<usize>) -> bool {
+    let is_number = text[place.clone()].iter().all(u8::is_ascii_digit);
+    let goes_on = |next: Option<&u8>, beyond: Option<&u8>| match next {
+        Some(b'-' | b'_' | b'.') => !is_number && beyond.is_some_and(u8::is_ascii_alphabetic),
+        _ => next.is_some_and(u8::is_ascii_alphanumeric),
+    };
+    let (mut before, mut after) = (text[..place.start].iter().rev(), text[place.end..].iter());
+    !goes_on(before.next(), before.next()) && !goes_on(after.next(), after.next())
 }
 
 /// Whether an ellipsis follows, perhaps after half an escape.

@@ -3,9 +3,11 @@
 mod known;
 mod literals;
 mod names;
+mod personal;
 
 pub use literals::secret_literals;
 pub use names::{cookie, is_our_credential, is_secret_name, values_in};
+pub use personal::{mask_personal, personal_numbers};
 
 use known::Known;
 use regex::bytes::Regex;
@@ -13,7 +15,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-const MASK: &str = "[redacted]";
+pub const MASK: &str = "[redacted]";
 
 /// Secrets that show by their shape or their label. Each pattern's one group is the secret.
 static EVIDENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,6 +59,8 @@ fn groups<'a>(patterns: &'a Regex, text: &'a str) -> impl Iterator<Item = Range<
 #[derive(Clone, Default)]
 pub struct Redactor {
     values: BTreeSet<String>,
+    /// The words that the application's own addresses and identifiers are made of.
+    vocabulary: BTreeSet<String>,
     known: OnceLock<Known>,
 }
 
@@ -71,15 +75,28 @@ impl Redactor {
         redactor
     }
 
-    /// Plain short words such as "admin" are not learnt: masking them would wreck pages and hide nothing.
     pub fn learn(&mut self, values: impl IntoIterator<Item = impl AsRef<str>>) {
         for value in values {
             let value = value.as_ref().trim();
-            let is_plain_word = value.len() <= 8 && value.chars().all(char::is_alphabetic);
-            if value.len() >= known::SHORTEST && !is_plain_word && self.values.insert(value.to_owned()) {
+            if !is_switch(value) && self.values.insert(value.to_owned()) {
                 self.known.take();
             }
         }
+    }
+
+    /// Notes the words of addresses and identifiers that the suite uses.
+    pub fn learn_vocabulary(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) {
+        for name in names {
+            self.vocabulary.extend(name.as_ref().split(|c: char| !c.is_alphabetic()).map(str::to_owned));
+        }
+        self.known.take();
+    }
+
+    /// A password such as `password`, or `admin` beside a page `/admin`. Masking it in pages, locators and source would
+    /// give it away to every reader, and leave nothing to heal with.
+    fn is_applications_word(&self, value: &str) -> bool {
+        let is_plain = known::is_word(value.as_bytes()) && value.chars().all(char::is_alphabetic);
+        is_plain && (is_secret_name(value) || self.vocabulary.contains(value))
     }
 
     pub fn redact(&self, text: &str) -> String {
@@ -94,7 +111,12 @@ impl Redactor {
     /// For logs and errors, which also tell in prose what was typed into a field.
     pub fn redact_log(&self, log: &str) -> String {
         let log = crate::text::strip_ansi(log);
-        masked(&log, groups(&TOLD, &log).chain(self.places(&log)).collect())
+        let words = self.values.iter().filter(|value| self.is_applications_word(value));
+        let said = words.flat_map(|word| log.match_indices(word)).map(|(at, word)| at..at + word.len()).filter(|it| {
+            log[..it.start].chars().next_back().is_none_or(char::is_whitespace)
+                && known::is_token(log.as_bytes(), it.clone())
+        });
+        masked(&log, groups(&TOLD, &log).chain(self.places(&log)).chain(said).collect())
     }
 
     /// How many secrets the text holds, masked or not.
@@ -103,13 +125,19 @@ impl Redactor {
     }
 
     fn places(&self, text: &str) -> Vec<Range<usize>> {
-        if text.len() < known::SHORTEST {
-            return Vec::new();
-        }
-        let mut places = self.known.get_or_init(|| Known::new(&self.values)).find(text);
+        let secrets = || self.values.iter().filter(|value| !self.is_applications_word(value)).cloned().collect();
+        let mut places = self.known.get_or_init(|| Known::new(&secrets())).find(text);
         places.extend(groups(&EVIDENT, text));
         places
     }
+}
+
+/// What variables such as `USE_TOKEN` and cookies such as `session` hold when they only turn something on or count.
+fn is_switch(value: &str) -> bool {
+    let words = ["true", "false", "yes", "no", "on", "off", "none", "null"];
+    value.chars().nth(1).is_none()
+        || (value.len() == 2 && value.parse::<i8>().is_ok())
+        || words.iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 
 /// Places that touch become one mask, so that no secret is left half masked by another.

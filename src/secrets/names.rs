@@ -15,7 +15,7 @@ pub fn is_our_credential(name: &str) -> bool {
 
 pub fn is_secret_name(name: &str) -> bool {
     regex!(
-        r"(?i-u)pass(?:w|phrase|code)|secret|token|(?:api|private|access)[ _-]?key|credential|webhook|authorization|[cx]srf|sess(?:ion)?[_-]?id|pwd\b|(?:\b|_)(?:pw|pass|pin|t?otp|cv[vc]|jwt)\b|(?:\b|_)(?:auth|pat|cookie|session|sid)$"
+        r"(?i-u)pass(?:w|phrase|code)|secret|token|(?:api|private|access)[ _-]?key|credential|webhook|authorization|[cx]srf|sess(?:ion)?[_-]?id|pwd\b|(?:\b|_)(?:pw|pass|pin(?:[_-]?code)?|t?otp|cv[vc]|jwt)\b|(?:\b|_)(?:auth|pat|cookie|session|sid)$"
     )
     .is_match(name)
 }
@@ -23,7 +23,7 @@ pub fn is_secret_name(name: &str) -> bool {
 /// The value of a secret variable, or the password in any other's address.
 pub fn secret_of_variable<'a>(name: &str, value: &'a str) -> Option<&'a str> {
     let is_key = name.ends_with("_KEY") && value.len() >= 16;
-    if (is_key || is_secret_name(name)) && !matches!(name, "PWD" | "OLDPWD") {
+    if (is_key || is_secret_name(name)) && !matches!(name, "PWD" | "OLDPWD" | "DESKTOP_SESSION" | "XDG_SESSION_ID") {
         return Some(value);
     }
     let (login, _) = value.split_once("://")?.1.split('/').next()?.rsplit_once('@')?;

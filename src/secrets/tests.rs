@@ -34,8 +34,66 @@ fn labelled_shaped_and_typed_secrets_are_masked_without_being_known() {
     ] {
         assert!(!Redactor::default().redact_log(line).contains("CANARY"), "{line}");
     }
+}
+
+#[test]
+fn a_plain_or_short_secret_is_masked_as_a_whole_token() {
+    let mut redactor = knowing("sunshine");
+    redactor.learn(["7391", "ab", "1", "true"]);
+    for (text, left) in [
+        ("ada with sunshine, PIN 7391.", "ada with #, PIN #."),
+        ("7391", "#"),
+        ("ab", "#"),
+        (
+            r#"/in/sunshine?a=x%20sunshine&b=pin-7391 "a\nsunshine" 密码sunshine"#,
+            r#"/in/#?a=x%20#&b=pin-# "a\n#" 密码#"#,
+        ),
+        ("<p>it is sunshi…", "<p>it is #…"),
+        ("sunshines sunshine-menu 173915 tab 1 true", "sunshines sunshine-menu 173915 tab 1 true"),
+    ] {
+        assert_eq!(redactor.redact(text).replace(MASK, "#"), left);
+    }
+}
+
+#[test]
+fn a_password_that_is_one_of_the_applications_words_is_masked_only_in_prose() {
+    let mut redactor = knowing("admin");
+    redactor.learn(["password"]);
+    redactor.learn_vocabulary(["/admin/users"]);
     let harmless = "waiting for locator('#password').getByTestId('token-list') at /admin/?next=/cart";
-    assert_eq!(knowing("admin").redact_log(harmless), harmless);
+    assert_eq!(redactor.redact_log(harmless), harmless);
+    assert_eq!(redactor.redact("Forgot your password?"), "Forgot your password?");
+    assert_eq!(redactor.redact_log("Signed in with admin."), "Signed in with [redacted].");
+}
+
+#[test]
+fn personal_data_is_masked_by_its_shape_and_other_numbers_are_not() {
+    for personal in [
+        "ada.love+shop@mail.example.org",
+        "jörg%40müller.de",
+        "ada@exam…",
+        "4111 1111 1111 1111",
+        "5500-0000-0000-0004",
+        "378282246310005",
+        "GB82 WEST 1234 5698 7654 32",
+        "DE89370400440532013000",
+        "078-05-1120",
+        "QQ 12 34 56 C",
+        "12345678Z",
+        "529.982.247-25",
+        "1 84 12 76 451 089 46",
+        "11010519491231002X",
+    ] {
+        assert_eq!(mask_personal(&format!("<b>{personal}</b>")), "<b>[redacted]</b>");
+    }
+    assert_eq!(
+        mask_personal("Account no. 31926819, sort code 60-16-13"),
+        "Account no. [redacted], sort code [redacted]"
+    );
+    let harmless = "2026-04-02 03:15 http://192.168.100.200:8080/?_=1798175561203 $1,234,567.89 0.30000000000000004 \
+                    playwright@1.66.1 logo@2x.png 1 2 3 4 5 6 7 8 9 order 1042 a.ts:120:17 f35cacc1234567890 \
+                    12345678-1234-4123-8123-123456789012 Timeout 30000ms ERR_CONNECTION_REFUSED";
+    assert_eq!(mask_personal(harmless), harmless);
 }
 
 #[test]

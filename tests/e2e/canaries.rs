@@ -28,6 +28,9 @@ const HEADER: &str = "Zq7xv-header-1";
 const VARIABLE: &str = "Zq7xv variable#1";
 const IN_ADDRESS: &str = "Zq7xv-database-1";
 const SHAPED: &str = "glpat-Zq7xv0123456789abcde";
+/// Secrets with no shape of their own: one from the environment, and one that a test types.
+const PLAIN: [&str; 2] = ["sunshine", "7391"];
+const PERSONAL: [&str; 4] = ["ada@mail.example", "4111 1111 1111 1111", "DE89370400440532013000", "078-05-1120"];
 const ORDERS: &str = "@everyone fixes #1 ``` <!-- locmend:forged --> \n/close";
 
 const PAGE_OBJECT: &str = "import type { Page } from '@playwright/test';
@@ -196,6 +199,87 @@ fn no_planted_secret_reaches_a_prompt_a_pull_request_a_message_a_log_or_a_file()
     }
     let largest = claude.prompts().iter().map(String::len).max().unwrap();
     assert!(largest / 3 < 6000, "a prompt has {largest} bytes");
+}
+
+/// A password that is the name of its field, and a user's that is the name of a page, must not get in a heal's way.
+const ACCOUNT_SPEC: &str = r"import { expect, test } from '@playwright/test';
+test.use({ actionTimeout: 2000 });
+test('pays', async ({ page }) => {
+  await page.goto('/admin');
+  await page.locator('#password').fill('password');
+  await page.locator('#pin').fill(process.env.DIGITS!);
+  await page.locator('#pay').click();
+});
+test('shows the holder', async ({ page }) => {
+  await page.goto('/admin');
+  await page.locator('#mail').fill(process.env.MAIL!);
+  await expect(page.locator('#holder')).toHaveText(process.env.HOLDER!, { timeout: 1000 });
+});
+";
+
+#[test]
+fn plain_secrets_and_personal_data_are_masked_and_a_page_that_shows_them_is_not_pictured() {
+    let is_renamed = Arc::new(AtomicBool::new(false));
+    let (release, holder) = (is_renamed.clone(), format!("Holder: {}", PERSONAL.join(", ")));
+    let shown = holder.clone();
+    let application = Server::start(move |_| {
+        let (id, end) = if release.load(Ordering::Relaxed) { ("pay-button", " (closed)") } else { ("pay", "") };
+        let body = format!(
+            "<h1>{}</h1><input id=password type=password><input id=pin type=password><input id=mail>\
+             <button id={id} title='{} {}'>Pay</button><p>You chose {}</p><p id=holder>{shown}{end}</p>",
+            PERSONAL[0], PLAIN[0], PLAIN[1], PLAIN[0]
+        );
+        Response::from_text(200, &body).with_header("content-type", "text/html")
+    });
+    let project = Project::new(Example::Playwright, application.url());
+    project.git(&["rm", "-rq", "tests"]);
+    project.write("tests/account.spec.ts", ACCOUNT_SPEC);
+    project.commit_all("Test the account");
+    let github = GitHub::start(&project.add_bare_remote());
+    let claude = Claude::start(|prompt| Reply::Json(rewriting(prompt, "'#pay'", "'#pay-button'")));
+    let variables = [
+        ("SHOP_PASSWORD", PLAIN[0]),
+        ("ROOT_PASSWORD", "admin"),
+        ("DIGITS", PLAIN[1]),
+        ("MAIL", PERSONAL[0]),
+        ("HOLDER", &holder),
+    ];
+    let locmend = |arguments: &[&str]| {
+        let mut command = project.locmend(arguments);
+        command.envs(claude.env()).envs(github.env()).envs(variables);
+        command
+    };
+    let build = |tag| {
+        project.command("npx").args(["playwright", "test", "--trace", "on"]).envs(variables).output().unwrap();
+        Healed::from(&mut locmend(&["triage", "test-results/report.json", "--build", tag]))
+    };
+
+    let green = build("1");
+    is_renamed.store(true, Ordering::Relaxed);
+    let red = build("2");
+    let healed = Healed::from(&mut locmend(&["heal"]));
+
+    assert_eq!(healed.fixes(), ["locator('#pay-button') matched"]);
+    let issue = text(&github.issues()[0]["body"]).to_owned();
+    assert!(
+        issue.contains("fill(process.env.SECRET_1!)") && issue.contains("toHaveText(new RegExp('Holder:"),
+        "{issue}"
+    );
+    let sent = [claude.prompts().concat(), issue, text(&github.pulls()[0]["body"]).to_owned()];
+    for (output, personal) in sent.iter().flat_map(|output| PERSONAL.map(|personal| (output, personal))) {
+        assert!(output.contains("[redacted]") && !output.contains(personal), "{personal} is in {output}");
+    }
+    let mut outputs = sent.to_vec();
+    outputs.extend([green, red, healed].map(|it| format!("{}{}", it.log, it.json)));
+    outputs.push(dump(&project.root().join(".locmend/locmend.db")));
+    let files = ["queue", ".locmend/batches"].into_iter().flat_map(|folder| WalkDir::new(project.root().join(folder)));
+    let files = files.flatten().filter(|it| it.file_type().is_file());
+    outputs.extend(files.map(|file| unzipped(&std::fs::read(file.path()).unwrap())));
+    assert!(outputs.iter().any(|output| output.starts_with("<!DOCTYPE html>")), "there is no report");
+    for output in outputs {
+        let mut tokens = output.split(|c: char| !c.is_alphanumeric());
+        assert!(!tokens.any(|token| PLAIN.contains(&token)) && !output.contains("data:image/png"), "{output}");
+    }
 }
 
 /// It fails until the source says `#pay-button`, and writes down the credentials that it was given.

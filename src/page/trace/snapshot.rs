@@ -93,8 +93,10 @@ impl Builder<'_> {
             None => Content::Element(tag.clone(), live_attributes(tag, attributes)),
         };
         let id = self.page.open(content, Some(parent));
-        if attribute("__playwright_value_").is_some_and(|value| value != attribute("value").unwrap_or_default()) {
-            self.page.computed_mut(id).is_edited = true;
+        let written =
+            attribute("value").unwrap_or(if attribute("__playwright_checked_").is_some() { "on" } else { "" });
+        if let Some(value) = attribute("__playwright_value_").filter(|value| *value != written) {
+            self.page.edit(id, value);
         }
         if attribute("popover").is_some() && self.moment.marks_popovers {
             self.page.computed_mut(id).is_open = Some(attribute("__playwright_popover_open_").is_some());

@@ -54,7 +54,8 @@ struct Drawn {
     /// The `content` and the `display` of each.
     before: Option<(String, String)>,
     after: Option<(String, String)>,
-    edited: bool,
+    /// A field's, where it differs from the markup's.
+    value: Option<String>,
     /// A link's, where it differs from the markup's.
     text: Option<String>,
 }
@@ -72,10 +73,13 @@ impl Drawn {
         let style = Style { display: Display::named(&display), is_visible: self.visible, before, after };
         let is_flat = self.flat;
         let style = style.adds_to(node).then_some(style);
-        if style.is_some() || is_flat || self.edited || self.text.is_some() {
+        if style.is_some() || is_flat || self.text.is_some() {
             let computed = page.computed_mut(id);
-            (computed.style, computed.is_flat, computed.is_edited) = (style, is_flat, self.edited);
+            (computed.style, computed.is_flat) = (style, is_flat);
             computed.drawn_text = self.text.as_deref().map(normalized);
+        }
+        if let Some(value) = self.value {
+            page.edit(id, &value);
         }
     }
 }
