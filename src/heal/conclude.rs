@@ -9,6 +9,7 @@ use crate::files::digest;
 use crate::page::Node;
 use crate::queue::Issue;
 use crate::report::Status;
+use crate::secrets::mask_personal;
 use crate::source::edit::{Edit, SourceFile};
 use crate::text::clip;
 use std::ops::Range;
@@ -164,7 +165,7 @@ impl Batch<'_> {
     }
 
     fn diagnosed(&self, issue: &Issue) -> Option<Diagnosed> {
-        let told = |text: &str| clip(&self.redactor.borrow().redact_log(text), 1500);
+        let told = |text: &str| clip(&mask_personal(&self.redactor.borrow().redact_log(text)), 1500);
         (!issue.diagnosis.is_empty()).then(|| Diagnosed {
             kind: Kind::named(&issue.diagnosis),
             cause: told(&issue.cause_group_key),
@@ -178,7 +179,7 @@ impl Batch<'_> {
         let (summary, labels) = (element.summary(), element.labels());
         let label = labels.first().filter(|label| !summary.contains(*label));
         let label = label.map(|label| format!(" labelled \"{}\"", clip(label, 70))).unwrap_or_default();
-        self.redacted(&format!("{summary}{label}"))
+        mask_personal(&self.redacted(&format!("{summary}{label}")))
     }
 
     fn review(&self, case: &Case) -> Option<Review> {
@@ -201,7 +202,7 @@ impl Batch<'_> {
             tries: tries
                 .map(|it| Try {
                     locator: self.redacted(&it.locator),
-                    outcome: self.redactor.borrow().redact_log(&it.outcome),
+                    outcome: mask_personal(&self.redactor.borrow().redact_log(&it.outcome)),
                 })
                 .collect(),
             suggestions: suggestions
@@ -215,6 +216,8 @@ impl Batch<'_> {
     }
 
     fn redacted_refusal(&self, refusal: &Refusal) -> Refusal {
-        refusal.reason.because(clip(self.redactor.borrow().redact_log(&refusal.detail).trim_end(), 1500))
+        refusal
+            .reason
+            .because(clip(mask_personal(&self.redactor.borrow().redact_log(&refusal.detail)).trim_end(), 1500))
     }
 }

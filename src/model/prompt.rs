@@ -1,5 +1,6 @@
 //! The question put to a model: source, errors and a shortlist, never the page.
 
+use crate::secrets::mask_personal;
 use crate::text::{clip, regex, squash};
 use std::fmt::Write;
 
@@ -45,9 +46,9 @@ pub fn default_conventions(is_playwright: bool) -> &'static str {
     }
 }
 
-/// Outside text, in a block that it cannot close.
+/// Outside text without personal data, in a block that it cannot close.
 pub fn data(kind: &str, text: &str, limit: usize) -> String {
-    let text = clip(text.trim_end(), limit);
+    let text = clip(&mask_personal(text.trim_end()), limit);
     format!(
         "<data kind=\"{kind}\">\n{}\n</data>",
         regex!(r"(?i)<(\s*/?\s*(?:data|source)(?-u:\b))").replace_all(&text, "&lt;$1")
@@ -56,7 +57,7 @@ pub fn data(kind: &str, text: &str, limit: usize) -> String {
 
 /// Outside text that stands on a line of the prompt's own.
 fn inline(text: &str) -> String {
-    clip(&squash(text), 500)
+    clip(&mask_personal(&squash(text)), 500)
 }
 
 /// The best candidates that fit, each of them whole.
