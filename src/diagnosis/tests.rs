@@ -105,3 +105,16 @@ fn an_outage_names_the_whole_host() {
     let told = seen("Error: no", Some(&red), None, &Shapes::new(), |scene| scene.diagnose().evidence);
     assert_eq!(told, ["10.0.0.7:8080 was out of reach (503)."]);
 }
+
+#[test]
+fn an_element_is_called_hidden_only_where_its_page_shows_it_to_be() {
+    let told = |head: &str| {
+        let page = crate::page::Page::from_html(&format!("{head}<button class=a>Pay</button>"));
+        veto::still_there(&page, &crate::locator::Locator::parse("getByRole('button', { name: 'Pay' })"))
+            .unwrap()
+            .detail
+    };
+    assert!(told("<style>.a { display: none }</style>").starts_with("The element is on the page, but hidden"));
+    assert!(told("<link rel=stylesheet href=a.css>").starts_with(veto::MAY_BE_HIDDEN));
+    assert!(told("").contains("came late"));
+}

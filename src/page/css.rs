@@ -57,6 +57,11 @@ impl<'a> Matcher<'a> {
         Self { scope, tree: None, understood, assumption, seen: RefCell::default(), picks: RefCell::default() }
     }
 
+    /// Rules are tried on every row of a long table, so there each step counts.
+    fn siblings(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        node.siblings().take_while(move |_| self.tree.is_none() || node.page.spend(1))
+    }
+
     /// A search of its own, as for `:has`.
     fn select_in(&self, scope: Node<'a>, list: &SelectorList) -> Vec<Node<'a>> {
         let inner = Self { tree: self.tree, assumption: self.assumption.clone(), ..Self::new(scope) };
@@ -102,7 +107,7 @@ impl<'a> Matcher<'a> {
             return *known;
         }
         let fits = |other| self.matches(other, earlier, scoped);
-        let before = || node.siblings().take_while(|sibling| *sibling != node);
+        let before = || self.siblings(node).take_while(|sibling| *sibling != node);
         let matches = match last.combinator {
             Combinator::Descendant => node.ancestors().any(fits),
             Combinator::Child => node.parent().is_some_and(fits),
@@ -165,7 +170,7 @@ impl<'a> Matcher<'a> {
     fn matches_pseudo(&self, node: Node<'a>, name: &str, argument: &str) -> Option<bool> {
         let has_text = || content_matches(&Text::new(argument, false));
         let position = |from_end: bool| {
-            let counted = node.siblings().filter(|sibling| !name.ends_with("type") || sibling.tag() == node.tag());
+            let counted = self.siblings(node).filter(|sibling| !name.ends_with("type") || sibling.tag() == node.tag());
             counted.filter(|sibling| if from_end { sibling.id >= node.id } else { sibling.id <= node.id }).count()
         };
         Some(match name {
@@ -190,7 +195,8 @@ impl<'a> Matcher<'a> {
             "defined" if self.tree.is_some() && (!node.tag().contains('-') || node.shadow_root().is_some()) => true,
             "first-child" => node.siblings().next() == Some(node),
             "first-of-type" => position(false) == 1,
-            "last-child" | "last-of-type" => position(true) == 1,
+            "last-child" => node.later_siblings().next().is_none(),
+            "last-of-type" => position(true) == 1,
             "only-child" | "only-of-type" => position(false) == 1 && position(true) == 1,
             "nth-child" | "nth-of-type" => is_nth(argument, position(false))?,
             "nth-last-child" | "nth-last-of-type" => is_nth(argument, position(true))?,

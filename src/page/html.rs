@@ -1,6 +1,6 @@
 //! Pages from saved HTML.
 
-use super::style::{Library, Styling};
+use super::style::Library;
 use super::{Content, MAX_DEPTH, MAX_NODES, NodeId, Page};
 use anyhow::{Context, Result, ensure};
 use html5ever::tendril::TendrilSink;
@@ -56,11 +56,9 @@ impl Page {
         for id in closed {
             self.computed_mut(id).is_open = Some(false);
         }
-        self.apply_styles(&mut Library::default(), &HashMap::new());
         // Libraries that write styles from scripts leave an empty element.
-        if self.elements().any(|it| it.tag() == "style" && it.child_nodes().next().is_none()) {
-            self.styling = Styling::Partial;
-        }
+        let may_lack_rules = self.elements().any(|it| it.tag() == "style" && it.child_nodes().next().is_none());
+        self.apply_styles(&mut Library::default(), &HashMap::new(), may_lack_rules);
     }
 
     fn add_element(&mut self, element: ElementRef, parent: NodeId, depth: usize) {

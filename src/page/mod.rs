@@ -358,6 +358,12 @@ impl<'a> Node<'a> {
         self.parent_node().into_iter().flat_map(Self::children)
     }
 
+    fn later_siblings(self) -> impl Iterator<Item = Self> {
+        let end = self.parent_node().map_or(0, |parent| parent.entry().end);
+        let next = move |node: &Self| (node.entry().end < end).then(|| self.page.node(node.entry().end));
+        std::iter::successors(next(&self), next).filter(|node| node.is_element())
+    }
+
     /// The elements below, through shadow roots but not into frames.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         let within = move |id: NodeId| (id < self.entry().end).then(|| self.page.node(id));

@@ -57,7 +57,7 @@ fn saved_pages_match_what_playwright_matches_or_cannot_tell() {
     let site = serve(cases.clone());
     let project = Project::new(Example::Playwright, site.url());
     project.git(&["rm", "-rq", "tests"]);
-    project.write("tests/rules.spec.js", include_str!("browser_rules.spec.js"));
+    project.write("tests/rules.spec.cjs", include_str!("browser_rules.spec.cjs"));
     project.write("cases.jsonl", CASES);
     project.write("look.js", include_str!("../../probes/browser/look.js"));
     project.write("watch.js", include_str!("../../probes/browser/watch.js"));

@@ -129,8 +129,7 @@ impl<'a> Node<'a> {
 
     /// With no `scope`, a header beside data heads its row.
     fn header_role(self) -> Option<&'static str> {
-        let neighbours =
-            [self.siblings().take_while(|it| *it != self).last(), self.siblings().find(|it| it.id > self.id)];
+        let neighbours = [self.siblings().take_while(|it| *it != self).last(), self.later_siblings().next()];
         let is_data = |cell: &Self| cell.tag() == "td" && (!cell.text().is_empty() || cell.children().next().is_some());
         let has_one_row = |table: Self| table.descendants().filter(|it| it.tag() == "tr").nth(1).is_none();
         match self.attribute("scope") {

@@ -40,11 +40,16 @@ struct Tree<'a> {
 }
 
 impl Page {
-    /// `viewports` is by document.
-    pub(in crate::page) fn apply_styles(&mut self, library: &mut Library, viewports: &HashMap<NodeId, Viewport>) {
+    /// `viewports` is by document. `may_lack_rules` if scripts may have added some that the page does not hold.
+    pub(in crate::page) fn apply_styles(
+        &mut self,
+        library: &mut Library,
+        viewports: &HashMap<NodeId, Viewport>,
+        may_lack_rules: bool,
+    ) {
         let written = std::mem::take(&mut self.written_sheets);
         let (sheets, styling) = library.sheets_of(self, &written);
-        self.styling = styling;
+        self.styling = if may_lack_rules { Styling::Partial } else { styling };
         if sheets.values().flatten().all(|it| it.sheet.rules.is_empty()) {
             return;
         }
@@ -54,6 +59,7 @@ impl Page {
             sheets.iter().map(|(id, uses)| (*id, Tree::new(self.node(*id), uses, tree(self.node(*id))))).collect();
         let affordable = self.elements().take_while(|_| self.spend(0));
         let styles: Vec<_> = affordable.filter_map(|it| Some((it.id, by_sheets(it, &trees)?))).collect();
+        self.renderings.take();
         if !self.spend(0) {
             self.styling = Styling::Partial;
             return;
@@ -106,7 +112,9 @@ impl<'a> Tree<'a> {
                 let subject = if only.is_some() { Subject::Element } else { rule.subject };
                 let (layer, specificity) = (self.layer(&rule.conditions.layer), rule.specificity);
                 let rank = Rank { tree, layer, specificity, order: [place, number], ..Rank::default() };
-                matches.extend(rule.declarations.iter().map(|it| Match::new(it, subject, rank, holds.is_some())));
+                // A sheet that is not at hand may show what this one hides.
+                let is_sure = |it: &Declaration| holds.is_some() && (element.page.has_all_styles() || !it.hides());
+                matches.extend(rule.declarations.iter().map(|it| Match::new(it, subject, rank, is_sure(it))));
             }
         }
     }
@@ -146,7 +154,10 @@ fn by_sheets<'a>(element: Node<'a>, trees: &HashMap<NodeId, Tree<'a>>) -> Option
 
 /// The likely style of an element that no sheet has a rule for, and the other one if there is doubt.
 pub fn by_markup(element: Node) -> (Style, Option<Style>) {
-    resolve(element, Vec::new())
+    if element.has("style") || element.has("popover") || element.tag() == "input" {
+        return resolve(element, Vec::new());
+    }
+    (Style { display: Display::by_default(element), ..Style::default() }, None)
 }
 
 fn resolve(element: Node, from_sheets: Vec<Match>) -> (Style, Option<Style>) {

@@ -26,6 +26,10 @@ pub struct Declaration {
 }
 
 impl Declaration {
+    pub fn hides(&self) -> bool {
+        matches!(self.value, Value::Display(Display::None) | Value::Visibility(Some(false)))
+    }
+
     /// One for each value that the property may have, and none for a property that does not matter here.
     pub fn parse(name: &str, written: &str) -> Vec<Self> {
         let important = written.rsplit_once('!').filter(|(_, word)| word.trim().eq_ignore_ascii_case("important"));
@@ -42,6 +46,10 @@ impl Declaration {
                 other if other.contains("var(") => vec![Value::Visibility(None), Value::Visibility(Some(false))],
                 _ => vec![Value::Visibility(None)],
             },
+            // It may end by showing the element, whatever else is declared.
+            "animation" | "animation-fill-mode" if written.contains("forwards") || written.contains("both") => {
+                return vec![Self { value: Value::Visibility(Some(true)), is_important: true, is_doubtful: true }];
+            }
             "position" => vec![Value::Position(matches!(&*keyword(), "absolute" | "fixed"))],
             "float" => vec![Value::Float(matches!(&*keyword(), "left" | "right" | "inline-start" | "inline-end"))],
             "content" => vec![Value::Content(written.to_owned())],

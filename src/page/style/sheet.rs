@@ -132,6 +132,11 @@ impl Sheet {
             self.is_incomplete = true;
             return;
         }
+        let mut conditions = conditions.clone();
+        // A browser drops the whole rule for one selector that is meant for another browser.
+        if selectors.contains(":-moz-") || selectors.contains(":-ms-") {
+            Rc::make_mut(&mut conditions).is_doubtful = true;
+        }
         let declarations: Rc<[Declaration]> = declarations.into();
         for (written, subject) in alternatives(selectors).iter().filter_map(|it| with_subject(it)) {
             let Some(selector) = css::parse(&written).and_then(|mut list| list.pop()) else {

@@ -46,7 +46,7 @@ impl Moment {
         test_id_attribute.clone_into(&mut builder.page.test_id_attribute);
         builder.add(&main.root, 0, 0)?;
         builder.page.close(0);
-        builder.page.apply_styles(library, &builder.viewports);
+        builder.page.apply_styles(library, &builder.viewports, false);
         Some(Sight { page: Rc::new(builder.page), targets: builder.targets })
     }
 }
