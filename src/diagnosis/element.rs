@@ -134,7 +134,8 @@ pub fn late(scene: &Scene) -> Option<Diagnosis> {
 pub fn missing(scene: &Scene, finding: Option<&Finding>) -> Option<Diagnosis> {
     let (locator, page) = miss(scene)?;
     if let Some(refusal) = veto::still_there(page, locator) {
-        return Some(Kind::Regression.because(refusal.detail));
+        let kind = if refusal.detail.starts_with(veto::MAY_BE_HIDDEN) { Kind::Unknown } else { Kind::Regression };
+        return Some(kind.because(refusal.detail));
     }
     let refusal = &finding.filter(|it| before(scene).is_some() || !it.offers.is_empty())?.refusal;
     let first_line = refusal.detail.lines().next().unwrap_or_default();

@@ -7,6 +7,7 @@ use super::state::{Asked, Candidate, Fix, FixId};
 use crate::files::digest;
 use crate::judge::{Proposer, Wording};
 use crate::page::NodeId;
+use crate::secrets::mask_personal;
 
 /// Short enough to type, and long enough not to repeat in a repository.
 const ID_LENGTH: usize = 8;
@@ -94,7 +95,7 @@ impl Batch<'_> {
             line: plan.definition.site.line,
             old: self.redacted(plan.definition.code()),
             new: first.new.clone(),
-            doubt: crate::text::clip(&self.redactor.borrow().redact_log(&asked.doubt), 1500),
+            doubt: crate::text::clip(&mask_personal(&self.redactor.borrow().redact_log(&asked.doubt)), 1500),
             element_before: plan.miss.baseline.as_ref().map(|baseline| self.shown(baseline.elements()[0])),
             tests,
             candidates,
