@@ -42,7 +42,10 @@ impl<'a> Unaided<'a> {
         });
         // WebDriver takes the first of several, as it did with the old locator.
         let may_be_many = self.scene.wants_list() || (!self.scene.is_playwright && ground(case, links).is_some());
-        let is_contested = || inference.is_contested || proven.iter().any(|(other, _)| other != found);
+        // A name that moved to a wrapper is on the wrapper too, and the smaller change says which is meant.
+        let is_apart = |other: &[Node<'a>]| !other[0].contains(found[0]) && !found[0].contains(other[0]);
+        let is_contested =
+            || inference.is_contested || proven[0].0 != found || proven.iter().any(|(other, _)| is_apart(other));
         let proof = match (found, proven.iter().find(|(other, _)| other == found), proven.first()) {
             ([], ..) => Err(Doubt::unsound("it matches nothing on the failing page")),
             ([_, _, ..], ..) if !may_be_many => {
