@@ -36,8 +36,12 @@ impl TestId {
         Self::Titled { project, file, titles }
     }
 
-    /// Also reads `tests/file.spec.ts:describe > title`, as a test-reporter service and people write it.
+    /// Also reads `tests/file.spec.ts:describe > title`, as a test-reporter service and people write it, and Gradle's
+    /// `CartTest > pays()`.
     pub fn parse_loosely(name: &str) -> Self {
+        if let Some(parts) = regex!(r"^((?:\w+\.)*\p{Lu}[\w$]*) > ([\w$]+)\(.*\)$").captures(name.trim()) {
+            return Self::method(&parts[1], &parts[2]);
+        }
         match regex!(r"^(\S+?\.[cm]?[jt]sx?)(?::| > )(.+)$").captures(name.trim()).filter(|_| !name.contains('›')) {
             Some(parts) => Self::parse(
                 &format!("{} > {}", &parts[1], parts[2].trim_start_matches(':')).replace(" > ", TITLE_SEPARATOR),
@@ -70,6 +74,11 @@ impl TestId {
         self.names(full)
             && !matches!((self, full), (Self::Titled { file: a, .. }, Self::Titled { file: b, .. })
                 if is_elsewhere(a, b) || is_elsewhere(b, a))
+    }
+
+    /// The row that a Java test's name singles out, which its id does not keep.
+    pub fn row_in(name: &str) -> Option<&str> {
+        row_of(name).filter(|_| matches!(Self::parse(name), Self::Method { .. }))
     }
 
     /// The same in every browser.
@@ -112,6 +121,12 @@ impl TestId {
             (Self::Titled { .. }, Self::Method { .. }) => false,
         }
     }
+}
+
+/// The label of a parameterised test's row, from `pays(String)[2]`, `pays[visa, 12](1)` or Gradle's `[2] visa`.
+pub fn row_of(name: &str) -> Option<&str> {
+    let found = regex!(r"(?s)^\[(\d+)\]|\[([^\]].*)\]").captures(name)?;
+    Some(found.get(1).or(found.get(2))?.as_str())
 }
 
 fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {

@@ -101,12 +101,22 @@ impl Git {
     /// Whether the file is as the last commit has it. The bytes are compared too, since `status` passes over files
     /// that are ignored, assumed unchanged or in a submodule.
     pub fn is_committed(&self, file: &str) -> bool {
+        self.run(&["status", "--porcelain", "--", file]).is_ok_and(|changes| changes.is_empty())
+            && self.has_committed_bytes(file)
+    }
+
+    pub(super) fn has_committed_bytes(&self, file: &str) -> bool {
         let holds = |blob: String| {
             let gives = |option| self.ask(&["hash-object", option, "--", file]).is_some_and(|id| id == blob);
             gives("--no-filters") || gives("--filters")
         };
-        self.run(&["status", "--porcelain", "--", file]).is_ok_and(|changes| changes.is_empty())
-            && self.ask(&["rev-parse", "--verify", &format!("HEAD:./{file}")]).is_some_and(holds)
+        self.ask(&["rev-parse", "--verify", &format!("HEAD:./{file}")]).is_some_and(holds)
+    }
+
+    /// The same repository, from the top of its work tree.
+    pub(super) fn at_top(&self) -> (Self, PathBuf) {
+        let top = self.root.ancestors().nth(self.prefix.matches('/').count()).unwrap_or(&self.root).to_owned();
+        (Self { root: top.clone(), prefix: String::new(), ..self.clone() }, top)
     }
 
     /// The files at or under this path that any repository tracks: a shared queue may lie in another than the suite's.

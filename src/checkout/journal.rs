@@ -2,8 +2,10 @@
 
 use super::FileEdit;
 use super::git::Git;
+use super::unsplice::unsplice;
 use crate::files::write_atomically;
 use crate::progress::warn;
+use crate::text::decode;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::io::Write;
@@ -29,6 +31,14 @@ struct Entries {
     head: Option<String>,
 }
 
+#[derive(Default)]
+pub struct Restored {
+    /// The files that held an edit, and no longer do.
+    pub files: Vec<PathBuf>,
+    /// Those that somebody else changed or committed while they held one.
+    pub disturbed: Vec<String>,
+}
+
 impl Journal {
     pub fn new(folder: &Path, root: &Path, git: Option<&Git>) -> Self {
         let prefix = git.map_or("", |git| &git.prefix);
@@ -47,9 +57,9 @@ impl Journal {
         std::fs::remove_file(&self.path).with_context(|| format!("cannot delete {}", self.path.display()))
     }
 
-    /// Gives the files that it put back. One that a person has changed or committed since is left alone.
-    pub fn restore(&self) -> Result<Vec<PathBuf>> {
-        let Ok(bytes) = std::fs::read(&self.path) else { return Ok(Vec::new()) };
+    /// Takes the edits out, and keeps what a person has changed since. An edit that they have committed is theirs.
+    pub fn restore(&self) -> Result<Restored> {
+        let Ok(bytes) = std::fs::read(&self.path) else { return Ok(Restored::default()) };
         let entries: Entries = serde_json::from_slice(&bytes).with_context(|| {
             format!("cannot read {}; check the working tree with `git diff`, then delete it", self.path.display())
         })?;
@@ -61,18 +71,25 @@ impl Journal {
         let has_new_commit = |git: &&Git| git.head().is_some_and(|head| entries.head.as_ref() != Some(&head));
         let moved_on = self.git.as_ref().filter(|_| !entries.files.is_empty()).filter(has_new_commit);
         let is_adopted = |edit: &FileEdit| {
-            moved_on.zip(edit.file.strip_prefix(&self.prefix)).is_some_and(|(git, file)| git.is_committed(file))
+            let place = moved_on.zip(edit.file.strip_prefix(&self.prefix));
+            let committed = place.and_then(|(git, file)| git.version("HEAD", file).ok()?);
+            committed.is_some_and(|it| without(edit, &it.bytes).0.is_some())
         };
-        let mut restored = Vec::new();
+        let mut restored = Restored::default();
         for edit in entries.files {
             let path = self.top.join(&edit.file);
-            match std::fs::read(&path) {
-                Ok(bytes) if bytes == edit.edited && !is_adopted(&edit) => {
-                    put_back(&path, &edit.original)?;
-                    restored.push(path);
-                }
-                Ok(bytes) if bytes != edit.original => self.keep_original(&edit)?,
-                _ => {}
+            let current = std::fs::read(&path).ok();
+            if current.as_ref() != Some(&edit.edited) {
+                restored.disturbed.push(edit.file.clone());
+            }
+            let Some(current) = current.filter(|bytes| *bytes != edit.original) else { continue };
+            let (undone, has_remnant) = if is_adopted(&edit) { (None, true) } else { without(&edit, &current) };
+            if let Some(bytes) = undone {
+                put_back(&path, &bytes)?;
+                restored.files.push(path);
+            }
+            if has_remnant {
+                self.keep_original(&edit)?;
             }
         }
         self.forget()?;
@@ -83,12 +100,25 @@ impl Journal {
         let copy = self.path.with_file_name("locmend-originals").join(crate::text::slug(&edit.file));
         write_atomically(&copy, &edit.original)?;
         warn(&format!(
-            "{} was changed or committed while it held an unverified edit, so it is left as it is. Its earlier bytes are in {}",
+            "{} was committed or rewritten while it held an unverified edit, and still holds some of it; check it. Its earlier bytes are in {}",
             edit.file,
             copy.display()
         ));
         Ok(())
     }
+}
+
+/// The bytes without the edit, if they hold any of it; and whether some of it has to stay.
+fn without(edit: &FileEdit, current: &[u8]) -> (Option<Vec<u8>>, bool) {
+    if current == edit.edited {
+        return (Some(edit.original.clone()), false);
+    }
+    let (text, encoding) = decode(current);
+    let undone = unsplice(&decode(&edit.original).0, &decode(&edit.edited).0, &text);
+    let is_lossless = encoding.encode(&text).is_some_and(|bytes| bytes == current);
+    let bytes = encoding.encode(&undone.text).filter(|_| is_lossless && undone.is_changed);
+    let has_remnant = undone.has_remnant || (undone.is_changed && bytes.is_none());
+    (bytes, has_remnant)
 }
 
 /// A full disk has no room for a second copy, but the file's own blocks can be written.

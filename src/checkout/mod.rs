@@ -7,6 +7,8 @@ pub mod git;
 pub mod history;
 mod journal;
 pub mod remote;
+pub mod uncommitted;
+mod unsplice;
 
 pub use branches::Branches;
 
@@ -78,7 +80,7 @@ impl Checkout {
             delete_temporaries(killed, root, &private_folder);
         }
         let journal = Journal::new(&private_folder, root, git.as_ref());
-        let restored = journal.restore()?;
+        let restored = journal.restore()?.files;
         for file in &restored {
             warn(&format!(
                 "restored {}, which an earlier run left edited; if you have staged it since, unstage it",
@@ -116,11 +118,18 @@ impl Checkout {
         std::fs::read(&path).with_context(|| format!("cannot read {file}"))
     }
 
-    /// Runs `work` with the edits in place, and restores the exact bytes whatever comes of it.
+    /// Runs `work` with the edits in place, and takes them out whatever comes of it. If somebody changes one of these
+    /// files meanwhile, what came of it is no verdict.
     pub fn with_edits<T>(&self, edits: &[FileEdit], work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = self.write(edits).and_then(|()| work());
-        self.journal.restore()?;
-        outcome
+        let disturbed = self.journal.restore()?.disturbed;
+        let outcome = outcome?;
+        ensure!(
+            disturbed.is_empty(),
+            "{} changed while locmend was trying an edit there. That change is kept and the edit is not; run it again",
+            disturbed.join(", ")
+        );
+        Ok(outcome)
     }
 
     /// Leaves the edits in the working tree: all of them, or none.
@@ -186,7 +195,7 @@ mod tests {
         crashed.write(&edits).unwrap();
         assert!(Checkout::open(&root).err().unwrap().to_string().contains("another locmend"));
         std::fs::write(root.join("b.ts"), "theirs").unwrap();
-        assert_eq!(crashed.journal.restore().unwrap(), [root.join("a.ts")]);
+        assert_eq!(crashed.journal.restore().unwrap().files, [root.join("a.ts")]);
         assert_eq!(
             (crashed.read("a.ts").unwrap(), crashed.read("b.ts").unwrap()),
             (b"old\r\n".into(), b"theirs".into())

@@ -129,8 +129,10 @@ fn decide(command: &Command, quarantine: &Quarantine, by: &str) -> Result<(Optio
             }
             let (days, reason) =
                 (days.unwrap_or(quarantine.settings.quarantine.days), Redactor::from_environment().redact(reason));
-            let entry =
-                Entry { issue_url: issue_url.clone(), ..quarantine.entry(found.unwrap_or(name), &reason, days, by)? };
+            // History knows a method, and a row must not be widened to it.
+            let row = crate::test_id::TestId::row_in(name).map(|row| format!("[{row}]")).unwrap_or_default();
+            let test = found.map_or_else(|| name.clone(), |found| format!("{found}{row}"));
+            let entry = Entry { issue_url: issue_url.clone(), ..quarantine.entry(&test, &reason, days, by)? };
             quarantine.settle(&entry.test_id, Decision::Approved, by)?;
             Change::Add { entry: entry.into() }
         }

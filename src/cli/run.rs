@@ -1,12 +1,17 @@
 //! `locmend run`
 
-use super::Opened;
 use super::triage::Options;
+use crate::checkout::Branches;
+use crate::checkout::git::Git;
 use crate::progress::warn;
-use crate::quarantine::{excused, file::File};
-use crate::report::TestRun;
-use crate::runner::WholeSuite;
+use crate::quarantine::excuse::{objection, quarantined_failures};
+use crate::quarantine::file::File;
+use crate::quarantine::unreached::Expected;
+use crate::runner::{Ran, WholeSuite};
 use crate::settings::variable;
+use crate::store::Store;
+use crate::test_id::TestId;
+use crate::triage::pipeline::{Mode, Triage};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::ffi::OsString;
@@ -35,9 +40,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let (command, reports, keep_stdout_clear) = (&args.command, &args.report, args.options.json);
     let started_at = Timestamp::now();
     let mut ran = WholeSuite { command, folder: Path::new("."), reports, keep_stdout_clear }.run(root, settings)?;
-    // Judged first, since triage may run tests again.
-    let is_excused = ran.run.as_ref().is_ok_and(|run| is_excused(ran.status, run, opened));
     let triage = args.options.triage(&args.build.clone().unwrap_or_else(build_tag), started_at, opened);
+    // Judged first, since triage may run tests again.
+    let is_excused = is_excused(&mut ran, command, &triage).unwrap_or_else(|error| {
+        warn(&format!("nothing is quarantined: {}", super::in_words(&error)));
+        false
+    });
     let run = ran.run.as_mut().map_err(|error| anyhow::anyhow!("{error:#}"));
     if let Err(error) = run.and_then(|run| args.options.print(&triage.run(run)?)) {
         warn(&format!("nothing was triaged: {}", super::in_words(&error)));
@@ -46,13 +54,36 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 /// Whether the command failed for nothing but quarantined tests. From 126 on, a status is the shell's or a signal's.
-fn is_excused(status: u8, run: &TestRun, (root, settings, _): &Opened) -> bool {
-    let read =
-        || File::read(root, settings).inspect_err(|error| warn(&format!("nothing is quarantined: {error:#}"))).ok();
-    let excused =
-        (1..126).contains(&status).then(read).flatten().and_then(|file| excused(run, &file, Timestamp::now()));
-    let names = excused.map(|tests| tests.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
-    names.inspect(|names| warn(&format!("only quarantined tests failed, so the build passes: {names}"))).is_some()
+fn is_excused(ran: &mut Ran, command: &[OsString], triage: &Triage) -> Result<bool> {
+    let (Triage { root, settings, build, .. }, now) = (triage, Timestamp::now());
+    if !(1..126).contains(&ran.status) {
+        return Ok(false);
+    }
+    let file = File::read(root, settings)?;
+    if !ran.run.as_ref().is_ok_and(|run| quarantined_failures(run, &file, now).is_some()) {
+        return Ok(false);
+    }
+    let whole = ran.with_unnamed_reports(root)?;
+    let Some(run) = whole.as_ref().or(ran.run.as_ref().ok()) else { return Ok(false) };
+    let Some(failed) = quarantined_failures(run, &file, now) else {
+        warn("the build fails: a test outside quarantine failed in a report that --report does not name");
+        return Ok(false);
+    };
+    let branches = Branches::of(Git::discover(root).as_ref(), settings, None).for_baselines();
+    let last_green = Store::open_or_empty(root)?.tests_of_last_green(&build.workflow, &branches, &build.tag)?;
+    let expected = Expected {
+        root,
+        command: command.join(" ".as_ref()).to_string_lossy().into_owned(),
+        is_shard: matches!(triage.mode, Mode::Shard(_)),
+        last_green: last_green.map(|names| names.iter().map(|name| TestId::parse(name)).collect()),
+    };
+    let objection = objection(run, &failed, ran.status, &expected);
+    let names = failed.iter().map(|it| it.id.to_string()).collect::<Vec<_>>().join(", ");
+    warn(&match &objection {
+        Some(objection) => format!("only quarantined tests failed, but the build fails: {objection}"),
+        None => format!("only quarantined tests failed, so the build passes: {names}"),
+    });
+    Ok(objection.is_none())
 }
 
 pub fn build_tag() -> String {

@@ -1,16 +1,16 @@
 //! Quarantine: proposals, the decisions on them, and the pull request that carries each change.
 
+pub mod excuse;
 pub mod file;
+pub mod unreached;
 
 use crate::history::find_test;
 use crate::policy::actions::Action;
 use crate::policy::limits::DAY;
 use crate::policy::quarantine::{Decision, QUIET_TIME, lapses_at};
-use crate::report::{Status, TestRun};
 use crate::settings::Settings;
 use crate::ship::{Destination, StandingPull, markdown};
 use crate::store::{Proposal, Store};
-use crate::test_id::TestId;
 use crate::text::minute;
 use anyhow::{Context, Result, ensure};
 use file::{Change, Entry, File, days};
@@ -82,14 +82,6 @@ impl Change {
         let changed = File::read(root, settings)?.with(self, now)?;
         changed.map_or(Ok(()), |bytes| crate::files::write_atomically(&root.join(&settings.quarantine.file), &bytes))
     }
-}
-
-/// The failed tests, if every one is in quarantine and nothing else went wrong.
-pub fn excused<'a>(run: &'a TestRun, file: &File, now: Timestamp) -> Option<Vec<&'a TestId>> {
-    let failed: Vec<&TestId> = run.results.iter().filter(|it| it.status == Status::Failed).map(|it| &it.id).collect();
-    let is_listed = |test: &&TestId| file.quarantined.iter().any(|it| it.is_active(now) && it.singles_out(test, run));
-    let are_excused = !failed.is_empty() && failed.iter().all(is_listed);
-    (are_excused && run.errors.is_empty()).then_some(failed)
 }
 
 impl Quarantine<'_> {
@@ -279,24 +271,6 @@ impl Quarantine<'_> {
 mod tests {
     use super::*;
     use jiff::SignedDuration;
-
-    #[test]
-    fn an_entry_excuses_no_namesake() {
-        let excuses = |entry: &str, failed: &str, passed: &str| {
-            let result = |name, status| crate::report::TestResult::new(TestId::parse(name), status, "");
-            let run = TestRun::of(vec![result(failed, Status::Failed), result(passed, Status::Passed)]);
-            let mut file = File::default();
-            let expires_at = Timestamp::UNIX_EPOCH + DAY;
-            file.quarantined.push(Entry { test_id: entry.into(), expires_at, ..Entry::default() });
-            excused(&run, &file, Timestamp::UNIX_EPOCH).is_some()
-        };
-        assert!(excuses("tests/cart.spec.ts:adds it", "[a] › cart.spec.ts › adds it", "[b] › cart.spec.ts › adds it"));
-        assert!(excuses("cart.spec.ts › adds", "cart.spec.ts › adds", "e2e/cart.spec.ts › adds"));
-        assert!(excuses("pays", "shop.Cart.pays", "shop.Cart.adds"));
-        assert!(!excuses("cart.spec.ts › adds", "admin/cart.spec.ts › adds", "other"));
-        assert!(!excuses("admin/cart.spec.ts › adds", "cart.spec.ts › adds", "other"));
-        assert!(!excuses("Cart.pays", "admin.Cart.pays", "shop.Cart.pays"));
-    }
 
     #[test]
     fn a_proposal_lapses_and_an_approved_one_ends_after_one_reminder() {

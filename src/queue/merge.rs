@@ -3,34 +3,40 @@
 use super::{Evidence, Handoff, Issue, Queue, evidence_beside};
 use crate::report::artifacts::has_extension;
 use anyhow::{Context, Result, ensure};
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 impl Handoff {
+    /// No failure is dropped: two suites may each have a test of one name, and one's pass says nothing of the other.
     fn join(&mut self, part: Self) {
         add_new(&mut self.automation_issues, part.automation_issues);
-        add_new(self.other_failures.get_or_insert_default(), part.other_failures.unwrap_or_default());
+        let others = self.other_failures.get_or_insert_default();
+        add_new(others, part.other_failures.unwrap_or_default());
+        let queued: HashSet<&String> = self.automation_issues.iter().map(|issue| &issue.test_name).collect();
+        others.retain(|issue| !queued.contains(&issue.test_name));
     }
 }
 
 impl Queue {
     /// Loses no handoff that waits under the same tag: one of the same code is joined, and another is left alone.
     pub fn add(&self, mut part: Handoff, mut evidence: Evidence) -> Result<PathBuf> {
-        static ADDING: Mutex<()> = Mutex::new(());
-        let _turn = ADDING.lock();
+        let _turn = turn_in(&self.folder);
         let code = |it: &Handoff| [&it.branch, &it.commit].map(|name| name.clone().unwrap_or_default());
         let mut path = self.path_of(&part.build_tag);
-        if Handoff::peek(&path).is_some_and(|other| code(&other) != code(&part)) {
+        if path.exists() && Handoff::peek(&path).is_none_or(|other| code(&other) != code(&part)) {
             path = self.path_of(&format!("{}-{:.8}", part.build_tag, crate::files::digest(&code(&part))));
         }
         if let Some(mut whole) = Handoff::peek(&path) {
             whole.join(part);
-            evidence.tests.extend(Evidence::read(&evidence_beside(&path)).tests);
+            for (test, extract) in Evidence::read(&evidence_beside(&path)).tests {
+                evidence.tests.entry(test).or_insert(extract);
+            }
             part = whole;
         }
         Self::write_to(path, &part, &evidence)
     }
+
     /// Moves the other queues' handoffs here, one for each build. `hold` sees each whole one first.
     /// Gives each file written, and its number of failures.
     pub fn absorb(
@@ -66,8 +72,9 @@ impl Queue {
 
         builds.values_mut().try_for_each(|(handoff, _)| hold(handoff))?;
         let mut written = Vec::new();
-        for (handoff, evidence) in builds.values().filter(|(handoff, _)| !handoff.automation_issues.is_empty()) {
-            written.push((self.write(handoff, evidence)?, handoff.automation_issues.len()));
+        for (handoff, evidence) in builds.into_values().filter(|(handoff, _)| !handoff.automation_issues.is_empty()) {
+            let failures = handoff.automation_issues.len();
+            written.push((self.add(handoff, evidence)?, failures));
         }
         // Last, so that nothing is lost to a crash; and at all, so that shards on a lasting volume are not queued twice.
         for file in &files {
@@ -78,8 +85,23 @@ impl Queue {
     }
 }
 
-/// A set-up test runs in every shard.
+/// Held from reading a handoff to replacing or moving it, so that what another process adds meanwhile is not lost.
+pub(super) fn turn_in(folder: &Path) -> impl Sized + use<> {
+    // Where a folder cannot be locked, the threads of this process still take turns.
+    static IN_THIS_PROCESS: Mutex<()> = Mutex::new(());
+    let turn = IN_THIS_PROCESS.lock();
+    _ = std::fs::create_dir_all(folder);
+    (std::fs::File::open(folder).ok().filter(|folder| folder.lock().is_ok()), turn)
+}
+
+/// A test comes once, though a set-up test runs in every shard. The later account stands, if it names a locator.
 fn add_new(known: &mut Vec<Issue>, more: Vec<Issue>) {
-    let names: HashSet<String> = known.iter().map(|issue| issue.test_name.clone()).collect();
-    known.extend(more.into_iter().filter(|issue| !names.contains(&issue.test_name)));
+    let places: HashMap<String, usize> = known.iter().map(|issue| issue.test_name.clone()).zip(0..).collect();
+    for issue in more {
+        match places.get(&issue.test_name) {
+            Some(_) if issue.failed_selector.is_empty() => {}
+            Some(place) => known[*place] = issue,
+            None => known.push(issue),
+        }
+    }
 }

@@ -121,6 +121,8 @@ pub fn join(known: &mut TestResult, mut other: TestResult) {
     clues.may_be_retried = may_be_retried && known.status == Status::Failed;
     clues.may_be_nested &= more.may_be_nested;
     clues.is_hook |= more.is_hook;
+    clues.skip = clues.skip.max(more.skip);
+    clues.failed_rows.extend(more.failed_rows);
     clues.aliases.extend(more.aliases);
     clues.hooks.extend(more.hooks);
     clues.unpacked.extend(more.unpacked);

@@ -15,15 +15,20 @@ mod outline;
 mod playwright;
 mod reading;
 mod retries;
+mod skips;
+pub mod stamps;
 mod testng;
 mod wdio;
 mod xml;
+
+pub use skips::Skip;
 
 use crate::test_id::TestId;
 use crate::text::{self, regex};
 use anyhow::{Context, Result, bail, ensure};
 use outline::Outline;
 use reading::Reading;
+use stamps::Stamps;
 use std::collections::HashSet;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -106,6 +111,9 @@ struct Clues {
     is_hook: bool,
     /// The hooks whose failure this test bears.
     hooks: Vec<TestId>,
+    skip: Skip,
+    /// The label of each row that failed, where the report gives rows; empty for a failure outside any.
+    failed_rows: Vec<String>,
     attempt: Option<Box<allure::Attempt>>,
     /// Keeps `trace` and `saved_page` on disk, if they came out of the report itself.
     unpacked: Vec<Arc<tempfile::TempDir>>,
@@ -164,11 +172,27 @@ impl TestRun {
         Self { results, ..Self::default() }
     }
 
+    pub fn of_error(error: String) -> Self {
+        Self { errors: vec![error], ..Self::default() }
+    }
+
     /// Reads files, folders and globs. A named file must be a report; a folder or a glob must hold one.
     pub fn read_all(sources: &[PathBuf], repository: &Path) -> Result<Self> {
+        Self::read_written(sources, repository, &Stamps::default())
+    }
+
+    /// The same, of the files that were written since `before`. A source with none is among the run's errors.
+    pub fn read_written(sources: &[PathBuf], repository: &Path, before: &Stamps) -> Result<Self> {
         let (mut run, mut reading, mut reports) = (Self::default(), Reading::new(repository), HashSet::new());
         for source in sources {
-            let files = if source.is_file() { vec![source.clone()] } else { expand(source)? };
+            let (files, old): (Vec<_>, Vec<_>) = files_of(source)?.into_iter().partition(|it| before.is_written(it));
+            if files.is_empty() && !old.is_empty() {
+                run.errors.push(format!(
+                    "{} is from an earlier run: this command did not write it. If it could not start the tests, its output says why",
+                    source.display()
+                ));
+                continue;
+            }
             let (mut is_found, mut broken, mut hint) = (false, Vec::new(), String::new());
             for file in files {
                 if reports.contains(&file) {
@@ -192,6 +216,7 @@ impl TestRun {
             ensure!(is_found, "{} holds no test report{hint}. locmend reads {FORMAT_NAMES}", source.display());
             run.errors.extend(broken);
         }
+        ensure!(!reports.is_empty() || run.errors.is_empty(), "{}", run.errors.join("\n"));
         Ok(run.merged())
     }
 
@@ -207,6 +232,17 @@ impl TestRun {
     pub fn read(file: &Path, repository: &Path) -> Result<Option<Self>> {
         let content = Self::read_with(file, &mut Reading::new(repository))?;
         Ok(if let Content::Report(_, run) = content { Some(run) } else { None })
+    }
+
+    /// As `read`, for a file that a runner has just written: one that it left empty or cut off tells of a crash.
+    pub fn read_fresh(file: &Path, repository: &Path) -> Result<Option<Self>> {
+        Ok(match Self::read_with(file, &mut Reading::new(repository))? {
+            Content::Report(_, run) => Some(run),
+            Content::Broken(fault) if has_report_name(file) => {
+                Some(Self::of_error(format!("{} {fault}", file.display())))
+            }
+            _ => None,
+        })
     }
 
     fn read_with(file: &Path, reading: &mut Reading) -> Result<Content> {
@@ -305,7 +341,10 @@ fn has_report_name(file: &Path) -> bool {
     regex!(r"(?i)^test-|report|result|junit|cucumber").is_match(&name)
 }
 
-fn expand(source: &Path) -> Result<Vec<PathBuf>> {
+fn files_of(source: &Path) -> Result<Vec<PathBuf>> {
+    if source.is_file() {
+        return Ok(vec![source.to_owned()]);
+    }
     let pattern = source.to_string_lossy();
     let roots: Vec<PathBuf> = if source.exists() {
         vec![source.to_owned()]

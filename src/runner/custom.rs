@@ -36,29 +36,32 @@ impl Runner for Custom {
             names_one_test || context.settings.never_rerun.is_empty(),
             "`never_rerun` needs {{method}} or {{test_name}} in `runner_command`, which would otherwise run every test"
         );
-        let mut lines: Vec<(Vec<String>, &Test)> = Vec::new();
+        let mut lines: Vec<(Vec<String>, Vec<&Test>)> = Vec::new();
         for test in tests {
             match command_line(&words, test) {
-                Ok(line) if lines.iter().all(|(known, _)| *known != line) => lines.push((line, test)),
-                Ok(_) => {}
+                Ok(line) => match lines.iter_mut().find(|(known, _)| *known == line) {
+                    Some((_, sharers)) => sharers.push(test),
+                    None => lines.push((line, vec![test])),
+                },
                 Err(danger) => crate::progress::warn(&format!("{} is not run, since {danger}", test.id)),
             }
         }
         let (mut run, mut unreported) = (TestRun::default(), Vec::new());
-        for (line, test) in &lines {
+        for (line, tests) in &lines {
             let (program, arguments) = line.split_first().context("`runner_command` names no program")?;
             let program = if program.contains('/') { context.root.join(program) } else { program.into() };
-            let report = scratch.join("report.json");
+            let reports = tempfile::Builder::new().prefix("reports-").tempdir_in(scratch)?.keep();
+            let report = reports.join("report.json");
             let program = super::playwright::reporting_to(Program::new(program, context.root).args(arguments), &report);
-            let mut part =
-                fresh_reports::run(context, program, "`runner_command`", tests.len() / lines.len(), scratch)?;
+            let program = program.env("LOCMEND_REPORT_DIR", &reports);
+            let mut part = fresh_reports::run(context, program, "`runner_command`", tests, scratch)?;
             keep_traces(&mut part, scratch)?;
             // A passing test's display name hides its method, but a command for one test reports no other.
-            if let ([only], TestId::Method { class, .. }) = (&mut part.results[..], &test.id)
+            if let ([only], TestId::Method { class, .. }) = (&mut part.results[..], &tests[0].id)
                 && names_one_test
                 && matches!(&only.id, TestId::Titled { project, .. } if project == class)
             {
-                only.id = test.id.clone();
+                only.id = tests[0].id.clone();
             }
             if part.results.is_empty() { unreported.extend(part.errors) } else { run.absorb(part) }
         }

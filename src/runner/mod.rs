@@ -11,7 +11,7 @@ mod whole_suite;
 
 pub use application::Application;
 pub use java::stale::StaleOutput;
-pub use whole_suite::WholeSuite;
+pub use whole_suite::{Ran, WholeSuite};
 
 use crate::capture::Capture;
 use crate::process::{Finished, Program};

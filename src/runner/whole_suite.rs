@@ -1,9 +1,9 @@
 //! The user's own test command, run with capture on and with its output left as it is.
 
-use super::fresh_reports::written_since;
 use crate::capture::Capture;
 use crate::process::Program;
 use crate::progress::warn;
+use crate::report::stamps::Stamps;
 use crate::report::{TestRun, artifacts};
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
@@ -26,7 +26,21 @@ pub struct Ran {
     pub run: Result<TestRun>,
     /// The report files that were read. A probe's own is not among them.
     pub reports: Vec<PathBuf>,
+    /// Where reports were named: the probes' own, and the files as they were before the command.
+    unnamed: Option<(TestRun, Stamps)>,
     _recordings: tempfile::TempDir,
+}
+
+impl Ran {
+    /// Where reports were named, all that the command reported: a failure in another one counts for the build too.
+    pub fn with_unnamed_reports(&mut self, root: &Path) -> Result<Option<TestRun>> {
+        let Some((mut run, before)) = self.unnamed.take() else { return Ok(None) };
+        run.absorb(TestRun::read_written(&self.reports, root, &before)?);
+        let mut files = before.written_under(root);
+        // A file that is read twice would have its rows twice, which changes no verdict.
+        add_reports(&mut run, &mut files, root)?;
+        Ok(Some(run.merged()))
+    }
 }
 
 impl WholeSuite<'_> {
@@ -41,16 +55,25 @@ impl WholeSuite<'_> {
             program = capture.load_into(program);
         }
         crate::process::catch_interrupts()?;
+        let before = Stamps::take(root, self.reports);
         let status = program.without_credentials(&settings.pass_env).run_in_foreground(self.keep_stdout_clear)?;
 
-        let mut reports = self.reports.to_vec();
+        let (mut reports, mut probed) = (self.reports.to_vec(), TestRun::default());
         let mut read = || {
             crate::process::check_interrupt()?;
-            let mut run = if reports.is_empty() {
-                fresh_reports(root, capture.as_ref(), started, &mut reports)?
+            let mut run = capture.as_ref().map(|it| it.take_reports(root)).transpose()?.unwrap_or_default();
+            if reports.is_empty() {
+                reports = before.written_under(root);
+                add_reports(&mut run, &mut reports, root)?;
+                ensure!(
+                    !run.results.is_empty() || !run.errors.is_empty(),
+                    "the command wrote no test report under {}. If it could not start the tests, its output says why; if it wrote one elsewhere, name it with --report",
+                    root.display()
+                );
+                run = run.merged();
             } else {
-                TestRun::read_all(&reports, root)?
-            };
+                probed = std::mem::replace(&mut run, TestRun::read_written(&reports, root, &before)?);
+            }
             artifacts::attach(&mut run, root, started);
             if let Some(capture) = &capture {
                 capture.attach(&mut run, recordings.path());
@@ -62,7 +85,9 @@ impl WholeSuite<'_> {
             }
             Ok(run)
         };
-        Ok(Ran { status, run: read(), reports, _recordings: recordings })
+        let run = read();
+        let unnamed = (!self.reports.is_empty()).then_some((probed, before));
+        Ok(Ran { status, run, reports, unnamed, _recordings: recordings })
     }
 }
 
@@ -74,23 +99,13 @@ fn on_this_system(name: &OsString) -> OsString {
     scripts.filter(|_| cfg!(windows)).find(|script| script.is_file()).map_or_else(|| name.clone(), Into::into)
 }
 
-fn fresh_reports(
-    root: &Path,
-    capture: Option<&Capture>,
-    since: SystemTime,
-    read: &mut Vec<PathBuf>,
-) -> Result<TestRun> {
-    let mut run = capture.map(|capture| capture.take_reports(root)).transpose()?.unwrap_or_default();
-    for file in written_since(root, since) {
-        if let Some(report) = TestRun::read(&file, root)? {
+/// Leaves in `files` those that are reports.
+fn add_reports(run: &mut TestRun, files: &mut Vec<PathBuf>, root: &Path) -> Result<()> {
+    for file in std::mem::take(files) {
+        if let Some(report) = TestRun::read_fresh(&file, root)? {
             run.absorb(report);
-            read.push(file);
+            files.push(file);
         }
     }
-    ensure!(
-        !run.results.is_empty() || !run.errors.is_empty(),
-        "the command wrote no test report under {}. If it could not start the tests, its output says why; if it wrote one elsewhere, name it with --report",
-        root.display()
-    );
-    Ok(run.merged())
+    Ok(())
 }

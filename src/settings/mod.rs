@@ -1,7 +1,9 @@
 //! The one way to configure: environment over `locmend.toml` over defaults. Commands put their flags on top.
 
+pub mod patterns;
 mod sections;
 
+pub use patterns::matches_any;
 pub use sections::{Actions, Budget, MAX_QUARANTINE_DAYS, Quarantine, Thresholds};
 
 use crate::text;
@@ -87,6 +89,7 @@ pub struct Settings {
     pub max_tests_per_fix: usize,
     pub max_related_tests: usize,
     pub never_rerun: Vec<String>,
+    pub local_files: Vec<String>,
     pub baseline_limit_mb: u64,
     pub app_repo: String,
 
@@ -203,11 +206,16 @@ impl Settings {
     pub fn may_rerun(&self, test: &str) -> bool {
         !matches_any(&self.never_rerun, test)
     }
-}
 
-/// A pattern is a part of a test's name, or a glob over all of it.
-pub fn matches_any(patterns: &[String], test: &str) -> bool {
-    patterns.iter().any(|it| test.contains(it) || glob::Pattern::new(it).is_ok_and(|glob| glob.matches(test)))
+    /// Each pattern that names tests, with its setting.
+    pub fn test_patterns(&self) -> Vec<(&'static str, &str)> {
+        let lists = [
+            ("never_rerun", &self.never_rerun),
+            ("thresholds.critical", &self.thresholds.critical),
+            ("thresholds.excluded", &self.thresholds.excluded),
+        ];
+        lists.into_iter().flat_map(|(key, list)| list.iter().map(move |it| (key, it.as_str()))).collect()
+    }
 }
 
 /// Each setting under its dotted name. `prices` is one setting.

@@ -66,7 +66,12 @@ pub fn examine(root: &Path, options: &Options) -> Result<Vec<Check>> {
         if root.join(FILE_NAME).exists() { format!("{FILE_NAME} is valid") } else { "the defaults".to_owned() };
     let (survey, git) = (Survey::of(root, &settings)?, Git::discover(root));
     let branches = Branches::of(git.as_ref(), &settings, None);
-    let mut checks = vec![Health::Ok.of("settings", source), suite(root, &survey)];
+    let tests = survey.suites.iter().flat_map(|suite| &suite.tests).map(|test| test.id.to_string());
+    let valid = match &crate::triage::idle_patterns::find(root, &settings, tests)[..] {
+        [] => Health::Ok.of("settings", source),
+        idle => Health::Warn.of("settings", idle.join("\n")).mend("Correct the pattern, or remove it."),
+    };
+    let mut checks = vec![valid, suite(root, &survey)];
     checks.extend(super::trial::checks(root, &settings, &survey, &branches, options)?);
     checks.extend([
         baselines(root, &branches),

@@ -46,7 +46,7 @@ fn choose<'a>(
 ) -> Result<Option<&'a Test>> {
     let mut tests = survey.suites.iter().flat_map(|suite| &suite.tests);
     if let Some(name) = named {
-        let wanted = TestId::parse(name);
+        let wanted = TestId::parse_loosely(name);
         let test = tests.find(|test| wanted.names(&test.id));
         let test = test.with_context(|| format!("no test is named {name:?}; give its title, or Class#method"))?;
         ensure!(settings.may_rerun(&test.id.to_string()), "`never_rerun` names {}; choose another test", test.id);

@@ -1,6 +1,6 @@
 //! Each test's last green run on a branch, with the pages that it saw.
 
-use super::{GreenRun, Store, compress, pack, unpack};
+use super::{GreenRun, Store, compress, decompress, pack, unpack};
 use crate::locator::Locator;
 use crate::page::Page;
 use crate::test_id::TestId;
@@ -35,8 +35,11 @@ impl Store {
         for page in pages {
             let json = serde_json::to_vec(&page)?;
             let hash = Sha256::digest(&json).to_vec();
-            if !transaction.prepare_cached("SELECT 1 FROM pages WHERE hash = ?")?.exists([&hash])? {
-                transaction.execute("INSERT INTO pages VALUES (?, ?)", params![hash, compress(&json)?])?;
+            let mut stored = transaction.prepare_cached("SELECT page FROM pages WHERE hash = ?")?;
+            // A damaged copy would be shared by every later run that sees this page.
+            let stored: Option<Vec<u8>> = stored.query_row([&hash], |row| row.get(0)).ok();
+            if stored.is_none_or(|stored| decompress(&stored).ok().as_ref() != Some(&json)) {
+                transaction.execute("REPLACE INTO pages VALUES (?, ?)", params![hash, compress(&json)?])?;
             }
             transaction.execute("INSERT INTO run_pages (run, page) VALUES (?, ?)", params![id, hash])?;
         }

@@ -236,6 +236,19 @@ impl Store {
         self.rows("SELECT *, max(at) FROM runs GROUP BY branch, workflow ORDER BY at DESC", [], Run::read)
     }
 
+    /// The tests of the workflow's last run with no failure, on the first of `branches` that has one.
+    pub fn tests_of_last_green(&self, workflow: &str, branches: &[String], but_tag: &str) -> Result<Option<Vec<String>>> {
+        let query = "SELECT ran FROM runs WHERE branch = ? AND workflow = ? AND tag != ? AND failed = 0 AND passed > 0
+                     ORDER BY at DESC LIMIT 1";
+        for branch in branches {
+            if let Some(ran) = self.row(query, [branch, workflow, but_tag], |row| json::<TestSet>(row, "ran"))? {
+                let names = self.test_names()?.into_iter().filter(|(key, _)| ran.contains(*key));
+                return Ok(Some(names.map(|(_, name)| name).collect()));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn test_names(&self) -> Result<Vec<(TestKey, String)>> {
         self.rows("SELECT id, name FROM tests", [], |row| Ok(row.try_into()?))
     }

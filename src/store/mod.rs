@@ -3,6 +3,7 @@
 mod attempts;
 mod baselines;
 mod contracts;
+mod damage;
 mod green_run;
 mod history;
 mod jobs;
@@ -10,6 +11,8 @@ mod merge;
 mod outbox;
 mod overrides;
 mod proposals;
+#[cfg(test)]
+mod released;
 mod spend;
 mod test_set;
 mod timeline;
@@ -24,12 +27,14 @@ pub use spend::Spend;
 pub use timeline::Timeline;
 
 use anyhow::{Context, Result, ensure};
+use damage::is_damage;
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 const FILE_NAME: &str = "locmend.db";
@@ -55,50 +60,81 @@ fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    Ok(serde_json::from_slice(&decompress(bytes)?)?)
+}
+
+fn decompress(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut json = Vec::new();
     GzDecoder::new(bytes).take(MAX_UNPACKED_BYTES + 1).read_to_end(&mut json).context("it is damaged or cut short")?;
     ensure!(json.len() as u64 <= MAX_UNPACKED_BYTES, "it unpacks to more than {} MiB", MAX_UNPACKED_BYTES >> 20);
-    Ok(serde_json::from_slice(&json)?)
+    Ok(json)
 }
 
 fn path_in(repository: &Path) -> PathBuf {
     repository.join(crate::files::STATE_FOLDER).join(FILE_NAME)
 }
 
-fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
-}
-
-fn set_aside(path: &Path) -> bool {
-    let is_moved = std::fs::rename(path, path.with_extension("damaged")).is_ok();
-    if is_moved {
-        crate::progress::warn(&format!("{} is damaged, so baselines and history start anew", path.display()));
-    }
-    is_moved
+fn is_served(repository: &Path) -> bool {
+    !matches!(crate::files::lock(repository, "serve.lock"), Ok(Some(_)))
 }
 
 impl Store {
-    /// Damage deep in the file shows only in use. `work`, which opens the store, then runs again with a new one.
+    /// For damage that comes while the file is in use. `work`, which opens the store, then runs again with a new one.
     pub fn despite_damage<T>(repository: &Path, work: impl Fn() -> Result<T>) -> Result<T> {
-        let is_unserved = || matches!(crate::files::lock(repository, "serve.lock"), Ok(Some(_)));
         match work() {
-            Err(error) if is_damage(&error) && is_unserved() && set_aside(&path_in(repository)) => work(),
-            Err(error) if is_damage(&error) => {
-                Err(error.context(format!("stop the service, and delete {}", path_in(repository).display())))
+            Err(error) if is_damage(&error) && !is_served(repository) => {
+                Self::start_anew(&path_in(repository)).and_then(|_| work())
             }
+            Err(error) if is_damage(&error) => Err(error.context("the database is damaged; restart the service to mend it")),
             result => result,
         }
     }
 
-    pub fn open(repository: &Path) -> Result<Self> {
-        let path = crate::files::state_folder(repository)?.join(FILE_NAME);
-        let open = || Connection::open(&path).map_err(Into::into).and_then(Self::migrate);
-        let mut opened = open();
-        // A CI cache would hand a damaged file on from build to build.
-        if opened.as_ref().is_err_and(is_damage) && set_aside(&path) {
-            opened = open();
+    fn open_at(path: &Path) -> Result<Self> {
+        Self::migrate(Connection::open(path)?)
+    }
+
+    fn start_anew(path: &Path) -> Result<Self> {
+        let damaged = path.with_extension("damaged");
+        std::fs::rename(path, &damaged)?;
+        let store = Self::open_at(path)?;
+        let loss = match store.salvage(&damaged).as_deref() {
+            Ok([]) => "nothing is lost".to_owned(),
+            Ok(tables) => format!("these tables start anew: {}", tables.join(", ")),
+            Err(_) => "baselines and history start anew".to_owned(),
+        };
+        crate::progress::warn(&format!("{} was damaged and is now {}; {loss}", path.display(), damaged.display()));
+        Ok(store)
+    }
+
+    /// Checks the whole file, and replaces it if it is damaged. The service would go on writing to the old one.
+    fn open_checked(repository: &Path) -> Result<Self> {
+        let path = &path_in(repository);
+        match Self::open_at(path).and_then(|store| Ok(store.is_whole()?.then_some(store))) {
+            Ok(Some(store)) => Ok(store),
+            Err(error) if !is_damage(&error) => Err(error),
+            _ if is_served(repository) => {
+                crate::progress::warn(&format!("{} is damaged; restart the service to mend it", path.display()));
+                Self::open_at(path)
+            }
+            _ => Self::start_anew(path),
         }
+    }
+
+    /// The first opening in a process checks the file.
+    pub fn open(repository: &Path) -> Result<Self> {
+        static CHECKED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+        let path = crate::files::state_folder(repository)?.join(FILE_NAME);
+        let mut checked = CHECKED.lock().unwrap_or_else(PoisonError::into_inner);
+        let opened = if checked.contains(&path) {
+            drop(checked);
+            Self::open_at(&path)
+        } else {
+            checked.push(path.clone());
+            // Of two processes that find damage, the second must not set the first one's new file aside.
+            let _turn = path.parent().and_then(|folder| std::fs::File::open(folder).ok()).filter(|it| it.lock().is_ok());
+            Self::open_checked(repository)
+        };
         opened.with_context(|| {
             format!(
                 "cannot open {}; if it is damaged, delete it, which loses the baselines and the history",

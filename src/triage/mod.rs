@@ -3,6 +3,7 @@
 pub mod cause;
 mod diagnose;
 pub mod evidence;
+pub mod idle_patterns;
 mod opinion;
 pub mod pipeline;
 mod reproduce;

@@ -1,7 +1,7 @@
 //! One build from its results to its handoff, its place in history, and the actions that follow.
 
 use super::cause::{Cause, cluster};
-use super::{Failure, classify, diagnose::diagnose, evidence, opinion, reproduce};
+use super::{Failure, classify, diagnose::diagnose, evidence, idle_patterns, opinion, reproduce};
 use crate::actions::{self, Courier, Report};
 use crate::checkout::git::Git;
 use crate::checkout::{Branches, Checkout};
@@ -84,6 +84,9 @@ impl Triage<'_> {
         let mut redactor = Redactor::from_environment();
         let shapes = evidence::learn_secrets(run, &mut redactor)?;
         check_start(run, &redactor)?;
+        for idle in idle_patterns::find(root, settings, run.results.iter().map(|it| it.id.to_string())) {
+            warn(&idle);
+        }
         let _recordings = self.reproduce(run, &mut redactor)?;
 
         let branches = Branches::of(Git::discover(root).as_ref(), settings, None).with_built(&self.build.branch);
@@ -199,11 +202,7 @@ impl Triage<'_> {
         let mut handoff = Handoff::new(&self.build.tag, failures, causes, redactor);
         (handoff.commit, handoff.branch) = (self.build.commit.clone(), branches.built.clone());
         let queue = shards_queue.as_ref().unwrap_or(self.queue);
-        let path = if self.mode == Mode::Instalment {
-            queue.add(handoff, extracts)
-        } else {
-            queue.write(&handoff, &extracts)
-        }?;
+        let path = queue.add(handoff, extracts)?;
         Ok(Some(crate::files::shown_from(self.root, &path)))
     }
 

@@ -1,5 +1,6 @@
 //! Sees handoffs through: claim, heal, deliver, finish, announce. It may be killed between any two of those.
 
+mod grounds;
 mod saved;
 
 use crate::checkout::git::{Git, is_commit};
@@ -135,7 +136,7 @@ impl<'a> Worker<'a> {
         loop {
             round += 1;
             let precedents = || Precedents { barred: barred.clone(), ..self.precedents(taken) };
-            let mut outcome = resumed.take().map_or_else(|| self.heal(taken, &precedents(), timings), Ok)?;
+            let mut outcome = resumed.take().map_or_else(|| self.heal_as_committed(taken, head, &precedents(), timings), Ok)?;
             if self.commits() {
                 saved.save(head, &outcome).unwrap_or_else(|error| warn(&format!("{error:#}")));
             }
@@ -180,6 +181,26 @@ impl<'a> Worker<'a> {
             warn(&format!("earlier pull requests cannot be read: {error:#}"));
             Precedents::default()
         })
+    }
+
+    fn heal_as_committed(&self, taken: &Taken, head: Option<&str>, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {
+        let (root, queued) = (&self.checkout.root, taken.handoff.automation_issues.iter());
+        for idle in crate::triage::idle_patterns::find(root, self.settings, queued.map(|it| it.test_name.clone())) {
+            warn(&idle);
+        }
+        let Some(git) = self.checkout.git.as_ref().filter(|_| head.is_some() && self.finish != Finish::Apply) else {
+            return self.heal(taken, precedents, timings);
+        };
+        let check = || grounds::check(git, self.settings, self.destination.is_ok());
+        if !self.commits() {
+            check().unwrap_or_else(|error| warn(&format!("outside a dry run, {error:#}")));
+            return self.heal(taken, precedents, timings);
+        }
+        check()?;
+        let outcome = self.heal(taken, precedents, timings)?;
+        // A person may have gone on working meanwhile.
+        ensure!(git.head().as_deref() == head, "the checkout moved to another commit during the heal; run it again");
+        grounds::check(git, self.settings, false).map(|()| outcome)
     }
 
     fn heal(&self, taken: &Taken, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {

@@ -7,7 +7,7 @@ mod scenarios;
 use super::reading::Reading;
 use super::retries::{self, Entry};
 use super::xml::Element;
-use super::{Format, Status, TestResult, TestRun, first_line, hooks};
+use super::{Format, Skip, Status, TestResult, TestRun, first_line, hooks};
 use crate::text::regex;
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
@@ -101,6 +101,11 @@ impl<'a> Case<'a> {
         result.trace = self.attachments.iter().rfind(|path| path.ends_with("trace.zip")).map(Into::into);
         result.clues.sources = vec![source];
         result.clues.is_hook = self.status == Status::Failed && hooks::is_testng_hook(&self.error);
+        if self.status == Status::Failed {
+            result.clues.failed_rows = vec![crate::test_id::row_of(self.name).unwrap_or_default().to_owned()];
+        } else if ["skip", "fixme"].iter().any(|mark| property(self.element, mark).is_some()) {
+            result.clues.skip = Skip::OnPurpose;
+        }
         // Surefire numbers each of TestNG's invocations, retries too.
         let numbered = self.name.strip_suffix(')').and_then(|name| name.rsplit_once('('));
         let row = numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(self.name, |(name, _)| name);

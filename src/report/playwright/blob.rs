@@ -84,7 +84,7 @@ pub fn read(file: std::fs::File, reading: &mut Reading) -> Result<Option<TestRun
 fn replay(events: &str) -> Result<TestRun> {
     let (mut run, mut tests, mut has_ended) = (TestRun::default(), Vec::new(), false);
     let mut attached: HashMap<String, Vec<Attachment>> = HashMap::new();
-    let mut outcomes: HashMap<String, (Vec<Attempt>, bool)> = HashMap::new();
+    let mut outcomes: HashMap<String, (Vec<Attempt>, String)> = HashMap::new();
     for (number, line) in (1..).zip(events.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let place = || format!("at line {number} of {EVENTS}");
         let Kind { method } = serde_json::from_str(line).with_context(place)?;
@@ -101,17 +101,17 @@ fn replay(events: &str) -> Result<TestRun> {
             Event::Attach { result_id, attachments } => attached.entry(result_id).or_default().extend(attachments),
             Event::TestEnd { test, result: Ended { id, mut attempt } } => {
                 attempt.attachments.get_or_insert_default().extend(attached.remove(&id).unwrap_or_default());
-                let (attempts, should_fail) = outcomes.entry(test.test_id).or_default();
+                let (attempts, expected_status) = outcomes.entry(test.test_id).or_default();
                 attempts.push(attempt);
-                *should_fail = test.expected_status == "failed";
+                *expected_status = test.expected_status;
             }
             Event::Error { error } => run.errors.push(error.text()),
         }
     }
     ensure!(has_ended, "{EVENTS} has no last event, so the run that wrote it was cut short");
     for (test_id, id) in tests {
-        let (attempts, should_fail) = outcomes.remove(&test_id).unwrap_or_default();
-        run.results.push(judge(id, &attempts, should_fail));
+        let (attempts, expected_status) = outcomes.remove(&test_id).unwrap_or_default();
+        run.results.push(judge(id, &attempts, &expected_status));
     }
     ensure!(outcomes.is_empty(), "it has results of tests that it does not list; merge it into a JSON report first");
     Ok(run)

@@ -45,6 +45,8 @@ struct Test {
     path: Vec<String>,
     project_name: Option<String>,
     outcome: String,
+    #[serde(default)]
+    annotations: Vec<serde_json::Value>,
     results: Vec<Attempt>,
 }
 
@@ -68,9 +70,15 @@ fn read(content: &str, _: &mut Reading) -> Result<TestRun> {
                 "unexpected" => last.is("passed"),
                 _ => false,
             });
+            let is_off = test.annotations.iter().any(|it| it["type"] == "skip" || it["type"] == "fixme");
+            let expected_status = match (should_fail, is_off) {
+                (true, _) => "failed",
+                (false, true) => "skipped",
+                (false, false) => "passed",
+            };
             let titles = test.path.into_iter().filter(|group| !group.is_empty()).chain([test.title]).collect();
             let (project, file) = (test.project_name.unwrap_or_default(), file.file_name.replace('\\', "/"));
-            run.results.push(judge(TestId::Titled { project, file, titles }, &test.results, should_fail));
+            run.results.push(judge(TestId::Titled { project, file, titles }, &test.results, expected_status));
         }
     }
     Ok(run)

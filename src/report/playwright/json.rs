@@ -85,8 +85,7 @@ fn add_suite(suite: Suite, file: &str, groups: &[String], results: &mut Vec<Test
         for test in spec.tests {
             let titles = [groups, std::slice::from_ref(&spec.title)].concat();
             let id = TestId::Titled { project: test.project_name.unwrap_or_default(), file: file.to_owned(), titles };
-            let should_fail = test.expected_status.is_some_and(|status| status.eq_ignore_ascii_case("failed"));
-            results.push(judge(id, &test.results.unwrap_or_default(), should_fail));
+            results.push(judge(id, &test.results.unwrap_or_default(), &test.expected_status.unwrap_or_default()));
         }
     }
     for inner in suite.suites.into_iter().flatten() {

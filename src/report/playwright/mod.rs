@@ -4,7 +4,7 @@ pub mod blob;
 pub mod html;
 pub mod json;
 
-use super::{MAX_REPORT_BYTES, Status, TestResult, error_text};
+use super::{MAX_REPORT_BYTES, Skip, Status, TestResult, error_text};
 use crate::test_id::TestId;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -68,7 +68,9 @@ impl Attempt {
 }
 
 /// Judged from the attempts, since `ok` and `expected` also hold for skipped tests and known failures.
-fn judge(id: TestId, attempts: &[Attempt], should_fail: bool) -> TestResult {
+fn judge(id: TestId, attempts: &[Attempt], expected_status: &str) -> TestResult {
+    let should_fail = expected_status.eq_ignore_ascii_case("failed");
+    let skip = if expected_status.eq_ignore_ascii_case("skipped") { Skip::OnPurpose } else { Skip::Unreached };
     let failure = attempts.iter().rfind(|attempt| attempt.has_failed());
     let has_passed = attempts.iter().any(|attempt| attempt.is("passed"));
     let status = match (has_passed, failure) {
@@ -80,7 +82,8 @@ fn judge(id: TestId, attempts: &[Attempt], should_fail: bool) -> TestResult {
         (false, None) => Status::Skipped,
     };
     let trace = failure.and_then(Attempt::trace).or_else(|| attempts.iter().rev().find_map(Attempt::trace));
-    TestResult { trace, ..TestResult::new(id, status, &failure.map(Attempt::error_text).unwrap_or_default()) }
+    let error = failure.map(Attempt::error_text).unwrap_or_default();
+    TestResult { trace, ..TestResult::new(id, status, &error).skipped_as(skip) }
 }
 
 /// A zip's own sizes may lie, so `budget` counts what really comes out.

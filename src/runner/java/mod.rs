@@ -160,7 +160,7 @@ impl Runner for Java {
                     break;
                 }
                 let Some(program) = self.build.program(context, &start)? else { break };
-                let fresh = fresh_reports::collect(context, program, tests.len(), &folder)?;
+                let fresh = fresh_reports::collect(context, program, tests, &folder)?;
                 let mut part = job.read(fresh.run, &folder)?.merged();
                 artifacts::attach(&mut part, context.root, fresh.started);
                 let output = format!("{}{}", fresh.finished.stdout, fresh.finished.stderr);

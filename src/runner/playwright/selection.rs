@@ -19,12 +19,7 @@ pub struct Selection {
 
 /// The tests that must not be repeated, even in a set-up project or a serial group.
 pub fn exclusions(never_rerun: &[String]) -> Vec<String> {
-    let pattern = |name: &String| {
-        let name = regex!(r"^\[([^\]]*)\]( › |$)").replace(name, "$1$2");
-        let titles: Vec<String> = name.split(" › ").map(escape).collect();
-        titles.join(&format!("{TAGS} ")).replace(r"\*", ".*").replace(r"\?", ".")
-    };
-    never_rerun.iter().map(pattern).collect()
+    never_rerun.iter().map(|pattern| crate::settings::patterns::expression(pattern)).collect()
 }
 
 pub fn of(root: &Path, tests: &[&Test]) -> Selection {
