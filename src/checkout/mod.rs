@@ -12,16 +12,18 @@ mod unsplice;
 
 pub use branches::Branches;
 
-use crate::files::{STATE_FOLDER, delete_temporaries, digest, state_folder, write_atomically};
-use crate::process::{end_own_strays, end_strays, run_id};
-use crate::progress::warn;
+use crate::files::{delete_temporaries, digest, state_folder, write_atomically};
+use crate::process::{end_own_strays, end_strays, is_a_healers_child, run_id};
+use crate::progress::{note, warn};
 use anyhow::{Context, Result, ensure};
 use git::Git;
 use journal::Journal;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
+
+const LOCK_NAME: &str = "locmend.lock";
 
 pub struct Checkout {
     pub root: PathBuf,
@@ -58,6 +60,10 @@ mod in_base64 {
     }
 }
 
+fn open_lock(folder: &Path) -> std::io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(folder.join(LOCK_NAME))
+}
+
 impl Checkout {
     /// Takes the lock, and clears up after a run that was killed.
     pub fn open(root: &Path) -> Result<Self> {
@@ -66,11 +72,9 @@ impl Checkout {
             Git::check_ownership(root)?;
         }
         let private_folder = git.as_ref().map_or_else(|| state_folder(root), |git| Ok(git.folder.clone()))?;
-        let path = private_folder.join("locmend.lock");
-        let unwritable = || format!("cannot write {}", path.display());
-        let lock = File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let mut lock = lock.with_context(unwritable)?;
-        ensure!(lock.try_lock().is_ok(), "another locmend is healing {}; wait for it to end", root.display());
+        let unwritable = || format!("cannot write {}", private_folder.join(LOCK_NAME).display());
+        let mut lock = open_lock(&private_folder).with_context(unwritable)?;
+        ensure!(lock.try_lock().is_ok(), "another locmend is at work in {}; wait for it to end", root.display());
         let (mut last, place) =
             (String::new(), format!(" {}", digest(&[private_folder.as_os_str().as_encoded_bytes()])));
         _ = lock.read_to_string(&mut last);
@@ -92,14 +96,26 @@ impl Checkout {
         Ok(Self { root: root.to_owned(), home: root.to_owned(), git, private_folder, journal, lock })
     }
 
-    /// For whoever runs tests without the lock: a killed run's unverified edit could turn them green.
-    pub fn recover(root: &Path) {
-        let folder = Git::discover(root).map_or_else(|| root.join(STATE_FOLDER), |git| git.folder);
-        if folder.join(journal::FILE_NAME).exists()
-            && let Err(error) = Self::open(root)
-        {
-            warn(&format!("the tests may see an unverified edit: {error:#}"));
+    /// For whoever runs a build here: an unverified edit could turn it green. Waits for a healer, undoes what a killed
+    /// one left, and keeps the next one out for as long as the returned lock lasts. Builds do not exclude each other.
+    pub fn keep_unedited(root: &Path) -> Result<Option<File>> {
+        // `runner_command` may lead to `locmend run`, which would wait for ever.
+        if is_a_healers_child() {
+            return Ok(None);
         }
+        let folder = Git::discover(root).map_or_else(|| state_folder(root), |git| Ok(git.folder));
+        // Where the lock cannot be written, no healer can work either.
+        let Some((lock, folder)) = folder.ok().and_then(|it| Some((open_lock(&it).ok()?, it))) else { return Ok(None) };
+        if matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+            note(&format!("Waiting for the locmend that is healing {}.", root.display()));
+            lock.lock_shared()?;
+        }
+        if folder.join(journal::FILE_NAME).exists() {
+            lock.unlock()?;
+            drop(Self::open(root).context("the tests are not run, since they could see an unverified edit")?);
+            lock.lock_shared()?;
+        }
+        Ok(Some(lock))
     }
 
     /// The application's repository, by the setting that names it.

@@ -15,6 +15,11 @@ pub fn run_id() -> &'static str {
     &ID
 }
 
+/// Whether this process is among the tests or commands that a healer started.
+pub fn is_a_healers_child() -> bool {
+    std::env::var_os(MARK).is_some()
+}
+
 /// Some processes with all their descendants. The start time tells each from a later one that got its id.
 #[derive(Default)]
 pub(super) struct Family(HashSet<(Pid, u64)>);

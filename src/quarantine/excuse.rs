@@ -4,7 +4,10 @@ use super::file::File;
 use super::unreached::Expected;
 use crate::report::{Status, TestResult, TestRun};
 use crate::test_id::TestId;
+use crate::text::regex;
 use jiff::Timestamp;
+use serde_json::Value;
+use std::path::Path;
 
 /// The failed tests, if there are some and every one is in quarantine. An entry for a row covers no other row.
 pub fn quarantined_failures<'a>(run: &'a TestRun, file: &File, now: Timestamp) -> Option<Vec<&'a TestResult>> {
@@ -27,14 +30,47 @@ pub fn objection(run: &TestRun, failed: &[&TestResult], status: u8, expected: &E
         return Some("the run also failed outside any test".to_owned());
     } else if let Some(result) = failed.iter().find(|result| result.is_a_hooks_failure()) {
         return Some(format!("it is a hook that failed for {}, which stops other tests too", result.id));
+    } else if let Some(step) = step_after_the_tests(&expected.command, Path::new(".")) {
+        return Some(format!("`{step}` follows the tests in the command, and no report tells whether it ran and passed"));
     }
     expected.unreached(run, failed)
+}
+
+/// As `lint` in `playwright test && lint`, also where that is the package script that the command names.
+fn step_after_the_tests(command: &str, folder: &Path) -> Option<String> {
+    let script = || {
+        let name = regex!(r"^\S*\b(?:p?npm|yarn|bun)\s+(?:run(?:-script)?\s+)?(\S+)").captures(command)?;
+        let package: Value = serde_json::from_slice(&std::fs::read(folder.join("package.json")).ok()?).ok()?;
+        package["scripts"][&name[1]].as_str().map(str::to_owned)
+    };
+    let line = script().unwrap_or_else(|| command.to_owned());
+    let runs_tests = regex!(
+        r"\b(?:playwright test|wdio|cypress run|mocha|(?:mvnw?|gradlew?)\b.*(?:[tT]est|verify|check)|(?:p?npm|yarn) (?:run )?(?:test|e2e))\b"
+    );
+    let steps: Vec<&str> = regex!(r"&&|;|\n").split(&line).map(str::trim).collect();
+    // A second suite that ran has its report, and one that did not is missed among the tests.
+    let later = &steps[steps.iter().rposition(|step| runs_tests.is_match(step))? + 1..];
+    let is_check = |step: &&&str| !regex!(r"(?i)^(?:$|(?:exit|echo|cp|mv|rm|kill|fi|done)\b|\w+=\S*$)|report|allure").is_match(step);
+    later.iter().find(is_check).map(|step| (*step).to_owned())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::quarantine::file::Entry;
+
+    #[test]
+    fn a_check_after_the_tests_is_found_also_in_a_package_script() {
+        let folder = tempfile::tempdir().unwrap();
+        let scripts = r#"{"scripts": {"ci": "playwright test && tsc", "test": "tsc && playwright test"}}"#;
+        std::fs::write(folder.path().join("package.json"), scripts).unwrap();
+        let step = |command| step_after_the_tests(command, folder.path());
+        assert_eq!(step("npm run ci").unwrap(), "tsc");
+        assert_eq!(step("sh -c ./mvnw -B test; ./lint").unwrap(), "./lint");
+        for alone in ["npm test", "sh -c cd e2e && npx wdio run a.ts; code=$?; allure generate; exit $code"] {
+            assert_eq!(step(alone), None);
+        }
+    }
 
     #[test]
     fn an_entry_excuses_no_namesake() {

@@ -2,7 +2,9 @@
 
 use super::{About, Context, Purpose, Runner, Test, fresh_reports};
 use crate::process::Program;
+use crate::progress::warn;
 use crate::report::TestRun;
+use crate::source::Suite;
 use crate::test_id::TestId;
 use crate::text::regex;
 use anyhow::{Context as _, Result, ensure};
@@ -37,13 +39,19 @@ impl Runner for Custom {
             "`never_rerun` needs {{method}} or {{test_name}} in `runner_command`, which would otherwise run every test"
         );
         let mut lines: Vec<(Vec<String>, Vec<&Test>)> = Vec::new();
+        let barred = barred_tests(context)?;
         for test in tests {
+            if let Some(other) = barred.iter().find(|other| may_also_choose(&words, test, other)) {
+                let (test, other) = (&test.id, &other.id);
+                warn(&format!("{test} is not run: `runner_command` may also run {other}, which `never_rerun` names"));
+                continue;
+            }
             match command_line(&words, test) {
                 Ok(line) => match lines.iter_mut().find(|(known, _)| *known == line) {
                     Some((_, sharers)) => sharers.push(test),
                     None => lines.push((line, vec![test])),
                 },
-                Err(danger) => crate::progress::warn(&format!("{} is not run, since {danger}", test.id)),
+                Err(danger) => warn(&format!("{} is not run, since {danger}", test.id)),
             }
         }
         let (mut run, mut unreported) = (TestRun::default(), Vec::new());
@@ -71,6 +79,26 @@ impl Runner for Custom {
         }
         Ok(run)
     }
+}
+
+fn barred_tests(context: &Context) -> Result<Vec<Test>> {
+    if context.settings.never_rerun.is_empty() {
+        return Ok(Vec::new());
+    }
+    let written = Suite::open(context.root)?.tests().into_iter().map(|(id, file)| Test { id, file: Some(file) });
+    Ok(written.filter(|test| !context.settings.may_rerun(&test.id.to_string())).collect())
+}
+
+/// Whether the line for `wanted` fits `other` too. Script runners search for a title, so `pays` also runs `pays twice`.
+fn may_also_choose(words: &[String], wanted: &Test, other: &Test) -> bool {
+    let names = words.iter().flat_map(|word| placeholder().captures_iter(word));
+    let values = |name: &str| [wanted, other].map(|test| value_of(name, test));
+    names.into_iter().all(|name| match (&name[1], &other.id, values(&name[1])) {
+        ("method", TestId::Titled { titles, .. }, [title, _]) => {
+            titles.join(" ").to_lowercase().contains(&title.to_lowercase())
+        }
+        (_, _, [wanted, other]) => wanted == other,
+    })
 }
 
 /// The next start may wipe the runner's output folder.
@@ -135,6 +163,18 @@ mod tests {
         assert_eq!(line("npx playwright test -g {method}", title).unwrap()[4..], [title]);
         assert_eq!(line("bash ci/one.sh {method}", title).unwrap()[2..], [title]);
         assert_eq!(line("npx playwright test {method}", "--config=a b"), None);
+    }
+
+    #[test]
+    fn a_line_may_choose_a_namesake_or_a_longer_title() {
+        let chooses = |command: &str, wanted: &str, other: &str| {
+            let test = |name: &str| Test { id: TestId::parse(name), file: name.split(' ').next().map(Into::into) };
+            may_also_choose(&shlex::split(command).unwrap(), &test(wanted), &test(other))
+        };
+        assert!(chooses("run -g {method}", "a.spec.ts › pays", "b.spec.ts › Pays for real › twice"));
+        assert!(!chooses("run {file} -g {method}", "a.spec.ts › pays", "b.spec.ts › pays"));
+        assert!(chooses("mvn -Dtest=*#{method}", "shop.Fake.pays", "shop.Real.pays"));
+        assert!(!chooses("mvn -Dtest={class}#{method}", "shop.Cart.pays", "shop.Cart.paysForReal"));
     }
 
     #[test]

@@ -46,7 +46,7 @@ impl Ran {
 impl WholeSuite<'_> {
     pub fn run(&self, root: &Path, settings: &Settings) -> Result<Ran> {
         let (name, arguments) = self.command.split_first().context("give a test command after `--`")?;
-        crate::checkout::Checkout::recover(root);
+        let _unedited = crate::checkout::Checkout::keep_unedited(root)?;
         let (capture, recordings) = (Capture::start(root, settings), crate::files::private_folder()?);
         // File times come from a coarser clock than ours, so the start is read off a file too.
         let started = artifacts::modified(recordings.path()).unwrap_or_else(SystemTime::now);

@@ -53,23 +53,60 @@ fn a_pull_requests_merge_commit_is_not_the_parent() {
 }
 
 #[test]
-fn staged_unstaged_and_unpushed_work_stays_out_of_the_commits() {
+fn work_that_no_test_sees_stays_out_of_the_commits_and_stops_nothing() {
     let project = pushed();
-    project.replace_in(PAGE_OBJECT, "export class", "// Not pushed\nexport class");
+    project.write("NOTES.md", "Not pushed");
+    project.write("package-lock.json", "{}");
+    project.write("config/site.json", "{}");
     project.commit_all("Work in progress");
     project.write("staged.txt", "staged");
     project.git(&["add", "staged.txt"]);
-    project.replace_in("tests/shop.spec.ts", "'logout'", "'logs out'");
+    let left_by_the_job = [
+        "package-lock.json",
+        "config/site.json",
+        ".env",
+        "server.log",
+        "results.xml",
+        "dist/main.js",
+        "target/generated/Shop.java",
+        "playwright-report/trace/index.js",
+        "playwright/.auth/user.json",
+        "application/src/cart.ts",
+    ];
+    left_by_the_job.iter().for_each(|file| project.write(file, "written by the job"));
+    project.write("locmend.toml", project.read("locmend.toml") + "\nlocal_files = ['config']");
     check(&project, "main");
 }
 
 #[test]
-fn a_change_that_git_status_hides_still_declines_the_file() {
-    let project = pushed();
-    project.git(&["update-index", "--assume-unchanged", PAGE_OBJECT]);
-    project.replace_in(PAGE_OBJECT, "export class", "// Mine\nexport class");
-    project.rename("1", &["pay"]);
-    assert_eq!(project.heal(&["--no-push"]).refusals(), ["pay: uncommitted-changes"]);
+fn nothing_ships_that_was_tested_with_work_which_the_commits_would_not_hold() {
+    const SPEC: &str = "tests/shop.spec.ts";
+    let kinds: [(&str, fn(&Project)); 6] = [
+        (SPEC, |it| it.replace_in(SPEC, "'logout'", "'logs out'")),
+        (SPEC, |it| _ = it.git(&["rm", SPEC])),
+        ("pages/helper.ts", |it| it.write("pages/helper.ts", "export {};")),
+        ("playwright.config.ts", |it| it.write("playwright.config.ts", "export default {};")),
+        (PAGE_OBJECT, |it| {
+            it.git(&["update-index", "--assume-unchanged", PAGE_OBJECT]);
+            it.replace_in(PAGE_OBJECT, "export class", "// Mine\nexport class");
+        }),
+        (SPEC, |it| {
+            it.replace_in(SPEC, "'logout'", "'logs out'");
+            it.commit_all("Not pushed");
+        }),
+    ];
+    for (file, work) in kinds {
+        let project = pushed();
+        let github = GitHub::start(&project.beside("origin.git"));
+        project.rename("1", &["pay"]);
+        work(&project);
+        let refused = Healed::from(project.locmend(&["heal"]).envs(github.env()));
+        assert!(refused.status == Some(1) && refused.log.contains("nothing can be shipped"), "{file}");
+        assert!(refused.log.contains(file) && project.has("queue/1.json") && project.pushed_branches().is_empty());
+        if project.has(SPEC) {
+            assert_eq!(project.heal(&["--apply"]).fixes().len(), 1);
+        }
+    }
 }
 
 #[test]

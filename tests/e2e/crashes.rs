@@ -171,14 +171,40 @@ fn the_next_run_ends_what_a_killed_one_left_and_keeps_a_persons_later_edit() {
     heal.kill().unwrap();
     heal.wait().unwrap();
     stage.project.replace_in(PAGE_OBJECT, "export class", "// Mine\nexport class");
-    let theirs = stage.project.read(PAGE_OBJECT);
     assert!(is_alive(&stray));
+
+    stage.project.heal(&["--dry-run"]);
+
+    let theirs = original.replace("export class", "// Mine\nexport class");
+    assert_eq!((stage.project.read(PAGE_OBJECT), is_alive(&stray)), (theirs, false));
+}
+
+#[test]
+fn a_killed_runs_edit_that_a_person_has_committed_is_theirs() {
+    let stage = Stage::new();
+    let original = stage.project.read(PAGE_OBJECT);
+    let (mut heal, _) = stage.start_hanging("300");
+    heal.kill().unwrap();
+    heal.wait().unwrap();
+    stage.project.commit_all("Take the edit");
 
     let next = stage.project.heal(&["--dry-run"]);
 
-    assert_eq!((stage.project.read(PAGE_OBJECT), is_alive(&stray)), (theirs, false));
+    assert_eq!(stage.project.git(&["status", "--porcelain"]), "");
     let copy = next.log.split_once("earlier bytes are in ").unwrap().1.lines().next().unwrap();
     assert_eq!(stage.project.read(copy), original);
+}
+
+#[test]
+fn run_waits_for_a_heal_that_has_an_edit_in_the_checkout() {
+    let stage = Stage::new();
+    let (mut heal, _) = stage.start_hanging("300");
+    let mut search = stage.project.locmend(&["run", "--", "grep", "pay-button", PAGE_OBJECT]);
+    let mut search = search.stderr(std::fs::File::create(stage.project.beside("log")).unwrap()).spawn().unwrap();
+    wait_until(|| stage.project.read("../log").contains('\n'));
+    kill(Pid::from_raw(heal.id().try_into().unwrap()), Signal::SIGTERM).unwrap();
+    heal.wait().unwrap();
+    assert!(search.wait().unwrap().code() == Some(1) && stage.project.read("../log").contains("Waiting for"));
 }
 
 #[test]

@@ -5,6 +5,7 @@
 mod action;
 mod actions;
 mod adoption;
+mod bystanders;
 mod canaries;
 mod capture;
 mod checkouts;
@@ -12,6 +13,7 @@ mod crashes;
 mod dashboard;
 mod diagnosis;
 mod evidence;
+mod excuses;
 mod false_greens;
 mod history;
 mod manners;
@@ -22,6 +24,7 @@ mod quarantine;
 mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;
+mod released;
 mod runners;
 mod service;
 mod shipping;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::support::builds::json_of;
 use crate::support::claude::{Claude, Reply};
 use crate::support::healing::{Healed, rewriting, text};
 use crate::support::project::{Example, Project};
@@ -130,4 +131,15 @@ fn with_no_page_only_a_model_can_propose_and_its_fix_is_graded_unseen() {
     assert_eq!(healed.fixes(), ["locator(\"#pay-button\") unseen"]);
     assert!(healed.log.contains("**Warning:**"));
     assert_eq!(heal("inferred").refusals(), ["paysByCard: below-min-grade"]);
+}
+
+#[test]
+fn a_second_suite_of_one_build_adds_to_the_first_ones_handoff() {
+    let project = Project::scripted();
+    for name in ["pay", "cart", "cart"] {
+        json_of(&mut project.build(5, &[(name, &format!("Element not found: #{name}"))]));
+    }
+    let handoff: Value = project.read("queue/5.json").parse().unwrap();
+    let queued = handoff["automation_issues"].as_array().unwrap().iter().map(|it| text(&it["test_name"]));
+    assert_eq!(queued.collect::<Vec<_>>(), ["shop.spec.ts › pay", "shop.spec.ts › cart"]);
 }

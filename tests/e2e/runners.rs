@@ -1,8 +1,6 @@
 //! Real Maven, Gradle and Playwright on builds that need no browser. Their tests note in `ran.log` that they ran.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 
 use crate::support::healing::Healed;
 use crate::support::project::Project;
@@ -121,15 +119,13 @@ fn gradle_heals_across_projects_tasks_and_frameworks_through_its_wrapper() {
 
 #[test]
 fn playwright_runs_the_wanted_tests_with_their_set_up_and_serial_group_and_no_namesake() {
-    let project = Project::of_build("playwright");
-    let packages = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/playwright/node_modules");
-    std::os::unix::fs::symlink(fs::canonicalize(packages).unwrap(), project.root().join("node_modules")).unwrap();
+    let project = Project::of_playwright_build();
     let failures = [
         ("[desktop] › cart.spec.js › adds", "#add-to-cart"),
         ("[desktop] › cart.spec.js › an order › is paid (by card)", "#pay-now"),
     ];
     let healed =
-        heal(&project, &failures, "never_rerun = ['all.setup.js › charges']\nrunner_args = ['--workers', '1']");
+        heal(&project, &failures, "never_rerun = ['tests/all.setup.js > Charges']\nrunner_args = ['--workers', '1']");
     assert_eq!((healed.fixes().len(), healed.refusals()), (2, vec![]));
     assert_ran(
         &project,
@@ -140,4 +136,40 @@ fn playwright_runs_the_wanted_tests_with_their_set_up_and_serial_group_and_no_na
             ("desktop: cart.spec.js > an order > is paid (by card)", 3),
         ],
     );
+}
+
+#[test]
+fn webdriverio_runs_only_the_wanted_test_though_its_config_inverts_the_choice() {
+    let project = Project::of_suite("examples/wdio", "http://127.0.0.1:1");
+    project.replace_in("wdio.conf.ts", "ui: 'bdd',", "ui: 'bdd', grep: '@slow', invert: true,");
+    let spec = r"import { appendFileSync } from 'node:fs';
+        describe('own', () => {
+          afterEach(function () { appendFileSync('../ran.log', `${this.currentTest?.title}\n`); });
+          it('pays', async () => { await $('#pay').isExisting(); });
+          it('charges a card', () => {});
+        });";
+    project.write("test/specs/own.e2e.ts", spec);
+    heal(&project, &[("test/specs/own.e2e.ts › own › pays", "#pay")], "never_rerun = ['charges']");
+    assert_eq!(project.read("../ran.log"), "pays\n");
+}
+
+#[test]
+fn never_rerun_takes_what_runners_print_and_tells_of_a_pattern_that_names_no_test() {
+    let project = Project::scripted();
+    project.rename("1", &["pay"]);
+    let heal = |pattern: &str, placeholder: &str| {
+        let command = format!("sh suite.sh {placeholder}");
+        let settings = [("LOCMEND_NEVER_RERUN", pattern), ("LOCMEND_RUNNER_COMMAND", &command)];
+        Healed::from(project.locmend(&["heal", "--dry-run"]).envs(settings))
+    };
+    for pattern in ["tests/shop.spec.ts", "Pay", "shop.spec.ts > pay", "shop.spec.ts:4:5 › pay"] {
+        let healed = heal(pattern, "{method}");
+        assert_eq!((healed.refusals(), healed.log.contains("no known test")), (vec!["pay: never-rerun".into()], false));
+    }
+    let misspelt = heal("lougot", "{method}");
+    assert!(misspelt.fixes().len() == 1 && misspelt.log.contains(r#""lougot" in `never_rerun` names no known test"#));
+
+    project.replace_in("tests/shop.spec.ts", "'gift'", "'pays for real'");
+    let longer = heal("for real", "{method}");
+    assert_eq!((longer.refusals(), &longer.json["runner_starts"]), (vec!["pay: not-run".into()], &0.into()));
 }

@@ -54,6 +54,14 @@ impl Project {
         Self::of_suite(&format!("tests/fixtures/builds/{name}"), "")
     }
 
+    /// The browserless Playwright build, with the example's packages.
+    pub fn of_playwright_build() -> Self {
+        let project = Self::of_build("playwright");
+        let packages = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/playwright/node_modules");
+        symlink(fs::canonicalize(packages).unwrap(), project.root.join("node_modules")).unwrap();
+        project
+    }
+
     /// The same for any folder of this repository.
     pub fn of_suite(folder: &str, base_url: &str) -> Self {
         Self::copy_of(folder, base_url, Some(wait_for_browser_turn()))
