@@ -36,7 +36,8 @@ fn is_data(path: &str) -> bool {
 
 fn is_surroundings(path: &str) -> bool {
     let locks = regex!(r"(?:^|/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|[^/]*\.lock(?:b|file)?)$");
-    let set_up = regex!(r"(?:^|/)(?:\.env(?:\.[^/]*)?|[^/]*\.env(?:\.json)?|\.npmrc|\.yarnrc[^/]*|\.pnp\.[^/]*|\.git\w+)$");
+    let set_up =
+        regex!(r"(?:^|/)(?:\.env(?:\.[^/]*)?|[^/]*\.env(?:\.json)?|\.npmrc|\.yarnrc[^/]*|\.pnp\.[^/]*|\.git\w+)$");
     let words = regex!(r"\.(?:md|log|d\.ts|tsbuildinfo)$");
     let folders = regex!(
         r"(?:^|/)(?:node_modules|\.yarn|\.github|\.idea|\.vscode|\.locmend|test-results|test-output|(?:playwright|blob|allure|mochawesome)-re(?:port|sults)|(?:surefire|failsafe)-reports)/"
@@ -51,7 +52,10 @@ impl<'a> Uncommitted<'a> {
     }
 
     fn list(&self, arguments: &[&str]) -> Result<Vec<String>> {
-        Ok(String::from_utf8_lossy(&bytes(self.git.program(arguments))?).split_terminator('\0').map(Into::into).collect())
+        Ok(String::from_utf8_lossy(&bytes(self.git.program(arguments))?)
+            .split_terminator('\0')
+            .map(Into::into)
+            .collect())
     }
 
     fn may_matter(&self, path: &str) -> bool {
@@ -114,7 +118,8 @@ impl<'a> Uncommitted<'a> {
     fn in_use<'p>(&self, added: &BTreeSet<&'p str>, tracked: &[&str]) -> Result<BTreeSet<&'p str>> {
         let folders: HashSet<&str> =
             tracked.iter().flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..=at])).collect();
-        let is_output = regex!(r"(?i)(?:^|/)\.|^(?:target|build|dist|out|coverage|vendor|[^/]*(?:report|result|output)[^/]*)/");
+        let is_output =
+            regex!(r"(?i)(?:^|/)\.|^(?:target|build|dist|out|coverage|vendor|[^/]*(?:report|result|output)[^/]*)/");
         // Configs and tests. Those that lie deeper in a new folder are another project's, which the job has unpacked.
         let is_found = regex!(
             r"^(?:playwright\.config\.|wdio\.conf\.|pom\.xml$|(?:build|settings)\.gradle|(?:[^/]+/)?[^/]+\.(?:spec|e2e|cy)\.[cm]?[jt]sx?$)"

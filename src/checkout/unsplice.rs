@@ -33,7 +33,9 @@ fn splices(original: &[&str], edited: &[&str]) -> Vec<(Range<usize>, Range<usize
     let operations = capture_diff_slices(Algorithm::Myers, original, edited);
     for (_, old, new) in operations.iter().map(DiffOp::as_tag_tuple).filter(|it| it.0 != DiffTag::Equal) {
         match splices.last_mut() {
-            Some(last) if !edited[last.1.end..new.start].contains(&"\n") => (last.0.end, last.1.end) = (old.end, new.end),
+            Some(last) if !edited[last.1.end..new.start].contains(&"\n") => {
+                (last.0.end, last.1.end) = (old.end, new.end)
+            }
             _ => splices.push((old, new)),
         }
     }
@@ -77,7 +79,8 @@ pub fn unsplice(original: &str, edited: &str, current: &str) -> Unspliced {
 mod tests {
     use super::*;
 
-    const ORIGINAL: &str = "class Shop {\n  pay = $('#pay');\n  cart = byRole('link', 'Cart');\n  help = $('#help');\n}\n";
+    const ORIGINAL: &str =
+        "class Shop {\n  pay = $('#pay');\n  cart = byRole('link', 'Cart');\n  help = $('#help');\n}\n";
 
     /// The person's change, made to the edited file, has to come out as if it had been made to the original.
     #[track_caller]

@@ -2,7 +2,7 @@
 
 mod strays;
 
-pub use strays::{is_a_healers_child, end_strays, run_id};
+pub use strays::{end_strays, is_a_healers_child, run_id};
 
 use anyhow::{Context, Result, ensure};
 use std::ffi::OsStr;

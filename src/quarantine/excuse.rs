@@ -25,13 +25,17 @@ pub fn objection(run: &TestRun, failed: &[&TestResult], status: u8, expected: &E
     // Mocha and Cypress give the number of failures, and make gives 2 for any.
     let by_make = status == 2 && expected.command.split(' ').next().is_some_and(|it| it.ends_with("make"));
     if status != 1 && usize::from(status) != failed.len() && !by_make {
-        return Some(format!("the command ended with status {status}, which is not how a runner tells of a failed test"));
+        return Some(format!(
+            "the command ended with status {status}, which is not how a runner tells of a failed test"
+        ));
     } else if !run.errors.is_empty() {
         return Some("the run also failed outside any test".to_owned());
     } else if let Some(result) = failed.iter().find(|result| result.is_a_hooks_failure()) {
         return Some(format!("it is a hook that failed for {}, which stops other tests too", result.id));
     } else if let Some(step) = step_after_the_tests(&expected.command, Path::new(".")) {
-        return Some(format!("`{step}` follows the tests in the command, and no report tells whether it ran and passed"));
+        return Some(format!(
+            "`{step}` follows the tests in the command, and no report tells whether it ran and passed"
+        ));
     }
     expected.unreached(run, failed)
 }
@@ -50,7 +54,9 @@ fn step_after_the_tests(command: &str, folder: &Path) -> Option<String> {
     let steps: Vec<&str> = regex!(r"&&|;|\n").split(&line).map(str::trim).collect();
     // A second suite that ran has its report, and one that did not is missed among the tests.
     let later = &steps[steps.iter().rposition(|step| runs_tests.is_match(step))? + 1..];
-    let is_check = |step: &&&str| !regex!(r"(?i)^(?:$|(?:exit|echo|cp|mv|rm|kill|fi|done)\b|\w+=\S*$)|report|allure").is_match(step);
+    let is_check = |step: &&&str| {
+        !regex!(r"(?i)^(?:$|(?:exit|echo|cp|mv|rm|kill|fi|done)\b|\w+=\S*$)|report|allure").is_match(step)
+    };
     later.iter().find(is_check).map(|step| (*step).to_owned())
 }
 

@@ -58,7 +58,8 @@ fn told(tests: &[&TestId], why: &str) -> Option<String> {
 impl Expected<'_> {
     /// In words, if any test did not get its turn.
     pub fn unreached(&self, run: &TestRun, failed: &[&TestResult]) -> Option<String> {
-        let skipped = |kind| run.results.iter().filter(|it| it.skip() == Some(kind)).map(|it| &it.id).collect::<Vec<_>>();
+        let skipped =
+            |kind| run.results.iter().filter(|it| it.skip() == Some(kind)).map(|it| &it.id).collect::<Vec<_>>();
         let mut untold = skipped(Skip::Untold);
         let stoppers: Vec<&TestId> = failed.iter().filter(|it| !it.is_from_playwright()).map(|it| &it.id).collect();
         if let found @ Some(_) = told(&skipped(Skip::Unreached), "") {
@@ -83,7 +84,8 @@ impl Expected<'_> {
             return told(&untold, ", which ran in this workflow's last green build");
         }
         let text_of = |file: &str| std::fs::read_to_string(self.root.join(file)).unwrap_or_default();
-        let skips = regex!(r"@Disabled|@Ignore|@Enabled|enabled\s*=\s*false|\bassum|\.skip\b|\.fixme\b|\bx(?:it|describe)\b");
+        let skips =
+            regex!(r"@Disabled|@Ignore|@Enabled|enabled\s*=\s*false|\bassum|\.skip\b|\.fixme\b|\bx(?:it|describe)\b");
         untold.retain(|test| !written.iter().any(|(it, file)| is_same(it, test) && skips.is_match(&text_of(file))));
         if !self.chooses_tests() {
             let runs_failsafe = regex!(r"\b(?:verify|install|deploy|integration-test)\b").is_match(&self.command);
@@ -99,7 +101,8 @@ impl Expected<'_> {
     }
 
     fn chooses_tests(&self) -> bool {
-        let of_maven = regex!(r"\s(?:-D(?:it\.)?test|-D\w*[gG]roups|-D\S*suiteXmlFiles?|-Dcucumber\.\S+|-pl|--projects)[=\s]");
+        let of_maven =
+            regex!(r"\s(?:-D(?:it\.)?test|-D\w*[gG]roups|-D\S*suiteXmlFiles?|-Dcucumber\.\S+|-pl|--projects)[=\s]");
         let of_others = regex!(r"\s(?:--tests|--spec|--suite|--shard|-g|--[\w.]*grep)[=\s]|\s:\w\S*:|\.[cm]?[jt]sx?\b");
         // A config file is no choice of tests.
         let command = regex!(r"\S*\.conf(?:ig)?\.\S*").replace_all(&self.command, "");

@@ -25,7 +25,8 @@ impl TestResult {
             reason if follows_failure.is_match(reason) => Skip::Unreached,
             _ => Skip::OnPurpose,
         };
-        (self.status == Status::Skipped).then(|| if self.clues.skip == Skip::Untold { by_reason() } else { self.clues.skip })
+        (self.status == Status::Skipped)
+            .then(|| if self.clues.skip == Skip::Untold { by_reason() } else { self.clues.skip })
     }
 
     pub(super) fn skipped_as(mut self, skip: Skip) -> Self {

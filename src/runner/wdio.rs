@@ -63,7 +63,9 @@ impl Runner for Wdio {
         for test in tests {
             match test.file.as_deref().filter(|file| !has_extension(Path::new(file), &["feature"])) {
                 Some(file) => by_file.entry(file).or_default().push(test),
-                None => warn(&format!("{} is not run: it cannot be chosen apart from what `never_rerun` names", test.id)),
+                None => {
+                    warn(&format!("{} is not run: it cannot be chosen apart from what `never_rerun` names", test.id))
+                }
             }
         }
         let mut run = TestRun::default();
@@ -76,7 +78,8 @@ impl Runner for Wdio {
 
 /// The user's arguments without those that choose titles, since an option that is given twice becomes a list.
 fn without_title_filters(arguments: &[String]) -> Vec<&String> {
-    let is_filter = |word: &str| regex!(r"^--(?:no-)?(?:mocha|jasmine)Opts\.(?:f?grep|invert|invertGrep)\b").is_match(word);
+    let is_filter =
+        |word: &str| regex!(r"^--(?:no-)?(?:mocha|jasmine)Opts\.(?:f?grep|invert|invertGrep)\b").is_match(word);
     let is_its_value = |at: usize| {
         let option = at.checked_sub(1).map_or("", |before| &arguments[before]);
         is_filter(option) && !option.contains('=') && !arguments[at].starts_with('-')

@@ -27,7 +27,11 @@ pub fn matches(pattern: &str, test: &str) -> bool {
     let any_case = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
     test.to_lowercase().contains(&pattern.to_lowercase())
         || glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches_with(test, any_case) && !is_project(pattern))
-        || compiled.entry((pattern.to_owned(), has_project)).or_insert_with(compile).as_ref().is_some_and(|it| it.is_match(test))
+        || compiled
+            .entry((pattern.to_owned(), has_project))
+            .or_insert_with(compile)
+            .as_ref()
+            .is_some_and(|it| it.is_match(test))
 }
 
 /// For a search that ignores case.
@@ -143,7 +147,15 @@ mod tests {
                 "Checkout pays (by card)",
                 "*pays*",
             ],
-            &["b.spec.ts", "admin/a.spec.ts", "admin/*", "a.spec.ts > adds", "[firefox] › pays", "[firefox]", "and/pays"],
+            &[
+                "b.spec.ts",
+                "admin/a.spec.ts",
+                "admin/*",
+                "a.spec.ts > adds",
+                "[firefox] › pays",
+                "[firefox]",
+                "and/pays",
+            ],
         );
         check("a.spec.ts › pays", &["[firefox] › a.spec.ts › pays"], &["[firefox]", "spec/b.spec.ts"]);
     }

@@ -80,13 +80,18 @@ impl Store {
         for (table, columns) in &tables {
             if !(has_structure(&old, Some(table))? && has_readable_rows(&old, table, columns)?) {
                 let group = GROUPS.iter().find(|group| group.contains(&table.as_str()));
-                lost.extend(group.map_or(vec![table.clone()], |group| group.iter().map(|it| (*it).to_owned()).collect()));
+                lost.extend(
+                    group.map_or(vec![table.clone()], |group| group.iter().map(|it| (*it).to_owned()).collect()),
+                );
             }
         }
         self.connection.execute("ATTACH ? AS damaged", [damaged.to_string_lossy()])?;
         let copied = self.atomically(|| {
             for (table, columns) in tables.iter().filter(|(table, _)| !lost.contains(table)) {
-                self.change(&format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM damaged.{table}"), [])?;
+                self.change(
+                    &format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM damaged.{table}"),
+                    [],
+                )?;
             }
             // A waiting action must not be taken for one of a new run that gets the same number.
             self.change("UPDATE main.outbox SET run = NULL WHERE run NOT IN (SELECT id FROM main.runs)", [])

@@ -237,7 +237,12 @@ impl Store {
     }
 
     /// The tests of the workflow's last run with no failure, on the first of `branches` that has one.
-    pub fn tests_of_last_green(&self, workflow: &str, branches: &[String], but_tag: &str) -> Result<Option<Vec<String>>> {
+    pub fn tests_of_last_green(
+        &self,
+        workflow: &str,
+        branches: &[String],
+        but_tag: &str,
+    ) -> Result<Option<Vec<String>>> {
         let query = "SELECT ran FROM runs WHERE branch = ? AND workflow = ? AND tag != ? AND failed = 0 AND passed > 0
                      ORDER BY at DESC LIMIT 1";
         for branch in branches {

@@ -85,7 +85,9 @@ impl Store {
             Err(error) if is_damage(&error) && !is_served(repository) => {
                 Self::start_anew(&path_in(repository)).and_then(|_| work())
             }
-            Err(error) if is_damage(&error) => Err(error.context("the database is damaged; restart the service to mend it")),
+            Err(error) if is_damage(&error) => {
+                Err(error.context("the database is damaged; restart the service to mend it"))
+            }
             result => result,
         }
     }
@@ -132,7 +134,8 @@ impl Store {
         } else {
             checked.push(path.clone());
             // Of two processes that find damage, the second must not set the first one's new file aside.
-            let _turn = path.parent().and_then(|folder| std::fs::File::open(folder).ok()).filter(|it| it.lock().is_ok());
+            let _turn =
+                path.parent().and_then(|folder| std::fs::File::open(folder).ok()).filter(|it| it.lock().is_ok());
             Self::open_checked(repository)
         };
         opened.with_context(|| {

@@ -8,7 +8,8 @@ use std::path::Path;
 /// One sentence for each. `seen` are names at hand; history and the source are read only if those are not enough.
 pub fn find(root: &Path, settings: &Settings, seen: impl Iterator<Item = String>) -> Vec<String> {
     let mut idle = settings.test_patterns();
-    let recorded = || Store::open_if_present(root).ok().flatten().and_then(|it| it.test_names().ok()).unwrap_or_default();
+    let recorded =
+        || Store::open_if_present(root).ok().flatten().and_then(|it| it.test_names().ok()).unwrap_or_default();
     let written = || Suite::open(root).map(|suite| suite.tests()).unwrap_or_default();
     let mut names = seen
         .chain(std::iter::once_with(recorded).flatten().map(|(_, name)| name))
@@ -18,6 +19,7 @@ pub fn find(root: &Path, settings: &Settings, seen: impl Iterator<Item = String>
     {
         idle.retain(|(_, pattern)| !patterns::matches(pattern, &name));
     }
-    let told = |(key, pattern)| format!("{pattern:?} in `{key}` names no known test; give a part of a test's name or file");
+    let told =
+        |(key, pattern)| format!("{pattern:?} in `{key}` names no known test; give a part of a test's name or file");
     idle.into_iter().map(told).collect()
 }

@@ -136,7 +136,8 @@ impl<'a> Worker<'a> {
         loop {
             round += 1;
             let precedents = || Precedents { barred: barred.clone(), ..self.precedents(taken) };
-            let mut outcome = resumed.take().map_or_else(|| self.heal_as_committed(taken, head, &precedents(), timings), Ok)?;
+            let mut outcome =
+                resumed.take().map_or_else(|| self.heal_as_committed(taken, head, &precedents(), timings), Ok)?;
             if self.commits() {
                 saved.save(head, &outcome).unwrap_or_else(|error| warn(&format!("{error:#}")));
             }
@@ -183,7 +184,13 @@ impl<'a> Worker<'a> {
         })
     }
 
-    fn heal_as_committed(&self, taken: &Taken, head: Option<&str>, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {
+    fn heal_as_committed(
+        &self,
+        taken: &Taken,
+        head: Option<&str>,
+        precedents: &Precedents,
+        timings: &Timings,
+    ) -> Result<Outcome> {
         let (root, queued) = (&self.checkout.root, taken.handoff.automation_issues.iter());
         for idle in crate::triage::idle_patterns::find(root, self.settings, queued.map(|it| it.test_name.clone())) {
             warn(&idle);

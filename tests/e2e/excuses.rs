@@ -104,7 +104,8 @@ fn a_quarantined_row_excuses_no_other() {
     project.quarantine("shop.CartTest#pays(String)[1]");
     let rows = |failing: usize| {
         let failure = |row| if row == failing { "<failure message='13 is not 12'/>" } else { "" };
-        let case = |row| format!("<testcase classname='shop.CartTest' name='pays(String)[{row}]'>{}</testcase>", failure(row));
+        let case =
+            |row| format!("<testcase classname='shop.CartTest' name='pays(String)[{row}]'>{}</testcase>", failure(row));
         project.status_with(&[1, 2].map(case).concat(), "exit 1")
     };
     assert_eq!([rows(1), rows(2)], [0, 1]);
