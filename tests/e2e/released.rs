@@ -42,7 +42,9 @@ impl Project {
 
     fn take_database(&self) {
         let mut bytes = Vec::new();
-        flate2::read::GzDecoder::new(&std::fs::read(kept("locmend.db.gz")).unwrap()[..]).read_to_end(&mut bytes).unwrap();
+        flate2::read::GzDecoder::new(&std::fs::read(kept("locmend.db.gz")).unwrap()[..])
+            .read_to_end(&mut bytes)
+            .unwrap();
         self.write(".locmend/locmend.db", bytes);
     }
 }
