@@ -61,7 +61,7 @@ impl Expected<'_> {
         let skipped =
             |kind| run.results.iter().filter(|it| it.skip() == Some(kind)).map(|it| &it.id).collect::<Vec<_>>();
         let mut untold = skipped(Skip::Untold);
-        let stoppers: Vec<&TestId> = failed.iter().filter(|it| !it.is_from_playwright()).map(|it| &it.id).collect();
+        let stoppers: Vec<&TestId> = failed.iter().filter(|it| !it.is_in_a_full_list()).map(|it| &it.id).collect();
         if let found @ Some(_) = told(&skipped(Skip::Unreached), "") {
             return found;
         } else if stoppers.is_empty() && untold.is_empty() {

@@ -18,7 +18,7 @@ impl TestResult {
     pub fn skip(&self) -> Option<Skip> {
         let follows_failure = regex!(r"(?i)depend|fail|\bbail|interrupt|\bstop|did not run|not (?:run|executed)");
         let by_reason = || match self.error.trim() {
-            "" if self.is_from_playwright() => Skip::Unreached,
+            "" if self.clues.sources.contains(&"Playwright") => Skip::Unreached,
             "" => Skip::Untold,
             // A condition's own words may be any, and Surefire gives its stack with them.
             reason if regex!(r"Assumption|TestAborted|SkipException|@Disabled").is_match(reason) => Skip::OnPurpose,
@@ -34,9 +34,10 @@ impl TestResult {
         self
     }
 
-    /// Playwright lists every test that it meant to run. Other runners leave out those that they did not reach.
-    pub fn is_from_playwright(&self) -> bool {
-        self.clues.sources.contains(&"Playwright")
+    /// Of a failed test: whether its report says of every test if it was to run, as Playwright's own formats do.
+    /// Other reports leave out the tests that were not reached, and JUnit XML may be any runner's.
+    pub fn is_in_a_full_list(&self) -> bool {
+        self.clues.skip != Skip::Untold
     }
 
     /// A hook that fails also stops the tests after this one.

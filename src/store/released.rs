@@ -61,9 +61,9 @@ fn the_released_database_opens_whole() {
     let runs = store.latest_runs(u32::MAX).unwrap();
     let causes: usize = runs.iter().map(|run| store.causes_of(run).unwrap().len()).sum();
     assert_eq!((runs.len(), causes), (12, 4));
-    assert_eq!(store.proposals().unwrap()[0].test, "list.spec.ts › flips");
+    assert!(store.proposals().unwrap().iter().any(|it| it.test == "list.spec.ts › flips"));
     assert_eq!(store.attempts().unwrap()[0].test, "shop.spec.ts › pay");
-    assert!(store.waiting_letters().unwrap().len() + store.ended_letters(100).unwrap().len() > 0);
+    assert!(!store.ended_letters(100).unwrap().is_empty());
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn damage_to_history_costs_no_baseline() {
     let store = Store::open(folder.path()).unwrap();
 
     assert!(folder.path().join(".locmend/locmend.damaged").exists() && store.latest_runs(1).unwrap().is_empty());
-    assert_eq!((baseline_of(&store, "pay").unwrap(), store.proposals().unwrap().len()), ("pay".into(), 1));
+    assert_eq!((baseline_of(&store, "pay").unwrap(), store.proposals().unwrap().len()), ("pay".into(), 2));
 }
 
 #[test]

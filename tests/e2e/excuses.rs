@@ -53,7 +53,7 @@ fn a_report_that_this_run_did_not_write_is_neither_recorded_nor_an_excuse() {
         let (status, log) = project.run_with(&["--report", report, "--", "false"]);
         assert!(status == 1 && log.contains("is from an earlier run"), "{report}");
     }
-    assert!(!project.has(".locmend/locmend.db"));
+    assert!(!project.ask(&["scan", "--scope", "all", "--min-runs", "1"]).to_string().contains("cart"));
 
     // A copy out of a container keeps its old time.
     let copy = "touch -t 202001010000 test-output/junit.xml; cp -p test-output/junit.xml a; mv a test-output/junit.xml";

@@ -11,7 +11,7 @@ use crate::support::healing::{Healed, text};
 use crate::support::project::Project;
 use crate::support::scripted::{PAGE_OBJECT, healed_line};
 
-const MATCHED: [&str; 1] = ["'#pay-button' matched"];
+const MATCHED: [&str; 1] = ["locator('#pay-button') matched"];
 
 fn kept(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/released/0.1.0").join(name)
@@ -52,7 +52,7 @@ impl Project {
 #[test]
 fn its_database_still_proves_an_element_and_knows_a_flaky_test() {
     let project = clone();
-    assert_eq!(project.heal(&["--dry-run"]).fixes(), ["'#pay-button' inferred"]);
+    assert_eq!(project.heal(&["--dry-run"]).fixes(), ["locator('#pay-button') inferred"]);
     project.take_database();
     let healed = project.heal(&["--apply"]);
     assert!(healed.fixes() == MATCHED && !healed.log.contains("warning"));
@@ -104,7 +104,7 @@ fn its_pull_request_is_extended_while_open_and_means_no_once_closed() {
     assert_eq!(heal("12", &["pay"]).refusals(), ["pay: declined"]);
 
     github.edit(1, &json!({"state": "open"}));
-    assert_eq!(heal("13", &["pay", "cart"]).fixes(), ["'#cart-button' matched", MATCHED[0]]);
+    assert_eq!(heal("13", &["pay", "cart"]).fixes(), ["locator('#cart-button') matched", MATCHED[0]]);
     assert_eq!(github.pulls().len(), 1);
     assert_eq!(project.added_lines("main", text(&pull["head"])), ["pay", "cart"].map(healed_line));
 }
