@@ -2,7 +2,9 @@
 
 use super::{About, Context, Purpose, Runner, Test, fresh_reports};
 use crate::process::Program;
+use crate::progress::warn;
 use crate::report::TestRun;
+use crate::source::Suite;
 use crate::test_id::TestId;
 use crate::text::regex;
 use anyhow::{Context as _, Result, ensure};
@@ -36,29 +38,38 @@ impl Runner for Custom {
             names_one_test || context.settings.never_rerun.is_empty(),
             "`never_rerun` needs {{method}} or {{test_name}} in `runner_command`, which would otherwise run every test"
         );
-        let mut lines: Vec<(Vec<String>, &Test)> = Vec::new();
+        let mut lines: Vec<(Vec<String>, Vec<&Test>)> = Vec::new();
+        let barred = barred_tests(context)?;
         for test in tests {
+            if let Some(other) = barred.iter().find(|other| may_also_choose(&words, test, other)) {
+                let (test, other) = (&test.id, &other.id);
+                warn(&format!("{test} is not run: `runner_command` may also run {other}, which `never_rerun` names"));
+                continue;
+            }
             match command_line(&words, test) {
-                Ok(line) if lines.iter().all(|(known, _)| *known != line) => lines.push((line, test)),
-                Ok(_) => {}
-                Err(danger) => crate::progress::warn(&format!("{} is not run, since {danger}", test.id)),
+                Ok(line) => match lines.iter_mut().find(|(known, _)| *known == line) {
+                    Some((_, sharers)) => sharers.push(test),
+                    None => lines.push((line, vec![test])),
+                },
+                Err(danger) => warn(&format!("{} is not run, since {danger}", test.id)),
             }
         }
         let (mut run, mut unreported) = (TestRun::default(), Vec::new());
-        for (line, test) in &lines {
+        for (line, tests) in &lines {
             let (program, arguments) = line.split_first().context("`runner_command` names no program")?;
             let program = if program.contains('/') { context.root.join(program) } else { program.into() };
-            let report = scratch.join("report.json");
+            let reports = tempfile::Builder::new().prefix("reports-").tempdir_in(scratch)?.keep();
+            let report = reports.join("report.json");
             let program = super::playwright::reporting_to(Program::new(program, context.root).args(arguments), &report);
-            let mut part =
-                fresh_reports::run(context, program, "`runner_command`", tests.len() / lines.len(), scratch)?;
+            let program = program.env("LOCMEND_REPORT_DIR", &reports);
+            let mut part = fresh_reports::run(context, program, "`runner_command`", tests, scratch)?;
             keep_traces(&mut part, scratch)?;
             // A passing test's display name hides its method, but a command for one test reports no other.
-            if let ([only], TestId::Method { class, .. }) = (&mut part.results[..], &test.id)
+            if let ([only], TestId::Method { class, .. }) = (&mut part.results[..], &tests[0].id)
                 && names_one_test
                 && matches!(&only.id, TestId::Titled { project, .. } if project == class)
             {
-                only.id = test.id.clone();
+                only.id = tests[0].id.clone();
             }
             if part.results.is_empty() { unreported.extend(part.errors) } else { run.absorb(part) }
         }
@@ -68,6 +79,26 @@ impl Runner for Custom {
         }
         Ok(run)
     }
+}
+
+fn barred_tests(context: &Context) -> Result<Vec<Test>> {
+    if context.settings.never_rerun.is_empty() {
+        return Ok(Vec::new());
+    }
+    let written = Suite::open(context.root)?.tests().into_iter().map(|(id, file)| Test { id, file: Some(file) });
+    Ok(written.filter(|test| !context.settings.may_rerun(&test.id.to_string())).collect())
+}
+
+/// Whether the line for `wanted` fits `other` too. Script runners search for a title, so `pays` also runs `pays twice`.
+fn may_also_choose(words: &[String], wanted: &Test, other: &Test) -> bool {
+    let names = words.iter().flat_map(|word| placeholder().captures_iter(word));
+    let values = |name: &str| [wanted, other].map(|test| value_of(name, test));
+    names.into_iter().all(|name| match (&name[1], &other.id, values(&name[1])) {
+        ("method", TestId::Titled { titles, .. }, [title, _]) => {
+            titles.join(" ").to_lowercase().contains(&title.to_lowercase())
+        }
+        (_, _, [wanted, other]) => wanted == other,
+    })
 }
 
 /// The next start may wipe the runner's output folder.
@@ -132,6 +163,18 @@ mod tests {
         assert_eq!(line("npx playwright test -g {method}", title).unwrap()[4..], [title]);
         assert_eq!(line("bash ci/one.sh {method}", title).unwrap()[2..], [title]);
         assert_eq!(line("npx playwright test {method}", "--config=a b"), None);
+    }
+
+    #[test]
+    fn a_line_may_choose_a_namesake_or_a_longer_title() {
+        let chooses = |command: &str, wanted: &str, other: &str| {
+            let test = |name: &str| Test { id: TestId::parse(name), file: name.split(' ').next().map(Into::into) };
+            may_also_choose(&shlex::split(command).unwrap(), &test(wanted), &test(other))
+        };
+        assert!(chooses("run -g {method}", "a.spec.ts › pays", "b.spec.ts › Pays for real › twice"));
+        assert!(!chooses("run {file} -g {method}", "a.spec.ts › pays", "b.spec.ts › pays"));
+        assert!(chooses("mvn -Dtest=*#{method}", "shop.Fake.pays", "shop.Real.pays"));
+        assert!(!chooses("mvn -Dtest={class}#{method}", "shop.Cart.pays", "shop.Cart.paysForReal"));
     }
 
     #[test]
