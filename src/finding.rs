@@ -1,14 +1,17 @@
 //! The built-in search. It proposes locators for the likeliest elements, and keeps what the judge makes of them.
 
-use crate::judge::{Answer, Approval, Judge, Proposer, Question, Reason, Refusal, Seen};
+use crate::judge::{Answer, Approval, Case, Judge, Proposer, Question, Reason, Refusal, Seen};
 use crate::locator::{Link, Locator};
 use crate::page::{Node, Page};
+use crate::relocate::Scene;
 use crate::relocate::choose::locators_for;
-use crate::relocate::matcher::{Ranking, Verdict};
+use crate::relocate::infer::{Hints, infer};
+use crate::relocate::matcher::{Candidate, Ranking, Verdict};
 
 /// How many members of a list are asked where they went.
 const LIST_SAMPLE: usize = 20;
 const MOST_OFFERS: usize = 3;
+const MOST_LISTED: usize = 10;
 /// How many locators are tried for an element before it counts as having none.
 const MOST_TRIED: usize = 400;
 /// A rival with a lower share of the leader's score is no candidate for a question.
@@ -83,6 +86,26 @@ pub fn find(judge: &Judge, most_approved: usize, can_write: &dyn Fn(&[Link]) -> 
     }
     let refusal = offers.first().map_or_else(|| why_not(seen, refusals.first()), |it| it.question.doubt.clone());
     Finding { approved, offers, refusal }
+}
+
+/// For a locator alone, with no test around it. `None` when it cannot be run on a saved page.
+pub fn by_words<'a>(page: &'a Page, locator: &'a Locator) -> Option<Ranking<'a>> {
+    let found = page.find_likely(&locator.links)?;
+    let Some(link) = page.broken_link(&locator.links) else {
+        let verdict = if found.len() == 1 { Verdict::Found } else { Verdict::Ambiguous };
+        let still = |node| Candidate { node, score: 1.0, reasons: vec!["the locator still matches it".to_owned()] };
+        return Some(Ranking { verdict, candidates: found.into_iter().take(MOST_LISTED).map(still).collect() });
+    };
+    let (scene, hints) = (Scene { page, locator, link, action: "", is_playwright: true }, Hints::default());
+    let mut ranking = infer(scene, &hints).ranking;
+    let judge = Judge::new(Case { scene, green: None, hints, is_ambiguous: false, other_run: None, sent: None });
+    let approved = find(&judge, 1, &|_| false).approved.first().and_then(Approval::element);
+    match ranking.candidates.iter().position(|it| Some(it.node.id) == approved) {
+        Some(place) => ranking.candidates[..=place].rotate_right(1),
+        None if ranking.verdict == Verdict::Found => ranking.verdict = Verdict::Ambiguous,
+        None => {}
+    }
+    Some(ranking)
 }
 
 /// The best links for an element that a model would be allowed to choose.

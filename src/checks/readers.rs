@@ -1,10 +1,10 @@
 //! The readers of files. Each input goes on into the code that uses what was read.
 
+use crate::finding::by_words;
 use crate::locator::Locator;
 use crate::page::Page;
 use crate::page::recording::Recording;
 use crate::queue::{Evidence, Handoff};
-use crate::relocate::infer::by_words;
 use crate::relocate::matcher::Matcher;
 use crate::report::TestRun;
 use crate::secrets::Redactor;

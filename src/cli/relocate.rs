@@ -1,9 +1,10 @@
 //! `locmend relocate`: where an element of an old page went on a new one.
 
+use crate::finding::by_words;
+use crate::judge::Pages;
 use crate::locator::Locator;
 use crate::page::{Node, Page};
-use crate::relocate::infer::by_words;
-use crate::relocate::matcher::{Candidate, Matcher, Ranking, Verdict};
+use crate::relocate::matcher::{Candidate, Ranking, Verdict};
 use crate::text::count;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -57,8 +58,8 @@ pub fn run(args: &Args) -> Result<()> {
     let (old, new) = (old?, new?);
     let targets: Vec<Node> =
         args.locators.iter().map(|locator| only_match(&old, old_path, locator)).collect::<Result<_>>()?;
-    let matcher = Matcher::new(&old, &new);
-    let answer = |(locator, target)| Answer { locator, target: Some(target), ranking: matcher.rank(target) };
+    let pages = Pages::new(&old, &new);
+    let answer = |(locator, target)| Answer { locator, target: Some(target), ranking: pages.rank(target) };
     print(&args.locators.iter().map(String::as_str).zip(targets).map(answer).collect::<Vec<_>>(), args.json);
     Ok(())
 }

@@ -94,7 +94,7 @@ pub fn drift(scene: &Scene, finding: &Finding) -> Option<Diagnosis> {
     let mut diagnosis = Kind::SelectorDrift.because("The element of the last green run is still on the page:");
     diagnosis.evidence.extend([format!("- {}", old[0].summary()), format!("+ {found}")]);
     Some(if scene.symptom.missed().is_some() {
-        diagnosis
+        Diagnosis { has_successor: true, ..diagnosis }
     } else {
         diagnosis.suggesting(format!(
             "Update {locator} by hand. The test reads it without waiting, so heal sees no miss to mend."

@@ -43,6 +43,8 @@ pub struct Diagnosis {
     pub key: Option<String>,
     /// A failed request or a crash shows it, rather than the lack of another explanation.
     pub is_proven: bool,
+    /// The judge has found the last green run's element under another locator.
+    pub has_successor: bool,
     pub request: Option<String>,
     /// For a contract or a mock.
     pub changes: Vec<FieldChange>,

@@ -93,7 +93,9 @@ pub fn kept<'a>(readings: [&Reading<'a>; 2], old: Node<'a>, new: Node<'a>) -> Op
 pub fn is_its_alone(handle: Handle, element: Node) -> bool {
     let value = handle.of(element);
     let is_apart = |other: &Node| !other.contains(element) && !element.contains(*other);
-    (handle == Handle::LinkTarget || value.iter().all(|value| counters(value).next().is_none()))
+    // A header and a footer link to the same places.
+    handle != Handle::LinkTarget
+        && value.iter().all(|value| counters(value).next().is_none())
         && !element.page.elements().filter(is_apart).any(|other| handle.on(other) == value)
 }
 

@@ -21,6 +21,7 @@ mod wording;
 pub use answer::{Answer, Approval, Question};
 pub use green::{Green, Sent};
 pub use refusal::{Reason, Refusal};
+pub use successor::Pages;
 pub use wording::Wording;
 
 use crate::locator::{Link, Locator};

@@ -10,7 +10,7 @@ use super::wording::{Rewording, plain, without_numbers};
 use crate::page::{Node, NodeId, Page};
 use crate::relocate::is_field;
 use crate::relocate::matcher::kind::Kind;
-use crate::relocate::matcher::{self, Matcher, Verdict};
+use crate::relocate::matcher::{self, Matcher, Ranking, Verdict};
 use std::cell::RefCell;
 use std::collections::HashMap;
 
@@ -74,6 +74,22 @@ impl<'a> Pages<'a> {
         chosen
     }
 
+    /// The matcher's ranking, in which an element counts as found only if it is proven.
+    pub fn rank(&self, old: Node<'a>) -> Ranking<'a> {
+        let mut ranking = self.matcher.rank(old);
+        let proven = self.successor(old).and_then(|(new, _)| ranking.candidates.iter().position(|it| it.node == new));
+        if let Some(place) = proven {
+            ranking.candidates[..=place].rotate_right(1);
+            ranking.candidates[0].reasons.retain(|reason| !reason.starts_with("but "));
+            ranking.verdict = Verdict::Found;
+        } else if ranking.verdict == Verdict::Found {
+            let best = &mut ranking.candidates[0];
+            best.reasons.extend(self.prove(old, best.node).err().map(|doubt| format!("but {}", doubt.told())));
+            ranking.verdict = Verdict::Ambiguous;
+        }
+        ranking
+    }
+
     /// `new` may be the successor itself, or a wrapper or a part of it that has the evidence too.
     pub fn prove(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
         match self.successor(old) {
@@ -104,6 +120,10 @@ impl<'a> Pages<'a> {
                 return Err(Doubt::Another("it is in another row or card".to_owned()));
             }
             (Some(moved), _) => return Err(Doubt::Against(moved.told().to_owned())),
+            (None, Some(matcher::Doubt::Weak)) if !is_vouched && !self.scopes[1].is_element() => {
+                let is_turned = self.says_the_same(old, new).err().and_then(|_| self.turned(old, new));
+                return Err(is_turned.map_or(Doubt::Unproven("too little else agrees"), Doubt::Against));
+            }
             (None, Some(objection)) if !is_vouched && self.heeds(objection) => {
                 return Err(Doubt::Against(self.matcher.explain(objection)));
             }

@@ -348,3 +348,61 @@ fn no_trap_gets_a_wrong_edit() {
     }
     assert!(tried > 50 && faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test] // DUMP
+fn replay() {
+    let Ok(dir) = std::env::var("REPLAY") else { return };
+    for file in glob::glob(&format!("{dir}/*.json")).unwrap() {
+        let file = file.unwrap();
+        let v: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        let Ok(page) = serde_json::from_value::<Page>(v["page"].clone()) else { continue };
+        let locator = Locator::parse(v["locator"].as_str().unwrap());
+        if !locator.to_string().contains(&std::env::var("ONLY").unwrap_or_default()) {
+            continue;
+        }
+        let run =
+            serde_json::from_value::<GreenRun>(v["run"].clone()).ok().filter(|_| std::env::var("NOBASE").is_err());
+        let hit = serde_json::from_value::<Hit>(v["hit"].clone()).ok();
+        let was = Locator::parse(v["was"].as_str().unwrap_or("x"));
+        let started = std::time::Instant::now();
+        let mut out = String::new();
+        for link in suspects(&locator, Some(&page), run.is_some()) {
+            let judge = Judge::new(Case {
+                scene: Scene {
+                    page: &page,
+                    locator: &locator,
+                    link,
+                    action: v["action"].as_str().unwrap(),
+                    is_playwright: v["pw"] == true,
+                },
+                green: run.as_ref().map(|run| Green { run, hit: hit.as_ref().unwrap(), locator: &was }),
+                hints: Hints { test: v["test"].as_str().unwrap(), ..Hints::default() },
+                is_ambiguous: v["amb"] == true,
+                other_run: None,
+                sent: None,
+            });
+            let f = find(&judge, 1, &|_| true);
+            if let Some(a) = f.approved.first() {
+                out = format!("OK {} [{:?}]", locator.splice(a.replaced(), a.links()), a.ground);
+                break;
+            }
+            out += &format!(
+                "\n     {} {:?} {}",
+                f.refusal.reason,
+                f.offers.first().map(|o| Locator::new(o.links.clone()).to_string()),
+                f.refusal.detail.replace('\n', " ")
+            );
+            if let Some(w) = judge.seen().unwrap().witness() {
+                let r = w.ranking();
+                out += &format!(
+                    "\n     was {} -> {:?} {:?} {:?}",
+                    w.members[0].summary(),
+                    r.verdict,
+                    r.candidates.first().map(|c| (c.node, c.reasons.last())),
+                    r.candidates.first().map(|c| w.pages.compare(w.members[0], c.node))
+                );
+            }
+        }
+        println!("{locator} ({} {}ms) => {out}", v["action"], started.elapsed().as_millis());
+    }
+}

@@ -7,8 +7,8 @@ use super::vocabulary::{
     coverage, distinctive, element_words, is_naming_attribute, is_rename, shown_words, swaps_a_word,
 };
 use super::{Replacement, Scene, conventions, review};
-use crate::locator::{Link, Locator, Property};
-use crate::page::{Node, Page};
+use crate::locator::{Link, Property};
+use crate::page::Node;
 use crate::text::words;
 
 /// A rival has to need this much more change than the best guess.
@@ -70,17 +70,6 @@ pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
     let is_namesake = |node: &Node| !own_words.is_empty() && coverage(&element_words(*node), &own_words) >= 1.0;
     let namesakes = candidates.iter().map(|it| it.node).filter(is_namesake).collect();
     Inference { ranking: Ranking { verdict, candidates }, guesses, is_contested, namesakes }
-}
-
-/// For a locator alone, with no test around it. `None` when it cannot be run on a saved page.
-pub fn by_words<'a>(page: &'a Page, locator: &'a Locator) -> Option<Ranking<'a>> {
-    let found = page.find_likely(&locator.links)?;
-    if let Some(link) = page.broken_link(&locator.links) {
-        return Some(infer(Scene { page, locator, link, action: "", is_playwright: true }, &Hints::default()).ranking);
-    }
-    let verdict = if found.len() == 1 { Verdict::Found } else { Verdict::Ambiguous };
-    let still = |node| Candidate { node, score: 1.0, reasons: vec!["the locator still matches it".to_owned()] };
-    Some(Ranking { verdict, candidates: found.into_iter().take(SHORTLIST).map(still).collect() })
 }
 
 /// The changes that keep the locator's meaning and make it match something suitable, smallest first.

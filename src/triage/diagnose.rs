@@ -1,6 +1,6 @@
 //! Gives each failure its diagnosis, reading as many recordings as a build can afford.
 
-use super::{AUTOMATION_ISSUE, Failure, settle::settle};
+use super::{AUTOMATION_ISSUE, ELEMENT_NOT_FOUND, Failure, HIGH, Verdict, settle::settle};
 use crate::diagnosis::{Diagnosis, Kind, Scene, script};
 use crate::page::recording::{Recording, Shapes};
 use crate::report::Status;
@@ -10,6 +10,13 @@ use std::collections::HashMap;
 
 /// Past this many, a failure takes the diagnosis of an earlier one with the same error.
 const MAX_RECORDINGS: usize = 150;
+
+const RELOCATED: Verdict = Verdict {
+    classification: AUTOMATION_ISSUE,
+    confidence: HIGH,
+    root_cause_category: ELEMENT_NOT_FOUND,
+    reason: "The locator matches nothing, and what it matched in the last green run is still on the page.",
+};
 
 /// `shapes` are what this build's real endpoints answered.
 pub fn diagnose(
@@ -63,6 +70,10 @@ pub fn diagnose(
 impl Failure<'_> {
     /// What passes the heal gate stays as it is, since heal reproduces it and looks for itself.
     fn take(&mut self, (diagnosis, script): (Diagnosis, Option<String>)) {
+        // An error cannot tell a stale locator from a list with no data, but the pages can.
+        if diagnosis.has_successor && !self.queued && self.verdict.root_cause_category == ELEMENT_NOT_FOUND {
+            (self.verdict, self.queued) = (RELOCATED, true);
+        }
         let (classification, category) = match diagnosis.kind {
             _ if self.queued => (self.verdict.classification, self.verdict.root_cause_category),
             Kind::Regression => ("PRODUCT_BUG", self.verdict.root_cause_category),

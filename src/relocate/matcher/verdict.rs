@@ -99,6 +99,7 @@ impl Matcher<'_> {
         (self.doubt_of_identity(target, index).filter(|doubt| *doubt == Doubt::OtherPart))
             .or_else(|| self.doubt_from_old_page(target, pick))
             .or_else(|| self.doubt_of_company(target, index))
+            .or_else(|| (pick.score < MIN_SCORE).then_some(Doubt::Weak))
     }
 
     /// Of an element, its wrappers and its parts, which share most clues, the one that is of the target's kind.
