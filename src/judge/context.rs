@@ -110,12 +110,15 @@ impl<'r, 'a> Spot<'r, 'a> {
 
     /// The headings, legends and labels that the element stands under, nearest first, without the page's own.
     fn titles(self) -> Vec<Title<'a>> {
-        let (mut titles, mut level) = (Vec::new(), u8::MAX);
+        let level_of = |heading: Node| heading.tag().strip_prefix('h').and_then(|it| it.parse::<u8>().ok());
+        // A heading does not stand under those of its own level.
+        let own_level = std::iter::once(self.element).chain(self.element.ancestors().take(2)).find_map(level_of);
+        let (mut titles, mut level) = (Vec::new(), own_level.unwrap_or(u8::MAX));
         let mut inner = self.element;
         for holder in holders(self.element) {
             let earlier: Vec<Node> = holder.children().take_while(|child| child.id < inner.id).collect();
             for heading in earlier.into_iter().rev().filter_map(|sibling| self.heading_in(sibling)) {
-                let own = heading.tag().strip_prefix('h').and_then(|it| it.parse().ok());
+                let own = level_of(heading);
                 if own.is_none_or(|own| own < level) && heading.tag() != "h1" {
                     titles.push(Title { words: plain(heading.text()), start: heading, holder });
                 }
