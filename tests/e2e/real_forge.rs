@@ -183,7 +183,7 @@ fn on_gitea_a_tick_counts_only_where_none_but_writers_could_have_made_it() {
     };
     let [_, support] = [add_team("job", "write"), add_team("reader", "read")];
     let firms = Hosted::new(&gitea, "firm", &job);
-    Hosted { token: gitea.token(), project: firms.project.clone(), ..firms }.build("1");
+    firms.build("1");
     assert_eq!(firms.tick_as(&reader, 1), 201);
     let ignored = firms.build("2");
     assert!(ignored.fixes().is_empty() && ignored.log.contains("people without write access may be able to"));

@@ -64,14 +64,14 @@ impl Forge {
             return Ok(member["access_level"].as_u64() >= Some(DEVELOPER));
         }
         let answer = self.ask_once(&format!("{repository}/collaborators/{}/permission", encoded(&person.login)))?;
-        match answer["permission"].as_str() {
-            // Gitea tells another user's rights only to an administrator, but lets only writers be assigned.
-            None if self.kind == Kind::Gitea => {
-                let writers = self.ask_once(&format!("{repository}/assignees"))?;
-                Ok(writers.as_array().is_some_and(|all| all.iter().any(|it| it["login"] == person.login)))
-            }
-            permission => Ok(matches!(permission, Some("write" | "admin" | "owner"))),
+        let is_writer = matches!(answer["permission"].as_str(), Some("write" | "admin" | "owner"));
+        if is_writer || self.kind != Kind::Gitea {
+            return Ok(is_writer);
         }
+        // Gitea tells another user's rights only to an administrator, and understates a team member's. But only those
+        // who may write code or pull requests can be assigned.
+        let writers = self.ask_once(&format!("{repository}/assignees"))?;
+        Ok(writers.as_array().is_some_and(|all| all.iter().any(|it| it["login"] == person.login)))
     }
 
     /// Whether its hidden record may stand for a person's answer. Only Gitea lets others edit a pull request.
