@@ -7,19 +7,23 @@ pub mod git;
 pub mod history;
 mod journal;
 pub mod remote;
+pub mod uncommitted;
+mod unsplice;
 
 pub use branches::Branches;
 
-use crate::files::{STATE_FOLDER, delete_temporaries, digest, state_folder, write_atomically};
-use crate::process::{end_own_strays, end_strays, run_id};
-use crate::progress::warn;
+use crate::files::{delete_temporaries, digest, state_folder, write_atomically};
+use crate::process::{end_own_strays, end_strays, is_a_healers_child, run_id};
+use crate::progress::{note, warn};
 use anyhow::{Context, Result, ensure};
 use git::Git;
 use journal::Journal;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
+
+const LOCK_NAME: &str = "locmend.lock";
 
 pub struct Checkout {
     pub root: PathBuf,
@@ -56,6 +60,10 @@ mod in_base64 {
     }
 }
 
+fn open_lock(folder: &Path) -> std::io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(folder.join(LOCK_NAME))
+}
+
 impl Checkout {
     /// Takes the lock, and clears up after a run that was killed.
     pub fn open(root: &Path) -> Result<Self> {
@@ -64,11 +72,9 @@ impl Checkout {
             Git::check_ownership(root)?;
         }
         let private_folder = git.as_ref().map_or_else(|| state_folder(root), |git| Ok(git.folder.clone()))?;
-        let path = private_folder.join("locmend.lock");
-        let unwritable = || format!("cannot write {}", path.display());
-        let lock = File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let mut lock = lock.with_context(unwritable)?;
-        ensure!(lock.try_lock().is_ok(), "another locmend is healing {}; wait for it to end", root.display());
+        let unwritable = || format!("cannot write {}", private_folder.join(LOCK_NAME).display());
+        let mut lock = open_lock(&private_folder).with_context(unwritable)?;
+        ensure!(lock.try_lock().is_ok(), "another locmend is at work in {}; wait for it to end", root.display());
         let (mut last, place) =
             (String::new(), format!(" {}", digest(&[private_folder.as_os_str().as_encoded_bytes()])));
         _ = lock.read_to_string(&mut last);
@@ -78,7 +84,7 @@ impl Checkout {
             delete_temporaries(killed, root, &private_folder);
         }
         let journal = Journal::new(&private_folder, root, git.as_ref());
-        let restored = journal.restore()?;
+        let restored = journal.restore()?.files;
         for file in &restored {
             warn(&format!(
                 "restored {}, which an earlier run left edited; if you have staged it since, unstage it",
@@ -90,14 +96,26 @@ impl Checkout {
         Ok(Self { root: root.to_owned(), home: root.to_owned(), git, private_folder, journal, lock })
     }
 
-    /// For whoever runs tests without the lock: a killed run's unverified edit could turn them green.
-    pub fn recover(root: &Path) {
-        let folder = Git::discover(root).map_or_else(|| root.join(STATE_FOLDER), |git| git.folder);
-        if folder.join(journal::FILE_NAME).exists()
-            && let Err(error) = Self::open(root)
-        {
-            warn(&format!("the tests may see an unverified edit: {error:#}"));
+    /// For whoever runs a build here: an unverified edit could turn it green. Waits for a healer, undoes what a killed
+    /// one left, and keeps the next one out for as long as the returned lock lasts. Builds do not exclude each other.
+    pub fn keep_unedited(root: &Path) -> Result<Option<File>> {
+        // `runner_command` may lead to `locmend run`, which would wait for ever.
+        if is_a_healers_child() {
+            return Ok(None);
         }
+        let folder = Git::discover(root).map_or_else(|| state_folder(root), |git| Ok(git.folder));
+        // Where the lock cannot be written, no healer can work either.
+        let Some((lock, folder)) = folder.ok().and_then(|it| Some((open_lock(&it).ok()?, it))) else { return Ok(None) };
+        if matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+            note(&format!("Waiting for the locmend that is healing {}.", root.display()));
+            lock.lock_shared()?;
+        }
+        if folder.join(journal::FILE_NAME).exists() {
+            lock.unlock()?;
+            drop(Self::open(root).context("the tests are not run, since they could see an unverified edit")?);
+            lock.lock_shared()?;
+        }
+        Ok(Some(lock))
     }
 
     /// The application's repository, by the setting that names it.
@@ -116,11 +134,18 @@ impl Checkout {
         std::fs::read(&path).with_context(|| format!("cannot read {file}"))
     }
 
-    /// Runs `work` with the edits in place, and restores the exact bytes whatever comes of it.
+    /// Runs `work` with the edits in place, and takes them out whatever comes of it. If somebody changes one of these
+    /// files meanwhile, what came of it is no verdict.
     pub fn with_edits<T>(&self, edits: &[FileEdit], work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = self.write(edits).and_then(|()| work());
-        self.journal.restore()?;
-        outcome
+        let disturbed = self.journal.restore()?.disturbed;
+        let outcome = outcome?;
+        ensure!(
+            disturbed.is_empty(),
+            "{} changed while locmend was trying an edit there. That change is kept and the edit is not; run it again",
+            disturbed.join(", ")
+        );
+        Ok(outcome)
     }
 
     /// Leaves the edits in the working tree: all of them, or none.
@@ -186,7 +211,7 @@ mod tests {
         crashed.write(&edits).unwrap();
         assert!(Checkout::open(&root).err().unwrap().to_string().contains("another locmend"));
         std::fs::write(root.join("b.ts"), "theirs").unwrap();
-        assert_eq!(crashed.journal.restore().unwrap(), [root.join("a.ts")]);
+        assert_eq!(crashed.journal.restore().unwrap().files, [root.join("a.ts")]);
         assert_eq!(
             (crashed.read("a.ts").unwrap(), crashed.read("b.ts").unwrap()),
             (b"old\r\n".into(), b"theirs".into())

@@ -35,7 +35,7 @@ impl Plan {
         let Some(scene) = miss.scene(self.link) else { return Judge::without_page(&miss.locator, self.replaced()) };
         let siblings = definition.file.plain_locators();
         let others = miss.working.iter().chain(&siblings).filter(|other| !miss.locator.links.starts_with(&other.links));
-        let owned = others.filter_map(|other| scene.page.find(&other.links).filter(|found| found.len() == 1));
+        let owned = others.filter_map(|other| scene.page.find_likely(&other.links).filter(|found| found.len() == 1));
         let hints = Hints {
             variable: &definition.name,
             test: &miss.test_name,

@@ -62,16 +62,16 @@ impl<'a> Witness<'a> {
         let (page, members, links) =
             (green.run.page_of(green.hit), green.run.elements_of(green.hit), &green.locator.links);
         let end = links.len().saturating_sub(scene.locator.links.len() - scene.link - 1);
-        let reached = page.find(&links[..end]).unwrap_or_default();
+        let reached = page.find_likely(&links[..end]).unwrap_or_default();
         let lone = Some(&reached).filter(|all| all.len() == 1 && end < links.len()).map(|all| all[0]);
         let holder = reached.iter().rfind(|node| end < links.len() && node.contains(members[0])).copied();
         let only = |found: Option<Vec<Node<'a>>>| found.filter(|all| all.len() == 1).map(|all| all[0]);
         let searches_below = !matches!(scene.old_link(), Link::HasText { .. } | Link::Nested(..));
-        let scopes = only(page.find(&links[..end.saturating_sub(1)]))
-            .zip(only(scene.page.find(&scene.locator.links[..scene.link])));
+        let scopes = only(page.find_likely(&links[..end.saturating_sub(1)]))
+            .zip(only(scene.page.find_likely(&scene.locator.links[..scene.link])));
         Self {
             pages: Pages::new(page, scene.page).within(scopes.filter(|_| searches_below).map(Into::into)),
-            takes_first: members.len() == 1 && page.find(links).is_some_and(|all| all.len() > 1),
+            takes_first: members.len() == 1 && page.find_likely(links).is_some_and(|all| all.len() > 1),
             subject: holder.or(lone).unwrap_or(members[0]),
             scene,
             green,

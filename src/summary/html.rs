@@ -300,7 +300,6 @@ mod tests {
             refusal: Reason::ElementGone.because(format!("{HOSTILE}\n{HOSTILE}")),
             site: None,
             tries: Vec::new(),
-            suggestions: Vec::new(),
             screenshot: None,
         };
         let outcome = Outcome {

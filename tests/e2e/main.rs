@@ -5,6 +5,8 @@
 mod action;
 mod actions;
 mod adoption;
+mod browser_rules;
+mod bystanders;
 mod canaries;
 mod capture;
 mod checkouts;
@@ -13,6 +15,7 @@ mod crossings;
 mod dashboard;
 mod diagnosis;
 mod evidence;
+mod excuses;
 mod false_greens;
 mod history;
 mod manners;
@@ -24,6 +27,7 @@ mod questions;
 mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;
+mod released;
 mod runners;
 mod service;
 mod shipping;
