@@ -97,11 +97,13 @@ impl Batch<'_> {
             return Fingerprint { site, new: digest(&[&span.code]), element: None };
         };
         let element = plan.miss.page.as_ref().zip(proposal.element);
-        Fingerprint {
-            site: site_of(&plan.definition),
-            new: self.redacted(&span.code),
-            element: element.map(|(page, element)| digest(&[self.redacted(&page.node(element).summary())])),
-        }
+        let element = if proposal.accepted_by.is_some() {
+            // As the question had it, since the pull request hands the answer on to later builds.
+            self.likeness(&self.fixes[id], proposal.element)
+        } else {
+            element.map(|(page, element)| digest(&[self.redacted(&page.node(element).summary())]))
+        };
+        Fingerprint { site: site_of(&plan.definition), new: self.redacted(&span.code), element }
     }
 
     fn verified(&self, id: FixId) -> Vec<VerifiedFix> {

@@ -56,7 +56,7 @@ impl Batch<'_> {
     }
 
     /// What a person knows an element by. Its attributes may differ from run to run.
-    fn likeness(&self, fix: &Fix, element: Option<NodeId>) -> Option<String> {
+    pub(super) fn likeness(&self, fix: &Fix, element: Option<NodeId>) -> Option<String> {
         let element = fix.plans[0].miss.page.as_ref()?.node(element?);
         let words = self.redacted(Wording::of(element).main()).replace(char::is_numeric, "");
         Some(digest(&[element.tag(), &crate::text::clip(&words, 70)]))

@@ -70,7 +70,12 @@ fn an_accepted_candidate_is_committed_from_the_finished_handoff_in_the_name_of_w
     assert!(text(&github.pulls()[0]["body"]).contains("| accepted by `Ada fixes"));
     assert!(heal().log.contains("Nothing to heal"));
     // The next build's machine never saw the answer.
-    assert_eq!(build(&project, "2", &[], github.env()).json["fixes"][0]["already_in"], healed.json["pull_request"]);
+    let again = build(&project, "2", &[], github.env()).json["fixes"][0].take();
+    assert_eq!(json!([again["already_in"], again["grade"]]), json!([healed.json["pull_request"], "accepted"]));
+
+    github.edit(2, &json!({"state": "closed"}));
+    project.split_pay("3", &[]);
+    assert_eq!(heal().refusals(), ["pay: declined"]);
 }
 
 #[test]
