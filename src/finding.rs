@@ -68,7 +68,7 @@ pub fn find(judge: &Judge, most_approved: usize, can_write: &dyn Fn(&[Link]) -> 
                 }
                 Answer::Question(_) => {}
                 Answer::Refused(new) => {
-                    refusal = refusal.filter(|it| it.reason != Reason::NoSoundLocator).or(Some(new))
+                    refusal = refusal.filter(|it| it.reason != Reason::NoSoundLocator).or(Some(new));
                 }
             }
             if approved.len() == most_approved {

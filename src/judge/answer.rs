@@ -84,18 +84,29 @@ impl Approval {
     }
 
     pub fn grade(&self) -> Grade {
-        use Ground::*;
-        match self.ground {
-            Words | Content | Icon | Place | Members | Handle(_) | Request => Grade::Matched,
-            Respelt | Typo | Shown | SameName | Diff => Grade::Inferred,
-            Person => Grade::Accepted,
-            Model => Grade::Judged,
-            ModelAlone => Grade::Unseen,
-        }
+        self.ground.grade()
     }
 
     pub fn evidence(&self) -> String {
         self.ground.to_string()
+    }
+}
+
+impl Ground {
+    fn grade(self) -> Grade {
+        match self {
+            Self::Words
+            | Self::Content
+            | Self::Icon
+            | Self::Place
+            | Self::Members
+            | Self::Handle(_)
+            | Self::Request => Grade::Matched,
+            Self::Respelt | Self::Typo | Self::Shown | Self::SameName | Self::Diff => Grade::Inferred,
+            Self::Person => Grade::Accepted,
+            Self::Model => Grade::Judged,
+            Self::ModelAlone => Grade::Unseen,
+        }
     }
 }
 

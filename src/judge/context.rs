@@ -1,5 +1,6 @@
 //! Whether two elements stand in the same dialog, the same row or card, and under the same headings.
 
+use super::handles::Handle;
 use super::reading::{Leaf, Reading, holders};
 use super::vetoes::has_other_name;
 use super::wording::{plain, without_numbers};
@@ -57,6 +58,16 @@ pub fn moved(old: Spot, new: Spot, is_vouched: bool) -> Option<Move> {
 
 fn is_heading(element: Node) -> bool {
     Kind::of(element).family == Family::Heading || element.tag() == "summary"
+}
+
+/// The heading of the column that a cell is in.
+fn column_of(cell: Node) -> Option<Node> {
+    let table = cell.ancestors().take_while(|_| cell.tag() == "td").find(|it| it.tag() == "table")?;
+    let first_row = table
+        .descendants()
+        .find(|it| it.tag() == "tr")
+        .filter(|row| row.children().count() == cell.siblings().count())?;
+    first_row.children().nth(cell.siblings().position(|it| it == cell)?).filter(|it| it.tag() == "th")
 }
 
 fn has_class_word(element: Node, ending: &regex::Regex) -> bool {
@@ -124,6 +135,11 @@ impl<'r, 'a> Spot<'r, 'a> {
                 }
                 level = level.min(own.unwrap_or(level));
             }
+            titles.extend(column_of(inner).map(|heading| Title {
+                words: plain(heading.text()),
+                start: heading,
+                holder,
+            }));
             let label = holder.labels().first().cloned();
             let label =
                 label.or_else(|| holder.attribute("title").filter(|_| holder.tag() == "iframe").map(String::from));
@@ -157,7 +173,7 @@ impl<'r, 'a> Spot<'r, 'a> {
     fn main_heading(self) -> Option<String> {
         let is_it =
             |it: &Node| it.tag() == "h1" && !it.is_hidden() && it.id < self.element.id && !it.contains(self.element);
-        Some(without_numbers(&plain(self.reading.page.elements().filter(is_it).last()?.text())))
+        Some(plain(self.reading.page.elements().filter(is_it).last()?.text()))
     }
 
     /// The texts just before and after it, nearest first on each side.
@@ -177,13 +193,13 @@ impl<'r, 'a> Spot<'r, 'a> {
 
     /// The nearest holder that has prose besides the element, and the first of that prose, if it is one small entry.
     fn caption(self) -> Option<(Node<'a>, &'r Leaf<'a>)> {
-        let inside =
+        let mut inside =
             holders(self.element).take_while(|it| !it.contains(self.scope) && !matches!(it.tag(), "main" | "body"));
         let prose = |holder| {
             let leaves = self.reading.beside(self.element, holder);
             Some((holder, *leaves.iter().find(|leaf| !leaf.is_of_control)?, leaves.len()))
         };
-        let (holder, first, size) = inside.filter_map(prose).next()?;
+        let (holder, first, size) = inside.find_map(prose)?;
         let is_field_label = holders(first.node).take(2).any(|it| it.tag() == "label");
         (size <= SMALL_HOLDER && !is_field_label).then_some((holder, first))
     }
@@ -262,20 +278,27 @@ fn has_same_titles(old: Spot, new: Spot) -> bool {
                 && keeps_company(Some(gained))
         }
     };
-    is_same_section && is_same_page(old, new)
+    let has_one_more = |titles: &[Title], others: &[Title], spot: Spot| {
+        titles.iter().any(|it| !is_under(others, it) && !spot.reading.shows(&it.words))
+    };
+    let is_one_replaced = has_one_more(&before, &now, new) && has_one_more(&now, &before, old);
+    is_same_section && !is_one_replaced && is_same_page(old, new)
 }
 
 /// A main heading may be reworded over a page that is otherwise as it was, unless the element was renamed with it.
 fn is_same_page(old: Spot, new: Spot) -> bool {
     let (Some(before), Some(now)) = (old.main_heading(), new.main_heading()) else { return true };
-    if before == now
-        || new
-            .reading
-            .leaves()
-            .iter()
-            .any(|leaf| leaf.is_shown && !leaf.is_of_control && without_numbers(&leaf.words) == before)
-    {
+    let is_still_shown = new.reading.leaves().iter().any(|it| it.is_shown && !it.is_of_control && it.words == before);
+    if before == now || is_still_shown {
         return true;
+    }
+    // An order's number differs from run to run, unless the element is numbered with it.
+    if without_numbers(&before) == without_numbers(&now) {
+        let numbers = |spot: Spot| {
+            let names = [Handle::TestId, Handle::Id].map(|handle| handle.of(spot.element).unwrap_or_default());
+            names.concat().replace(|c: char| !c.is_ascii_digit(), "")
+        };
+        return numbers(old).is_empty() || numbers(old) == numbers(new);
     }
     let content = holders(old.element).find(|it| matches!(it.tag(), "main" | "body"));
     let leaves = content.map(|it| old.reading.beside(old.element, it)).unwrap_or_default();

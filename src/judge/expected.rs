@@ -91,7 +91,7 @@ fn checked_states(links: &[Link], scene: Option<&Scene>) -> Vec<String> {
     for link in links {
         match link {
             Link::Role(role) => {
-                states.extend(role.options.iter().map(|(key, _)| key.clone()).filter(|key| is_state(key)))
+                states.extend(role.options.iter().map(|(key, _)| key.clone()).filter(|key| is_state(key)));
             }
             Link::Selector(strategy, selector) => {
                 let flags = regex!(r"[:\[@](?:aria-|data-)?([a-z]+)").captures_iter(selector);

@@ -116,6 +116,15 @@ impl<'a> Witness<'a> {
             } else {
                 self.pages.prove(self.members[0], element)
             };
+            // A locator that went by the address broke because that changed, so there it is no news.
+            let went_by_address = self.scene.old_link().value().is_some_and(|it| it.contains("href"));
+            if proof.is_ok()
+                && !went_by_address
+                && vetoes::leads_elsewhere(self.members[0], element)
+                && !self.is_of_list()
+            {
+                return Err(Doubt::Against("it leads somewhere else".to_owned()));
+            }
             match proof.and_then(|ground| self.keeps_its_words(links, subject).map(|()| ground)) {
                 Err(Doubt::Unproven(why)) => {
                     self.other_evidence(case, links, element, subject).unwrap_or(Err(Doubt::Unproven(why)))
@@ -179,9 +188,10 @@ impl<'a> Witness<'a> {
         }
         let is_kept =
             |old: &&Node<'a>| found.iter().take(LIST_SAMPLE * 2).any(|new| self.pages.compare_members(**old, *new));
-        match sample.iter().filter(is_kept).count() * 2 >= sample.len() {
-            true => Ok(Ground::Members),
-            false => Err(Doubt::Unproven("the list does not hold what it held in the last green run")),
+        if sample.iter().filter(is_kept).count() * 2 >= sample.len() {
+            Ok(Ground::Members)
+        } else {
+            Err(Doubt::Unproven("the list does not hold what it held in the last green run"))
         }
     }
 

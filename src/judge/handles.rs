@@ -1,6 +1,6 @@
 //! What an element's developers own, and change only on purpose: its test id, id, field name and link target.
 
-use super::reading::{Reading, control_of};
+use super::reading::{Reading, control_of, is_control};
 use super::wording::Rewording;
 use crate::page::Node;
 use crate::page::recording::route;
@@ -63,9 +63,10 @@ impl Handle {
         }
     }
 
-    /// A caption inside a button is known by the button's.
+    /// A caption inside a button is known by the button's, and a label by that of the field inside it.
     pub fn of(self, element: Node) -> Option<String> {
-        self.on(element).or_else(|| self.on(control_of(element)?))
+        let field = || element.descendants().take_while(|_| element.tag() == "label").find(|it| is_control(*it));
+        self.on(element).or_else(|| self.on(control_of(element).or_else(field)?))
     }
 
     /// Whether the value names this element on its page, and not a kind of element or a position.

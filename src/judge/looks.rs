@@ -84,9 +84,12 @@ impl Place {
         let sides = [reading.before(element).iter().rfind(shows), reading.after(element).iter().find(shows)];
         let (from, to) = (sides[0].map_or(0, |leaf| leaf.node.id), sides[1].map_or(usize::MAX, |leaf| leaf.node.id));
         // Wrappers come and go, so only controls are counted across them.
-        let is_peer = |other: &Node| match is_control(element) {
-            true => Kind::of(*other).family == Kind::of(element).family,
-            false => other.tag() == element.tag() && other.parent() == element.parent(),
+        let is_peer = |other: &Node| {
+            if is_control(element) {
+                Kind::of(*other).family == Kind::of(element).family
+            } else {
+                other.tag() == element.tag() && other.parent() == element.parent()
+            }
         };
         let between = reading.page.elements().skip_while(|it| it.id <= from).take_while(|it| it.id < to);
         let peers = between.filter(|other| !other.contains(element) && !element.contains(*other) && !other.is_hidden());

@@ -60,15 +60,12 @@ impl<'a> Pages<'a> {
         let candidates = candidates.into_iter().filter(|new| self.scopes[1].contains(*new));
         let proven: Vec<_> = candidates.filter_map(|new| Some((new, self.compare(old, new).ok()?))).collect();
         let are_nested = |a: Node, b: Node| a.contains(b) || b.contains(a);
-        let chosen = match favourite.filter(|it| self.scopes[1].contains(*it)) {
-            Some(favourite) => proven.iter().find(|(new, _)| are_nested(*new, favourite)).copied(),
-            None => {
-                let by_handle: Vec<_> =
-                    proven.iter().filter(|(new, _)| self.kept_handle(old, *new).is_some()).collect();
-                let best = if by_handle.is_empty() { proven.iter().collect() } else { by_handle };
-                let first = best.first().filter(|(first, _)| best.iter().all(|(other, _)| are_nested(*first, *other)));
-                first.map(|it| **it)
-            }
+        let chosen = if let Some(favourite) = favourite.filter(|it| self.scopes[1].contains(*it)) {
+            proven.iter().find(|(new, _)| are_nested(*new, favourite)).copied()
+        } else {
+            let by_handle: Vec<_> = proven.iter().filter(|(new, _)| self.kept_handle(old, *new).is_some()).collect();
+            let best = if by_handle.is_empty() { proven.iter().collect() } else { by_handle };
+            best.first().filter(|(first, _)| best.iter().all(|(other, _)| are_nested(*first, *other))).map(|it| **it)
         };
         self.successors.borrow_mut().insert(old.id, chosen);
         chosen
@@ -105,16 +102,16 @@ impl<'a> Pages<'a> {
 
     /// The evidence for one pair, whatever other elements have.
     pub fn compare(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
-        if let Some(other) = self.matcher.other_identity(old, new) {
+        let (objection, handle) = (self.matcher.objection(old, new), self.kept_handle(old, new));
+        if let Some(other) = self.matcher.other_identity(old, new).or_else(|| self.stood_before(old, new, handle)) {
             return Err(Doubt::Another(format!("it already stood on the old page, as {}", other.summary())));
         }
-        let (objection, handle) = (self.matcher.objection(old, new), self.kept_handle(old, new));
         let is_favourite = || self.matcher.counterpart(old) == Some(new);
         let is_of_its_kind = Kind::of(old).family == Kind::of(new).family || (is_control(old) && is_control(new));
         if objection == Some(matcher::Doubt::OtherPart) || !(is_of_its_kind || is_favourite()) {
             return Err(Doubt::Another("it is another kind of element".to_owned()));
         }
-        let is_vouched = handle.is_some_and(|it| handles::is_its_alone(it, old) && handles::is_its_alone(it, new));
+        let is_vouched = handle.is_some_and(|handle| self.vouches_for_move(handle, old, new));
         match (context::moved(self.spot(0, old), self.spot(1, new), is_vouched), objection) {
             (Some(Move::Record), Some(matcher::Doubt::OtherRecord)) => {
                 return Err(Doubt::Another("it is in another row or card".to_owned()));
@@ -129,10 +126,43 @@ impl<'a> Pages<'a> {
             }
             _ => {}
         }
+        if vetoes::has_turned_name(old, new) {
+            return Err(Doubt::Against("its new id or name seems to mean something else".to_owned()));
+        }
         self.says_the_same(old, new).or_else(|doubt| match self.turned(old, new) {
             Some(veto) => Err(Doubt::Against(veto)),
             None => handle.map(Ground::Handle).ok_or(doubt),
         })
+    }
+
+    /// Another element of the old page that has the new one's id, or that has its words while no more elements do now.
+    fn stood_before(&self, old: Node<'a>, new: Node<'a>, kept: Option<Handle>) -> Option<Node<'a>> {
+        let others =
+            || old.page.elements().filter(|it| !it.contains(old) && !old.contains(*it) && it.tag() == new.tag());
+        let bearer = [Handle::TestId, Handle::Id].into_iter().find_map(|handle| {
+            let value =
+                handle.on(new).filter(|_| handle.on(old) != handle.on(new) && handles::is_its_alone(handle, new))?;
+            others().find(|other| handle.on(*other).as_ref() == Some(&value))
+        });
+        let now = self.readings[1].wording(new);
+        let says_it = |it: &Node| self.readings[0].wording(*it).compare(&now) == Rewording::Same;
+        bearer.or_else(|| {
+            let is_reworded = kept.is_none() && self.readings[0].wording(old).compare(&now) != Rewording::Same;
+            let is_seen_alike = |it: &Node| it.is_hidden() == new.is_hidden();
+            let namesakes: Vec<Node> =
+                others().take_while(|_| is_reworded).filter(is_seen_alike).filter(says_it).collect();
+            namesakes.first().copied().filter(|_| namesakes.len() > self.readings[1].twins(new, new.page.root()).len())
+        })
+    }
+
+    /// Billing and shipping forms have fields of the same name and label, so there the section has to agree.
+    fn vouches_for_move(&self, handle: Handle, old: Node<'a>, new: Node<'a>) -> bool {
+        let is_reworded =
+            || self.readings[0].wording(old).compare(&self.readings[1].wording(new)) == Rewording::Changed;
+        handles::is_its_alone(handle, old)
+            && handles::is_its_alone(handle, new)
+            && !vetoes::has_other_name(old, new)
+            && (handle != Handle::FieldName || is_reworded())
     }
 
     /// Members of a list are each other's twins, so only what they say and the dialog that holds them count.
@@ -201,7 +231,7 @@ impl<'a> Pages<'a> {
         // The text before a field is its label in all but markup.
         let is_captioned = |place: &Place, words: &str| place.before == Some(without_numbers(&plain(words)));
         let is_in_place = match (before.is_empty(), now.is_empty()) {
-            (true, true) => here == there,
+            (true, true) => here == there && old.role() == new.role().filter(|_| is_control(old)).or(old.role()),
             (true, false) => is_field(old) && (here == there || is_captioned(&here, now.main())),
             (false, _) => is_field(old) && is_captioned(&there, before.main()),
         };

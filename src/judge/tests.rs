@@ -68,7 +68,7 @@ impl Broken<'_> {
 
 /// The locator that is approved with no baseline, or an empty text.
 fn inferred(locator: &str, variable: &str, action: &str, new: &str) -> String {
-    let answer = Broken { locator, variable, action, new, ..Broken::default() }.answer();
+    let answer = Broken { locator, action, variable, new, ..Broken::default() }.answer();
     if answer.starts_with(['?', '!']) { String::new() } else { answer }
 }
 
@@ -293,6 +293,34 @@ fn a_model_is_graded_by_the_evidence_and_takes_no_element_that_is_shown_to_be_an
     assert_eq!(Broken { new: &renamed, ..broken }.grade_of("#pdf", Proposer::Model), Some(Grade::Matched));
 }
 
+#[test]
+fn the_same_words_are_no_proof_in_another_context() {
+    let grid = |column: &str, id: &str| {
+        format!("<table><tr><th>Team<th>{column}<tr><td>Sales<td><input type=checkbox id={id}></table>")
+    };
+    let form = |title: &str, class: &str| {
+        format!("<div class={class}><h2>{title}</h2><label>Street <input name=street></label></div>")
+    };
+    let zone = |title: &str, id: &str| format!("<h2>{title}</h2><h3>Danger zone</h3><button id={id}>Reset</button>");
+    let link = |class: &str, address: &str| format!("<p>Your files</p><a class={class} href={address}>Download</a>");
+    for (locator, action, old, new) in [
+        ("#may-read", "check", grid("Read", "may-read"), grid("Manage", "may-manage")),
+        (".billing input", "fill", form("Rechnung", "billing"), form("Lieferung", "shipping")),
+        ("#wipe", "click", zone("Staging", "wipe"), zone("Production", "reset")),
+        (".invoice", "click", link("invoice", "/invoice.pdf"), link("terms", "/terms.pdf")),
+        (
+            "#stop-17",
+            "click",
+            "<h1>Job 17</h1><button id=stop-17>Stop</button>".into(),
+            "<h1>Job 18</h1><button id=stop-18>Stop</button>".into(),
+        ),
+        ("#enable", "click", "<button id=enable>Confirm</button>".into(), "<button id=disable>Confirm</button>".into()),
+    ] {
+        let answer = after(locator, action, &old, &new).answer();
+        assert!(answer.starts_with(['?', '!']), "{locator} became {answer}");
+    }
+}
+
 /// Each trap whose pages need no browser, with a green run and without.
 #[test]
 fn no_trap_gets_a_wrong_edit() {
@@ -350,6 +378,7 @@ fn no_trap_gets_a_wrong_edit() {
 }
 
 #[test] // DUMP
+#[allow(clippy::pedantic)]
 fn replay() {
     let Ok(dir) = std::env::var("REPLAY") else { return };
     for file in glob::glob(&format!("{dir}/*.json")).unwrap() {

@@ -1,7 +1,9 @@
 //! Signs that an element's meaning has changed. They rest on word lists, so they only ever speak against an edit.
 
 use super::handles::Handle;
+use super::wording::Wording;
 use crate::page::Node;
+use crate::page::recording::route;
 use crate::relocate::generated::without_hash;
 use crate::relocate::{is_presentational, naming_words};
 use crate::text::{regex, words};
@@ -50,6 +52,22 @@ pub fn is_in_other_state(old: Node, new: Node) -> bool {
     ["aria-pressed", "aria-checked", "aria-expanded", "data-state"]
         .iter()
         .any(|name| old.attribute(name).zip(new.attribute(name)).is_some_and(|(old, new)| old != new))
+}
+
+/// Whether what developers call the element says the opposite now, whatever people read on it.
+pub fn has_turned_name(old: Node, new: Node) -> bool {
+    let differing = [Handle::TestId, Handle::Id].into_iter().filter_map(|handle| handle.on(old).zip(handle.on(new)));
+    let shown = Wording::of(old);
+    let with_words = |name: &str| format!("{} {name}", shown.main());
+    differing.into_iter().any(|(before, now)| turns_meaning(&with_words(&before), &with_words(&now)))
+}
+
+/// Whether a link leads to a place that has nothing in common with the old one.
+pub fn leads_elsewhere(old: Node, new: Node) -> bool {
+    let [before, now] = [old, new].map(|it| Handle::LinkTarget.of(it).map(|target| route(target.trim_start())));
+    let is_named_in =
+        |path: &str, other: &str| path.rsplit('/').find(|it| *it != ":id").is_none_or(|end| other.contains(end));
+    before.zip(now).is_some_and(|(before, now)| !is_named_in(&before, &now) && !is_named_in(&now, &before))
 }
 
 /// Whether a word of what developers call the element gave way to another, as from `edit-item` to `delete-item`.

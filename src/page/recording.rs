@@ -155,12 +155,10 @@ impl Request {
 
     pub fn take_payload(&mut self, body: &[u8]) {
         let query = self.url.split_once('?').map_or("", |(_, query)| query);
-        let sent = format!("{query} {}", String::from_utf8_lossy(body));
+        let sent = format!("{query} {}", String::from_utf8_lossy(body)).replace('=', " ");
+        let steady = regex!(r"[\w.+/-]*\d[\w.+/-]*|\w{24,}").replace_all(&sent, "0");
         // So short that it cannot give away a password.
-        self.payload = digest(&[regex!(r"[\w.+/=-]*\d[\w.+/=-]*|\w{24,}")
-            .replace_all(&sent.replace('=', " "), "0")
-            .as_bytes()])[..4]
-            .to_owned();
+        self.payload = digest(&[&*steady]).chars().take(4).collect();
     }
 
     /// What tells this request from any other, if it changes state.

@@ -1,6 +1,7 @@
 //! Locators written afresh for an element: test id, role and name, label, stable id, and then the rest.
 
 use super::generated::{is_generated, stable_part};
+use super::matcher::kind::Kind;
 use super::slots::Form;
 use super::vocabulary::is_test_attribute;
 use super::{Replacement, Scene};
@@ -47,6 +48,27 @@ pub fn css_names(element: Node) -> Vec<(String, f64)> {
     by_attribute.chain(by_class).chain(by_stable_part).chain(bare).collect()
 }
 
+/// A control with no text, by the icon inside it.
+fn by_icon(element: Node) -> Vec<String> {
+    const MOST_PARTS: usize = 4;
+    let parts = element.descendants().take(if element.text().is_empty() && Kind::of(element).is_interactive() {
+        MOST_PARTS
+    } else {
+        0
+    });
+    let names = parts.flat_map(|part| {
+        let is_naming = |name: &str| is_test_attribute(name) || matches!(name, "data-icon" | "href" | "src");
+        let attributes = part
+            .attributes()
+            .iter()
+            .filter(move |(name, value)| is_naming(name) && value.len() <= MAX_TEXT && !is_generated(value));
+        let classes =
+            part.classes().filter(|class| !is_generated(class)).map(|class| format!(".{}", css::escape(class)));
+        attributes.map(|(name, value)| format!("[{name}={}]", css::quote(value))).chain(classes)
+    });
+    names.map(|name| format!("{}:has({name})", element.tag())).collect()
+}
+
 /// The ways to name the element in one link, each with a cost from 0 for the best.
 fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     let short = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty() && text.len() <= MAX_TEXT);
@@ -55,6 +77,7 @@ fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     };
     let mut names: Vec<(Link, f64)> =
         css_names(element).into_iter().map(|(name, cost)| (Link::css(name), 0.3 + cost)).collect();
+    names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), 0.85)));
     // An element found by its text could never fail a check of that text.
     let text = short(element.text()).filter(|_| !scene.action.contains("text"));
     if !scene.is_playwright {

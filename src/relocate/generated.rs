@@ -1,6 +1,6 @@
 //! Tells the ids and classes that a build or a framework made up from those that a person chose.
 
-use crate::page::Page;
+use crate::page::{Node, Page};
 use crate::text::{regex, words};
 
 /// Fewer characters than this are an abbreviation rather than a hash.
@@ -73,7 +73,7 @@ pub fn steady_pieces(value: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a value of one run's page is nowhere on another run's of the same page, whatever its shape.
 pub fn differs_between_runs(value: &str, other_run: &Page) -> bool {
-    !other_run.elements().flat_map(|element| element.attributes()).any(|(_, own)| own.contains(value))
+    !other_run.elements().flat_map(Node::attributes).any(|(_, own)| own.contains(value))
 }
 
 #[cfg(test)]

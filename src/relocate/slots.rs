@@ -69,7 +69,8 @@ pub fn marks(links: &[Link]) -> Vec<Mark> {
                 SlotKind::Value { source, value, .. } => Some(Mark { source, value, is_last: slot.is_last }),
                 _ => None,
             });
-            values.collect()
+            let held = regex!(r":has\(([^()]+)\)").captures_iter(selector).flat_map(|it| marks(&[Link::css(&it[1])]));
+            values.chain(held).collect()
         }
         Link::GetBy(Property::TestId, id) => own(Source::Attribute("data-testid".to_owned()), id.value()),
         Link::GetBy(_, text) | Link::HasText { text, .. } => own(Source::Text, text.value()),

@@ -119,9 +119,10 @@ impl Maker<'_> {
                 for element in self.pool {
                     for (new, cost, why) in self.new_values(from, old, *element) {
                         let is_part = is_class && element.classes().all(|own| own != new);
-                        let written = match is_class {
-                            true => class_in(strategy, selector, slot, &new, is_part),
-                            false => value_in(selector, slot, *form, &new).map(|it| (slot.span.clone(), it)),
+                        let written = if is_class {
+                            class_in(strategy, selector, slot, &new, is_part)
+                        } else {
+                            value_in(selector, slot, *form, &new).map(|it| (slot.span.clone(), it))
                         };
                         variants.extend(written.map(|(span, text)| changed(&span, &text, cost, why)));
                     }
