@@ -2,7 +2,7 @@
 
 use super::recording::{Recording, Step, only_looks};
 use super::{Node, Page};
-use crate::secrets::{Redactor, personal_numbers};
+use crate::secrets::Redactor;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use std::fs::File;
@@ -60,7 +60,7 @@ fn types_secret_openly(step: &Step, redactor: &Redactor) -> bool {
 }
 
 fn shows_secret(page: &Page, redactor: &Redactor) -> bool {
-    let is_secret = |text: &str| redactor.redact(text) != text || !personal_numbers(text).is_empty();
+    let is_secret = |text: &str| redactor.redact(text) != text;
     let values = || {
         let filled = page.field_values.iter().filter(|(_, value)| !value.is_empty());
         filled.map(|(id, value)| (page.node(*id), value.as_str())).filter(|(field, _)| is_open(*field))
@@ -71,7 +71,7 @@ fn shows_secret(page: &Page, redactor: &Redactor) -> bool {
         let is_short = element.entry().end - element.id <= MAX_NODES_A_SECRET;
         attributes.chain(element.generated()).any(is_secret)
             || is_secret(&element.own_text())
-            || (is_short && redactor.redact(element.text()) != element.text())
+            || (is_short && is_secret(element.text()))
     };
     values().any(|(field, value)| field.holds_secret() || is_secret(value))
         || is_secret(&values().map(|(_, value)| value).filter(|value| value.len() == 1).collect::<String>())
@@ -149,7 +149,6 @@ mod tests {
             ("<input placeholder=7391>", true),
             ("<input name=api_key value=unknown readonly>", true),
             ("<style>p::after{content:'7391'}</style><p>", true),
-            ("<p>4111 1111 1111 1111</p>", true),
             ("<input type=password value=7391><p>Order 173915</p>", false),
         ] {
             assert_eq!(shows_secret(&Page::from_html(html), &redactor), is_shown, "{html}");

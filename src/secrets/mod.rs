@@ -7,7 +7,7 @@ mod personal;
 
 pub use literals::secret_literals;
 pub use names::{cookie, is_our_credential, is_secret_name, values_in};
-pub use personal::{mask_personal, personal_numbers};
+pub use personal::mask_personal;
 
 use known::Known;
 use regex::bytes::Regex;

@@ -18,7 +18,7 @@ pub fn mask_personal(text: &str) -> String {
     masked(text, addresses.chain(personal_numbers(text)).collect())
 }
 
-pub fn personal_numbers(text: &str) -> Vec<Range<usize>> {
+fn personal_numbers(text: &str) -> Vec<Range<usize>> {
     // Dates, IP addresses and UUIDs come first, so that their digits are no part of a number.
     let numbers = regex!(
         r"(?x)
