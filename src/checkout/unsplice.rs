@@ -34,7 +34,7 @@ fn splices(original: &[&str], edited: &[&str]) -> Vec<(Range<usize>, Range<usize
     for (_, old, new) in operations.iter().map(DiffOp::as_tag_tuple).filter(|it| it.0 != DiffTag::Equal) {
         match splices.last_mut() {
             Some(last) if !edited[last.1.end..new.start].contains(&"\n") => {
-                (last.0.end, last.1.end) = (old.end, new.end)
+                (last.0.end, last.1.end) = (old.end, new.end);
             }
             _ => splices.push((old, new)),
         }

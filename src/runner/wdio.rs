@@ -64,7 +64,7 @@ impl Runner for Wdio {
             match test.file.as_deref().filter(|file| !has_extension(Path::new(file), &["feature"])) {
                 Some(file) => by_file.entry(file).or_default().push(test),
                 None => {
-                    warn(&format!("{} is not run: it cannot be chosen apart from what `never_rerun` names", test.id))
+                    warn(&format!("{} is not run: it cannot be chosen apart from what `never_rerun` names", test.id));
                 }
             }
         }

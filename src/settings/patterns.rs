@@ -16,7 +16,8 @@ pub fn matches_any(patterns: &[String], test: &str) -> bool {
 }
 
 pub fn matches(pattern: &str, test: &str) -> bool {
-    static COMPILED: LazyLock<Mutex<HashMap<(String, bool), Option<Regex>>>> = LazyLock::new(Mutex::default);
+    type Compiled = HashMap<(String, bool), Option<Regex>>;
+    static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
     // A test that is known by no project runs in every one.
     let has_project = test.starts_with('[');
     let compile = || {

@@ -81,7 +81,8 @@ fn work_that_no_test_sees_stays_out_of_the_commits_and_stops_nothing() {
 #[test]
 fn nothing_ships_that_was_tested_with_work_which_the_commits_would_not_hold() {
     const SPEC: &str = "tests/shop.spec.ts";
-    let kinds: [(&str, fn(&Project)); 6] = [
+    type Work = fn(&Project);
+    let kinds: [(&str, Work); 6] = [
         (SPEC, |it| it.replace_in(SPEC, "'logout'", "'logs out'")),
         (SPEC, |it| _ = it.git(&["rm", SPEC])),
         ("pages/helper.ts", |it| it.write("pages/helper.ts", "export {};")),

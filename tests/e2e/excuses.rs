@@ -135,3 +135,14 @@ fn playwrights_set_up_serial_groups_and_top_level_errors_are_not_excused() {
     project.replace_in("packages/e2e/playwright.config.js", "workers:", "globalTeardown: './teardown.js', workers:");
     assert_eq!(status_when_broken("cart.spec.js", "adds", &[]), 1);
 }
+
+#[test]
+fn a_maven_module_that_stops_the_later_ones_is_not_excused() {
+    let project = Project::of_build("java");
+    project.write("page.html", project.read("page.html").replace("-button", "") + r#"<a id="refund"></a>"#);
+    let test = "junit4/src/test/java/shop/junit4/SizesTest.java";
+    project.replace_in(test, r#"Browser.note("addsNothing");"#, "throw new AssertionError();");
+    project.quarantine("SizesTest#addsNothing");
+    let status = |option| project.run_with(&["--", "mvn", "--batch-mode", "test", "-Pstaging", option]).0;
+    assert_eq!([status("--fail-at-end"), status("--fail-fast")], [0, 1]);
+}
