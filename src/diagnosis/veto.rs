@@ -1,11 +1,11 @@
 //! What explains a miss better than a stale locator does.
 
-use crate::heal::outcome::{Reason, Refusal};
+use crate::judge::{Reason, Refusal};
 use crate::locator::{Link, Locator};
 use crate::page::Page;
-use crate::page::recording::{FaultKind, Outcome, Recording, RequestKind, Step, route};
+use crate::page::recording::{FaultKind, Outcome, Recording, RequestKind, Step, route, site};
 use crate::store::GreenRun;
-use crate::text::{regex, words};
+use crate::text::words;
 
 /// A fault that the green run did not have. With no green run: one of the application's own, since the page loaded.
 pub fn fault(
@@ -44,11 +44,6 @@ fn same_document(a: &str, b: &str) -> bool {
     a.split('#').next() == b.split('#').next()
 }
 
-/// The last two labels of the host, so that `api.shop.test` is the application's and an advertiser is not.
-pub fn site(url: &str) -> Option<&str> {
-    Some(regex!(r"^\w+://(?:[^/:]*?\.)??([^/:.]+(?:\.[^/:.]+)?)(?::\d+)?(?:/|$)").captures(url)?.get(1)?.as_str())
-}
-
 /// The test stands on another page than it should. `names` are the test's and the page object's.
 pub fn wrong_page(
     recording: Option<&Recording>,
@@ -84,17 +79,18 @@ fn asks_password(page: &Page) -> bool {
     page.elements().any(|element| element.attribute("type") == Some("password") && !element.is_hidden())
 }
 
+pub const MAY_BE_HIDDEN: &str = "The element is on the page, which does not tell whether a style hides or renames it";
+
 /// The old locator does match the saved page, so the browser missed it for another reason.
 pub fn still_there(page: &Page, locator: &Locator) -> Option<Refusal> {
-    let with_hidden = locator.links.iter().cloned().map(|mut link| {
-        if let Link::Role(role) = &mut link {
-            role.options.push(("includeHidden".to_owned(), "true".to_owned()));
-        }
-        link
-    });
-    let element = *page.find(&with_hidden.collect::<Vec<_>>())?.first()?;
-    let needs_sight = locator.links.iter().any(|link| matches!(link, Link::Role(_) | Link::Opaque(_)));
-    Some(if element.is_hidden() || needs_sight {
+    let element = *page.find_even_hidden(&locator.links)?.first()?;
+    let is_by_role = locator.links.iter().any(|link| matches!(link, Link::Role(_)));
+    // Without its style sheets, a page cannot tell a hidden element from one whose name reads otherwise.
+    let is_sure = !is_by_role || (page.has_all_styles() && page.find(&locator.links).is_some());
+    let is_hidden = if is_by_role { element.is_hidden_from_roles() } else { element.is_hidden() };
+    Some(if !is_hidden && !is_sure {
+        Reason::ElementHidden.because(format!("{MAY_BE_HIDDEN}: {}", element.summary()))
+    } else if is_hidden {
         Reason::ElementHidden.because(format!("The element is on the page, but hidden: {}", element.summary()))
     } else {
         Reason::ElementLate.because(format!(

@@ -1,7 +1,12 @@
 //! Sees handoffs through: claim, heal, deliver, finish, announce. It may be killed between any two of those.
 
+mod answered;
 mod grounds;
+mod questions;
 mod saved;
+
+pub use answered::due;
+pub use questions::Questions;
 
 use crate::checkout::git::{Git, is_commit};
 use crate::checkout::{Branches, Checkout};
@@ -126,6 +131,7 @@ impl<'a> Worker<'a> {
         let saved = SavedBatch::of(self.checkout, taken);
         let is_retry = saved.exists() || claim.crashes() > 0;
         let mut resumed = saved.load(head).filter(|_| self.commits());
+        resumed.take_if(|outcome| self.has_answer(taken, outcome));
         if let Some(outcome) = &resumed {
             note(&format!(
                 "An earlier run verified {} and did not deliver; no test is run.",
@@ -135,9 +141,10 @@ impl<'a> Worker<'a> {
         let (mut barred, mut round) = (Vec::new(), 0);
         loop {
             round += 1;
-            let precedents = || Precedents { barred: barred.clone(), ..self.precedents(taken) };
+            let known = if resumed.is_some() { Precedents::default() } else { self.precedents(taken) };
+            let precedents = Precedents { barred: barred.clone(), ..known };
             let mut outcome =
-                resumed.take().map_or_else(|| self.heal_as_committed(taken, head, &precedents(), timings), Ok)?;
+                resumed.take().map_or_else(|| self.heal_as_committed(taken, head, &precedents, timings), Ok)?;
             if self.commits() {
                 saved.save(head, &outcome).unwrap_or_else(|error| warn(&format!("{error:#}")));
             }
@@ -156,6 +163,7 @@ impl<'a> Worker<'a> {
                         self.remember(taken, &outcome, &delivery);
                         claim.finish(taken)
                     });
+                    self.keep_questions(taken, &outcome, &precedents.accepted, delivered.is_ok());
                     if delivered.is_ok() && self.commits() {
                         saved.forget();
                         delivery.announce(&checkout.home, settings, &outcome, &taken.handoff.build_tag);
@@ -177,11 +185,10 @@ impl<'a> Worker<'a> {
 
     /// With the forge out of reach the batch is healed all the same, and checked against the record when it goes out.
     fn precedents(&self, taken: &Taken) -> Precedents {
-        let Ok(destination) = &self.destination else { return Precedents::default() };
-        destination.precedents(self.settings, &taken.handoff).unwrap_or_else(|error| {
-            warn(&format!("earlier pull requests cannot be read: {error:#}"));
-            Precedents::default()
-        })
+        let read = self.destination.as_ref().ok().map(|it| it.precedents(self.settings, &taken.handoff)).transpose();
+        let read = read.inspect_err(|error| warn(&format!("earlier pull requests cannot be read: {error:#}")));
+        let known = read.ok().flatten().unwrap_or_default();
+        Precedents { accepted: [self.answers_given_here(), known.accepted].concat(), ..known }
     }
 
     fn heal_as_committed(

@@ -5,11 +5,13 @@
 mod action;
 mod actions;
 mod adoption;
+mod browser_rules;
 mod bystanders;
 mod canaries;
 mod capture;
 mod checkouts;
 mod crashes;
+mod crossings;
 mod dashboard;
 mod diagnosis;
 mod evidence;
@@ -21,6 +23,7 @@ mod maven;
 mod model;
 mod providers;
 mod quarantine;
+mod questions;
 mod queue;
 #[cfg(feature = "gitea-tests")]
 mod real_forge;

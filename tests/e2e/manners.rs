@@ -2,49 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::support::github::{Fault, GitHub};
+use crate::support::builds::{WRONG_TOTAL, json_of};
+use crate::support::claude::{Claude, Reply};
+use crate::support::github::{Fault, WRITER};
 use crate::support::gitlab::GitLab;
-use crate::support::healing::{Healed, text};
+use crate::support::healing::{Healed, rewriting, text};
 use crate::support::project::Project;
-use crate::support::scripted::{PAGE_OBJECT, healed_line};
-use crate::support::slack::Slack;
-
-struct Team {
-    project: Project,
-    github: GitHub,
-    slack: Slack,
-}
-
-impl Team {
-    fn new() -> Self {
-        let project = Project::scripted();
-        Self { github: GitHub::start(&project.add_bare_remote()), slack: Slack::start(), project }
-    }
-
-    /// Each build has a fresh clone, as in CI.
-    fn build(&self, tag: &str, buttons: &[&str]) -> Healed {
-        let clone = self.project.clone_as(tag, &["--depth=1"]);
-        clone.rename(tag, buttons);
-        self.heal(&clone)
-    }
-
-    fn heal(&self, clone: &Project) -> Healed {
-        Healed::from(
-            clone.locmend(&["heal"]).envs(self.github.env()).env("SLACK_WEBHOOK_URL", self.slack.webhook_url()),
-        )
-    }
-
-    fn lines_of(&self, pull: usize) -> Vec<String> {
-        self.project.added_lines("main", text(&self.github.pulls()[pull]["head"]["ref"]))
-    }
-
-    fn push_by_hand(&self, branch: &str, old: &str, new: &str) {
-        let clone = self.project.clone_as(&format!("person{}", old.len()), &["--branch", branch]);
-        clone.replace_in(PAGE_OBJECT, old, new);
-        clone.commit_all("Tidy");
-        clone.git(&["push"]);
-    }
-}
+use crate::support::scripted::healed_line;
+use crate::support::team::Team;
 
 #[test]
 fn later_builds_add_what_is_new_to_the_open_pull_request_up_to_five_fixes() {
@@ -250,6 +215,24 @@ fn labels_reviewers_and_drafts_follow_githubs_contract() {
 }
 
 #[test]
+fn a_fix_that_only_a_model_vouches_for_makes_a_draft_of_a_new_pull_request_and_of_an_open_one() {
+    let team = Team::new();
+    let claude = Claude::start(|prompt| Reply::Json(rewriting(prompt, "'#cart'", "'#cart-button'")));
+    let build_unseen = |tag: &str| {
+        team.project.rename(tag, &["cart"]);
+        std::fs::remove_file(team.project.root().join("queue/page.html")).unwrap();
+        let healed = Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).envs(claude.env()));
+        assert_eq!(healed.fixes(), ["locator('#cart-button') unseen"]);
+    };
+    team.build("1", &["pay"]);
+    assert_eq!(team.github.pulls()[0]["draft"], false);
+    build_unseen("2");
+    team.github.edit(1, &json!({"state": "closed", "merged_at": "2026-01-01T00:00:00Z"}));
+    build_unseen("3");
+    assert_eq!(team.github.pulls().iter().map(|it| it["draft"] == true).collect::<Vec<_>>(), [true, true]);
+}
+
+#[test]
 fn gitlab_gets_a_merge_request_that_grows_and_a_standing_issue() {
     let (project, gitlab) = (Project::scripted(), GitLab::start());
     project.add_bare_remote();
@@ -274,4 +257,45 @@ fn gitlab_gets_a_merge_request_that_grows_and_a_standing_issue() {
     }
     let [issue] = &gitlab.state().issues.clone()[..] else { panic!("expected one issue") };
     assert!(text(&issue["description"]).contains("build `4`"));
+}
+
+#[test]
+fn a_strangers_issue_or_pull_request_with_our_marker_is_no_record() {
+    let team = Team::new();
+    let by = |login: &str| json!({"user": {"login": login}});
+    team.build("1", &["pay"]);
+    team.github.edit(1, &json!({"state": "closed"}));
+    team.build("2", &["pay"]);
+    team.github.edit(2, &by("stranger"));
+    let theirs = team.github.issues()[0].clone();
+    team.build("3", &["pay"]);
+    assert_eq!((&team.github.issues()[0], team.github.issues().len()), (&theirs, 2));
+
+    // As after a change of the token.
+    team.github.edit(1, &by(WRITER));
+    assert_eq!(team.build("4", &["pay"]).refusals(), ["pay: declined"]);
+    team.github.edit(1, &by("stranger"));
+    assert_eq!(team.build("5", &["pay"]).fixes().len(), 1);
+}
+
+#[test]
+fn what_people_write_under_the_standing_issue_outlasts_every_rewrite() {
+    let team = Team::new();
+    team.build("1", &["pay"]);
+    team.github.edit(1, &json!({"state": "closed"}));
+    team.build("2", &["pay"]);
+    team.github.rewrite_as(WRITER, 2, |body| format!("{body}\nWe are on it."));
+    team.build("3", &["pay"]);
+    let body = text(&team.github.issues()[0]["body"]).to_owned();
+    assert!(body.contains("build `3`") && body.contains("We are on it."), "{body}");
+}
+
+#[test]
+fn the_days_limit_on_issues_holds_without_the_store() {
+    let team = Team::new();
+    for (tag, test) in [("1", "total"), ("2", "tax")] {
+        let (clone, error) = (team.project.clone_as(tag, &[]), WRONG_TOTAL.replace("total", test));
+        json_of(clone.build(tag, &[(test, &error)]).envs(team.github.env()).env("LOCMEND_ACTIONS_ISSUES_PER_DAY", "1"));
+    }
+    assert_eq!(team.github.issues().len(), 1);
 }
