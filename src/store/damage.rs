@@ -9,7 +9,7 @@ use std::path::Path;
 
 /// The rows of a group refer to each other, so it is kept whole or not at all. Any other table is a group of its own.
 const GROUPS: [&[&str]; 2] =
-    [&["green_runs", "pages", "run_pages", "run_locators"], &["tests", "runs", "failures", "causes"]];
+    [&["green_runs", "pages", "run_pages", "run_locators"], &["tests", "runs", "failures", "causes", "run_causes"]];
 /// SQLite checks its own structure, but not what a text holds.
 const JSON_COLUMNS: [(&str, &str); 6] = [
     ("runs", "ran"),
@@ -41,8 +41,8 @@ fn finds_nothing(connection: &Connection, query: &str) -> Result<bool> {
 }
 
 /// The tables that a database of this version has, each with its columns.
-fn tables() -> Result<Vec<(String, String)>> {
-    let new = Store::empty()?.connection;
+fn tables(version: usize) -> Result<Vec<(String, String)>> {
+    let new = Store::connect(Connection::open_in_memory()?)?.migrate_to(version)?.connection;
     let names = texts(&new, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'")?;
     let with_columns = |table: String| {
         let columns = texts(&new, &format!("SELECT name FROM pragma_table_info('{table}')"))?.join(", ");
@@ -67,38 +67,36 @@ impl Store {
     /// Baselines carry checksums of their own, and a damaged one is replaced by the test's next green run.
     pub(super) fn is_whole(&self) -> Result<bool> {
         let mut is_whole = has_structure(&self.connection, None)?;
-        for (table, columns) in tables()? {
+        for (table, columns) in tables(self.version()?)? {
             is_whole = is_whole && has_readable_rows(&self.connection, &table, &columns)?;
         }
         Ok(is_whole)
     }
 
-    /// Copies the whole tables of a damaged file into this new store, and gives the names of the others.
-    pub(super) fn salvage(&self, damaged: &Path) -> Result<Vec<String>> {
-        let (old, tables) = (Self::migrate(Connection::open(damaged)?)?.connection, tables()?);
-        let mut lost = Vec::new();
+    /// Copies the whole tables of a damaged file into a new one of the same version, and names the others.
+    pub(super) fn salvage(damaged: &Path, path: &Path) -> Result<Vec<String>> {
+        let old = Self::connect(Connection::open(damaged)?)?;
+        let (version, old) = (old.version()?, old.connection);
+        let (tables, mut broken) = (tables(version)?, Vec::new());
         for (table, columns) in &tables {
             if !(has_structure(&old, Some(table))? && has_readable_rows(&old, table, columns)?) {
                 let group = GROUPS.iter().find(|group| group.contains(&table.as_str()));
-                lost.extend(
-                    group.map_or(vec![table.clone()], |group| group.iter().map(|it| (*it).to_owned()).collect()),
-                );
+                broken.extend(group.map_or(vec![table.as_str()], |group| group.to_vec()));
             }
         }
-        self.connection.execute("ATTACH ? AS damaged", [damaged.to_string_lossy()])?;
-        let copied = self.atomically(|| {
-            for (table, columns) in tables.iter().filter(|(table, _)| !lost.contains(table)) {
-                self.change(
-                    &format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM damaged.{table}"),
-                    [],
-                )?;
+        let (lost, whole): (Vec<_>, Vec<_>) = tables.iter().partition(|(table, _)| broken.contains(&table.as_str()));
+        let new = Self::connect(Connection::open(path)?)?.migrate_to(version)?;
+        new.connection.execute("ATTACH ? AS damaged", [damaged.to_string_lossy()])?;
+        new.atomically(|| {
+            for (table, columns) in &whole {
+                new.change(&format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM damaged.{table}"), [])?;
             }
             // A waiting action must not be taken for one of a new run that gets the same number.
-            self.change("UPDATE main.outbox SET run = NULL WHERE run NOT IN (SELECT id FROM main.runs)", [])
-        });
-        self.connection.execute_batch("DETACH damaged")?;
-        lost.sort();
-        lost.dedup();
-        copied.map(|_| lost)
+            if broken.contains(&"runs") {
+                new.change("UPDATE main.outbox SET run = NULL", [])?;
+            }
+            Ok(())
+        })?;
+        Ok(lost.into_iter().map(|(table, _)| table.clone()).collect())
     }
 }

@@ -105,21 +105,21 @@ impl Store {
     fn start_anew(path: &Path) -> Result<Self> {
         let damaged = path.with_extension("damaged");
         std::fs::rename(path, &damaged)?;
-        let store = Self::open_at(path)?;
-        let loss = match store.salvage(&damaged).as_deref() {
+        let loss = match Self::salvage(&damaged, path).as_deref() {
             Ok([]) => "nothing is lost".to_owned(),
             Ok(tables) => format!("these tables start anew: {}", tables.join(", ")),
             Err(_) => "baselines and history start anew".to_owned(),
         };
         crate::progress::warn(&format!("{} was damaged and is now {}; {loss}", path.display(), damaged.display()));
-        Ok(store)
+        Self::open_at(path)
     }
 
     /// Checks the whole file, and replaces it if it is damaged. The service would go on writing to the old one.
     fn open_checked(repository: &Path) -> Result<Self> {
         let path = &path_in(repository);
-        match Self::open_at(path).and_then(|store| Ok(store.is_whole()?.then_some(store))) {
-            Ok(Some(store)) => Ok(store),
+        // Before it is migrated, since a migration reads the tables.
+        match Self::connect(Connection::open(path)?).and_then(|store| Ok(store.is_whole()?.then_some(store))) {
+            Ok(Some(store)) => store.migrate_to(MIGRATIONS.len()),
             Err(error) if !is_damage(&error) => Err(error),
             _ if is_served(repository) => {
                 crate::progress::warn(&format!("{} is damaged; restart the service to mend it", path.display()));
@@ -160,24 +160,35 @@ impl Store {
         path_in(repository).is_file()
     }
 
-    fn migrate(mut connection: Connection) -> Result<Self> {
+    fn connect(connection: Connection) -> Result<Self> {
         connection.busy_timeout(Duration::from_mins(1))?;
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")?;
         connection.set_prepared_statement_cache_capacity(64);
-        let version_of = |it: &Connection| it.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0));
-        // A reader need not wait for the lock.
-        if version_of(&connection)? as usize == MIGRATIONS.len() {
-            return Ok(Self { connection });
-        }
-        connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let version = version_of(&transaction)?;
-        ensure!(version as usize <= MIGRATIONS.len(), "its format, version {version}, is from a later locmend");
-        for (done, migration) in MIGRATIONS.iter().enumerate().skip(version as usize) {
-            transaction.execute_batch(&format!("{migration}; PRAGMA user_version = {}", done + 1))?;
-        }
-        transaction.commit()?;
         Ok(Self { connection })
+    }
+
+    fn migrate(connection: Connection) -> Result<Self> {
+        Self::connect(connection)?.migrate_to(MIGRATIONS.len())
+    }
+
+    fn version(&self) -> Result<usize> {
+        let version = self.connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))? as usize;
+        ensure!(version <= MIGRATIONS.len(), "its format, version {version}, is from a later locmend");
+        Ok(version)
+    }
+
+    fn migrate_to(self, version: usize) -> Result<Self> {
+        // A reader need not wait for the lock.
+        if self.version()? < version {
+            self.connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
+            self.atomically(|| {
+                for (done, migration) in MIGRATIONS[..version].iter().enumerate().skip(self.version()?) {
+                    self.connection.execute_batch(&format!("{migration}; PRAGMA user_version = {}", done + 1))?;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(self)
     }
 
     /// For a dry run: a temporary copy, so that no other process has to wait for it.

@@ -97,7 +97,10 @@ fn a_new_layout_takes_a_new_version() {
     let (file, layout) = (format!("tests/fixtures/released/database-{}.txt", MIGRATIONS.len()), layout());
     let known = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(&file));
     let known = known.unwrap_or_else(|_| panic!("save this as {file}:\n{layout}"));
-    assert!(known == layout, "add a migration, and leave {file} as it is. The layout is now:\n{layout}");
+    assert!(
+        known == layout,
+        "a released version never changes: add a migration, and rename {file}. The layout is now:\n{layout}"
+    );
 }
 
 #[test]
