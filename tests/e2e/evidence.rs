@@ -87,7 +87,51 @@ fn baselines_heal_the_same_element_and_refuse_what_would_only_go_green() {
 
     let claude = Claude::start(|prompt| Reply::Json(rewriting(prompt, "#cancel-order", "#cancel-plan")));
     let overruled = Healed::from(project.locmend(&["heal", "--dry-run"]).envs(claude.env()));
-    assert!(overruled.fixes().is_empty() && overruled.log.contains("was already on the page in the last green run"));
+    // It is asked only about what the evidence proves, and declining that leaves it to a person.
+    assert!(
+        claude
+            .prompts()
+            .iter()
+            .all(|prompt| !prompt.contains("Code to change (the call may change too): locator('#cancel-order')"))
+    );
+    assert!(overruled.fixes().is_empty());
+    assert!(overruled.refusals().contains(&"buys the mug: model-declined".to_owned()));
+    let offers = overruled.json["questions"].as_array().unwrap();
+    assert!(offers.iter().any(|it| it["new"] == "locator('section.spotlight')"));
+}
+
+#[test]
+fn only_its_request_proves_a_reworded_button_and_no_other_request_is_sent() {
+    let page = |first: &str, second: &str, body: &str| {
+        let button = |words: &str, body: &str| {
+            format!(
+                "<p>2 Artikel</p><button onclick=\"fetch('/api/cart', {{ method: 'POST', body: '{body}' }})\">{words}</button>"
+            )
+        };
+        format!("<h2>Korb</h2>{}<h2>Konto</h2>{}", button(first, "order"), button(second, body))
+    };
+    let tests = r"
+const press = (name) => async ({ page }) => {
+  await page.route('**/api/cart', (route) => {
+    require('fs').appendFileSync(process.env.SENT ?? '/dev/null', route.request().postData() + '\n');
+    return route.fulfill({ json: {} });
+  });
+  await Promise.all([page.waitForResponse('**/api/cart', { timeout: 20000 }), name(page).click()]);
+};
+test('orders', press((page) => page.getByRole('button', { name: 'Bestellen' })));
+test('keeps', press((page) => page.getByRole('button', { name: 'Merken' })));
+";
+    let project = project_with(&page("Bestellen", "Merken", "keep"), tests);
+    project.triage(&project.run_suite(&[]), "1");
+    release(&project, &page("Jetzt kaufen", "Leeren", "empty"), "Reword");
+    project.triage(&project.run_suite(&[]), "2");
+    let sent = tempfile::NamedTempFile::new().unwrap();
+
+    let healed = Healed::from(project.locmend(&["heal", "--dry-run"]).env("SENT", sent.path()));
+
+    assert_eq!(healed.fixes(), ["getByRole('button', { name: 'Jetzt kaufen' }) matched"]);
+    assert_eq!(healed.refusals(), ["keeps: element-gone"]);
+    assert_eq!(std::fs::read_to_string(sent.path()).unwrap(), "order\norder\n");
 }
 
 #[test]
@@ -119,7 +163,7 @@ test('titles one', ({ page }) => title(page).fill('a'));
 test('titles two', ({ page }) => title(page).fill('b'));
 test('titles and charges a card', ({ page }) => title(page).fill('c'));
 ";
-    let project = project_with("<button id=save-button>Save</button><input id=page-title>", tests);
+    let project = project_with("<button id=save-button>Save</button><input id=title-input>", tests);
     project.write("locmend.toml", "never_rerun = ['charges a card']");
     project.queue(&[
         ("saves", "#save"),
@@ -131,7 +175,7 @@ test('titles and charges a card', ({ page }) => title(page).fill('c'));
     let healed = project.heal(&["--dry-run"]);
 
     assert_eq!(healed.refusals(), ["saves: breaks-other-test"]);
-    assert_eq!(healed.fixes(), ["locator('#page-title') inferred"]);
+    assert_eq!(healed.fixes(), ["locator('#title-input') inferred"]);
     assert_eq!(healed.json["fixes"][0]["tests"], serde_json::json!(["titles one", "titles two"]));
     assert_eq!(healed.json["fixes"][0]["not_rerun"], serde_json::json!(["titles and charges a card"]));
 }
@@ -152,5 +196,5 @@ test('saves and finds a bug', async ({ page }) => {
 
     assert_eq!((healed.fixes().len(), &healed.json["fixes"][0]["line"]), (1, &3.into()));
     assert_eq!(healed.refusals(), ["saves and finds a bug: fails-later"]);
-    assert_eq!(healed.json["needs_review"][0]["suggestions"][0]["line"], 5);
+    assert_eq!(healed.json["questions"][0]["line"], 5);
 }

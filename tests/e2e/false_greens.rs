@@ -86,13 +86,7 @@ fn only_a_test_that_really_passes_twice_commits_its_edits() {
         "passes only the first time: unstable",
     ];
     assert_eq!(healed.refusals(), refusals);
-    let further = healed.json["needs_review"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|it| it["test_name"] == "only gets further")
-        .unwrap();
-    assert_eq!(further["suggestions"][0]["new"], "locator('#far-button')");
+    assert_eq!(healed.json["questions"][0]["new"], "locator('#far-button')");
     assert_eq!(project.read("tests/traps.spec.ts").matches("-button')").count(), 2);
 }
 

@@ -18,26 +18,25 @@ fn a_wrong_first_reply_is_rolled_back_and_the_second_is_committed() {
     let shop = Shop::start("v2");
     let project = Project::new(Example::Playwright, shop.url());
     project.write("CONVENTIONS.md", "Our own rule: test ids only.");
-    project.queue(&[PAYMENT]);
+    project.replace_in("pages/payments.page.ts", "submit-payment", "finish");
+    project.commit_all("Go by a name that nothing on the page has");
+    project.queue(&[("pays by card", "[data-testid='finish']")]);
     let mut requests = 0;
     let claude = Claude::start(move |prompt| {
         requests += 1;
         match requests {
             1 => Reply::RateLimited { retry_after_seconds: 1 },
             2 => Reply::Overloaded,
-            3 => Reply::Json(rewriting(prompt, "'submit-payment'", "'save-for-later'")),
-            _ => Reply::Json(rewriting(prompt, "'submit-payment'", "\"submit-payment-button\"")),
+            3 => Reply::Json(rewriting(prompt, "'finish'", "'save-for-later'")),
+            _ => Reply::Json(rewriting(prompt, "'finish'", "\"submit-payment-button\"")),
         }
     });
 
     let healed = heal(&project, &claude, "--no-push");
 
-    assert_eq!(healed.fixes(), ["getByTestId('submit-payment-button') inferred"]);
+    assert_eq!(healed.fixes(), ["getByTestId('submit-payment-button') judged"]);
     let committed = project.git(&["show", &format!("{}:pages/payments.page.ts", text(&healed.json["branch"]))]);
-    assert_eq!(
-        committed,
-        project.read("pages/payments.page.ts").replace("submit-payment", "submit-payment-button").trim_end()
-    );
+    assert_eq!(committed, project.read("pages/payments.page.ts").replace("finish", "submit-payment-button").trim_end());
     let second = claude.prompts().pop().unwrap();
     for part in [
         "Our own rule",
@@ -52,11 +51,10 @@ fn a_wrong_first_reply_is_rolled_back_and_the_second_is_committed() {
 }
 
 #[test]
-fn cut_off_refused_declined_and_meddling_replies_change_nothing() {
+fn cut_off_refused_and_meddling_replies_leave_the_built_in_fix_and_a_declined_one_is_a_question() {
     let shop = Shop::start("v3");
     let project = Project::new(Example::Playwright, shop.url());
     project.queue(&[PAYMENT, ("sends a message", "#email"), ("signs in", "#username"), ("removes an item", ".remove")]);
-    let before = project.snapshot();
     let claude = Claude::start(|prompt| match () {
         () if prompt.contains("payments.page.ts") => {
             Reply::CutOff(rewriting(prompt, "submit-payment", "submit-payment-button"))
@@ -70,16 +68,32 @@ fn cut_off_refused_declined_and_meddling_replies_change_nothing() {
 
     let healed = heal(&project, &claude, "--apply");
 
-    let refusals = [
-        "pays by card: tries-failed",
-        "removes an item: model-declined",
-        "sends a message: tries-failed",
-        "signs in: tries-failed",
+    let own = [
+        "getByTestId('submit-payment-button') inferred",
+        "locator('#contact-email') inferred",
+        "locator('#user-name') inferred",
     ];
-    assert_eq!(healed.refusals(), refusals);
+    assert_eq!(healed.fixes(), own);
+    assert_eq!(healed.refusals(), ["removes an item: model-declined"]);
+    assert_eq!((claude.prompts().len(), healed.json["questions"].as_array().unwrap().len()), (4, 1));
+    assert!(!project.read("pages/contact.page.ts").contains("process.exit"));
+}
+
+#[test]
+fn a_reply_that_was_cut_off_is_asked_for_again_in_a_smaller_piece() {
+    let shop = Shop::start("v2");
+    let project = Project::new(Example::Playwright, shop.url());
+    project.replace_in("pages/payments.page.ts", "submit-payment", "finish");
+    project.queue(&[("pays by card", "[data-testid='finish']")]);
+    let before = project.snapshot();
+    let claude = Claude::start(|prompt| Reply::CutOff(rewriting(prompt, "finish", "submit-payment-button")));
+
+    let healed = heal(&project, &claude, "--apply");
+
+    assert_eq!(healed.refusals(), ["pays by card: tries-failed"]);
     assert_eq!(healed.json["needs_review"][0]["tries"].as_array().unwrap().len(), 2);
-    assert_eq!((claude.prompts().len(), &healed.json["runner_starts"]), (7, &1.into()));
-    assert!(claude.prompts().iter().any(|prompt| prompt.contains("one declaration of a larger file")));
+    assert_eq!((claude.prompts().len(), &healed.json["runner_starts"]), (2, &1.into()));
+    assert!(claude.prompts()[1].contains("one declaration of a larger file"));
     assert_eq!(project.snapshot(), before);
 }
 
