@@ -2,8 +2,9 @@
 
 use crate::text::words;
 
-/// In a shorter word, two letters that change places make another word too often.
-const SHORTEST_TURNED: usize = 4;
+/// Any slip in a shorter word, or in a shorter name as a whole, makes another word too often.
+const SHORTEST_WORD: usize = 3;
+const SHORTEST_WHOLE: usize = 4;
 /// In a shorter name, a letter more or less makes another word too often.
 const SHORTEST_NAME: usize = 6;
 /// People read more words than developers use, so a text needs a longer one.
@@ -31,7 +32,7 @@ pub fn is_typo(old: &str, new: &str, is_text: bool, known: &[String]) -> bool {
     let is_long =
         if is_text { longer.len() >= SHORTEST_TEXT && at + 1 < longer.len() } else { longer.len() >= SHORTEST_NAME };
     match typed.len() == meant.len() {
-        _ if longer.len() < SHORTEST_TURNED => false,
+        _ if longer.len() < SHORTEST_WORD || new.concat().chars().count() < SHORTEST_WHOLE => false,
         _ if known.contains(is) => true,
         true => strsim::levenshtein(was, is) == 2 || (at > PREFIX && longer.len() >= SHORTEST_TEXT && !is_text),
         false => (at > 0 && longer[at] == longer[at - 1]) || (at >= PREFIX && is_long && !is_plural),
