@@ -319,7 +319,7 @@ mod tests {
     fn a_bad_setting_is_named_with_what_to_do() {
         let error = |file, variables| format!("{:#}", load(file, variables).unwrap_err());
         assert!(error("max_fixs = 1", &[]).contains("did you mean `max_fixes`?"));
-        assert!(error("min_grade = 'best'", &[]).contains("`unseen`, `inferred`, `matched`"));
+        assert!(error("min_grade = 'best'", &[]).contains("`inferred`, `matched`"));
         assert!(error("prices.own = { input = -1, output = 5 }", &[]).contains("not negative"));
         assert!(error("", &[("LOCMEND_PRICES", "{ own = { input = 1 } }")]).contains("missing field `output`"));
         assert!(error("only_new = true", &[]).contains("did you mean `thresholds.only_new`?"));

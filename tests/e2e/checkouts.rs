@@ -73,7 +73,9 @@ fn work_that_no_test_sees_stays_out_of_the_commits_and_stops_nothing() {
         "playwright/.auth/user.json",
         "application/src/cart.ts",
     ];
-    left_by_the_job.iter().for_each(|file| project.write(file, "written by the job"));
+    for file in left_by_the_job {
+        project.write(file, "written by the job");
+    }
     project.write("locmend.toml", project.read("locmend.toml") + "\nlocal_files = ['config']");
     check(&project, "main");
 }
