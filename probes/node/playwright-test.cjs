@@ -1,6 +1,9 @@
 // Turns on Playwright Test's tracing, and adds a reporter beside the suite's own, however the runner was started.
 const path = require('node:path');
 const { append, note } = require('./capture.cjs');
+const { OwnTraces } = require('./own-traces.cjs');
+
+const TRACE_IS_OURS = 'LOCMEND_TURNED_TRACING_ON';
 
 /** Writes the part of Playwright's JSON report that locmend reads. The built-in one would take over the suite's file. */
 class Reporter {
@@ -12,6 +15,11 @@ class Reporter {
 
   onBegin(config, root) {
     Object.assign(this, { rootDir: config.rootDir, root });
+    this.traces = process.env[TRACE_IS_OURS] ? new OwnTraces(config.configFile) : undefined;
+  }
+
+  onTestEnd(test, result) {
+    this.traces?.take(test, result);
   }
 
   onError({ message, value }) {
@@ -39,7 +47,10 @@ function install() {
   // locmend's own re-runs bring a config that does all this.
   if (has(/^--(?:list|ui|help)|locmend-[0-9a-f]{16}-\w+\.config\./)) return;
   if (process.env.LOCMEND_SUITE_TRACES) note('the suite calls tracing.start(), which would fail if tracing were turned on');
-  else if (!has(/^--trace\b/)) process.argv.splice(3, 0, '--trace=on');
+  else if (!has(/^--trace\b/)) {
+    process.argv.splice(3, 0, '--trace=on');
+    process.env[TRACE_IS_OURS] = '1';
+  }
   process.env.PW_TEST_REPORTER ??= path.join(__dirname, 'playwright-test.cjs');
 }
 

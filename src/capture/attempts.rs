@@ -38,7 +38,7 @@ pub fn attach(run: &mut TestRun, folders: Vec<PathBuf>) {
     for result in run.results.iter_mut().filter(|result| result.status != Status::Skipped) {
         let namesakes = by_name.get(result.id.short_name()).into_iter().flatten().copied();
         let attempt = best(result, namesakes).or_else(|| best(result, attempts.iter()));
-        result.trace = attempt.map(|attempt| attempt.folder.clone()).or(result.trace.take());
+        result.trace = attempt.map(Attempt::recording).or(result.trace.take());
     }
 }
 
@@ -53,6 +53,11 @@ fn best<'a>(result: &TestResult, attempts: impl Iterator<Item = &'a Attempt>) ->
 }
 
 impl Attempt {
+    /// Playwright Test packs its traces.
+    fn recording(&self) -> PathBuf {
+        Some(self.folder.join("trace.zip")).filter(|zip| zip.is_file()).unwrap_or_else(|| self.folder.clone())
+    }
+
     fn misses(&self) -> usize {
         let read = |name: &str| std::fs::read_to_string(self.folder.join(name)).unwrap_or_default();
         read("webdriver.jsonl").matches("no such element").count() + read("callers.jsonl").lines().count()

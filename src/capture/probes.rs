@@ -9,13 +9,14 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../probes/", $name)) as &[u8])),*] };
 }
 
-const FILES: [(&str, &[u8]); 8] = files![
+const FILES: [(&str, &[u8]); 9] = files![
     "probe.jar",
     "browser/look.js",
     "browser/watch.js",
     "node/capture.cjs",
     "node/index.cjs",
     "node/playwright-driver.cjs",
+    "node/own-traces.cjs",
     "node/playwright-test.cjs",
     "node/wdio.cjs"
 ];

@@ -91,11 +91,20 @@ fn playwright_for_java_is_traced_though_its_suite_starts_no_trace() {
 }
 
 #[test]
-fn playwright_test_is_traced_and_reported_whatever_its_config_says() {
+fn playwright_test_is_traced_whatever_its_config_says_and_only_the_traces_that_it_asks_for_stay() {
     let shop = Shop::start("v1");
     let project = Project::new(Example::Playwright, shop.url());
-    let triaged = run(&project, &["npx", "playwright", "test", "--reporter=dot", "payments"], 0);
+    let triaged = run(&project, &["npx", "playwright", "test", "--reporter=html", "payments"], 0);
     assert!(triaged["tests"].as_u64() > Some(0) && triaged["baselines_kept"] == triaged["tests"], "{triaged}");
+    let traces_in = |folder: &str| {
+        let files = walkdir::WalkDir::new(project.root().join(folder)).into_iter().flatten();
+        files.filter(|file| file.path().extension().is_some_and(|it| it == "zip")).count()
+    };
+    assert_eq!(["test-results", "playwright-report"].map(traces_in), [0, 0]);
+
+    project.replace_in("playwright.config.ts", "retain-on-failure", "on");
+    let triaged = run(&project, &["npx", "playwright", "test", "--reporter=dot", "payments"], 0);
+    assert_eq!(triaged["tests"], traces_in("test-results"));
 }
 
 #[test]
