@@ -7,7 +7,7 @@ export default defineConfig(
   globalIgnores(['java/', 'selenide/', 'selenium/', '*/test-results/']),
   js.configs.recommended,
   {
-    files: ['probes/browser/*.js', 'src/service/pages/*.js'],
+    files: ['probes/browser/*.js', 'src/front/service/pages/*.js'],
     languageOptions: { sourceType: 'script', globals: globals.browser },
   },
   {

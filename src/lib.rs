@@ -1,44 +1,15 @@
 //! locmend heals broken UI test locators. The command line is its only public interface.
+//!
+//! Each layer imports only those below it: `front`, `flows`, `adapters`, `rules`, `suite`, `web`, `base`.
 
-mod actions;
-mod capture;
-mod checkout;
-#[cfg(any(test, feature = "fuzzing"))]
-mod checks;
-mod cli;
-mod diagnosis;
-mod files;
-mod finding;
-mod heal;
-mod history;
-mod http;
-mod judge;
-mod locator;
-mod model;
-mod page;
-mod policy;
-mod process;
-mod progress;
-mod quarantine;
-mod queue;
-mod relocate;
-mod report;
-mod runner;
-mod secrets;
-mod service;
-mod settings;
-mod setup;
-mod shards;
-mod ship;
-mod source;
-mod store;
-mod summary;
-mod terminal;
-mod test_id;
-mod text;
-mod triage;
-mod worker;
+mod adapters;
+mod base;
+mod flows;
+mod front;
+mod rules;
+mod suite;
+mod web;
 
 #[cfg(feature = "fuzzing")]
-pub use checks::fuzz;
-pub use cli::main;
+pub use front::checks::fuzz;
+pub use front::cli::main;

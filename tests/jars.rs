@@ -9,7 +9,7 @@ fn each_jar_was_built_from_todays_sources() {
     for (jar, sources, package) in [
         ("probes/probe.jar", "probes/browser", "locmend/probe"),
         ("probes/probe.jar", "probes/java/src/main/java/locmend/probe", "locmend/probe"),
-        ("src/runner/java/listeners.jar", "src/runner/java/listeners/locmend/runner", "locmend/runner"),
+        ("src/suite/runner/java/listeners.jar", "src/suite/runner/java/listeners/locmend/runner", "locmend/runner"),
     ] {
         let mut jar = zip::ZipArchive::new(std::fs::File::open(root.join(jar)).unwrap()).unwrap();
         for source in std::fs::read_dir(root.join(sources)).unwrap().map(Result::unwrap) {

@@ -1,5 +1,5 @@
 // An expression: a function that describes the current document and the elements that a lookup hits in it.
-// `search` is a WebDriver lookup ({using, value}) or the elements themselves. src/page/webdriver/ reads the result.
+// `search` is a WebDriver lookup ({using, value}) or the elements themselves. src/web/recording/webdriver/ reads the result.
 (watch, test, search, within) => {
   const MAX_NODES = 200_000;
   const MAX_VALUE = 2_000;

@@ -1,4 +1,4 @@
-//! The program that `scripts/fuzz` builds. `FUZZ_TARGET` names one of the checks in `src/checks`.
+//! The program that `scripts/fuzz` builds. `FUZZ_TARGET` names one of the checks in `src/front/checks`.
 
 #![no_main]
 

@@ -10,7 +10,7 @@ use super::process::{Daemon, wait_until};
 use super::project::Project;
 
 pub const SECRET: &str = "stand-in-webhook-secret";
-pub const DESCRIPTION: &str = include_str!("../../../src/service/http/openapi.json");
+pub const DESCRIPTION: &str = include_str!("../../../src/front/service/http/openapi.json");
 
 pub struct Service {
     pub daemon: Daemon,

@@ -1,0 +1,213 @@
+//! From a miss to a plan: which link broke, where it is defined, and which element it should hit.
+
+use super::Batch;
+use super::examine::Miss;
+use super::outcome::{Reason, Refusal};
+use crate::adapters::checkout::history::{History, Rename};
+use crate::base::text::regex;
+use crate::rules::edit::{Definition, SourceFile};
+use crate::rules::finding::{self, Finding};
+use crate::rules::judge::{Case, Green, Judge, Sent};
+use crate::suite::source::{Part, Query, Site};
+use crate::web::locator::Link;
+use crate::web::relocate::Scene;
+use crate::web::relocate::infer::Hints;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// Enough spellings for one of them to suit the source, and every page that the locator failed on.
+const SPELLINGS: usize = 24;
+
+pub struct Plan {
+    pub miss: Miss,
+    pub definition: Definition,
+    /// The link that broke.
+    pub link: usize,
+    pub finding: Finding,
+    pub rename: Option<Rename>,
+    /// What a trial showed.
+    pub sent: Option<Sent>,
+}
+
+impl Plan {
+    pub fn judge(&self) -> Judge<'_> {
+        let (miss, definition) = (&self.miss, &self.definition);
+        let Some(scene) = miss.scene(self.link) else { return Judge::without_page(&miss.locator, self.replaced()) };
+        let siblings = definition.file.plain_locators();
+        let others = miss.working.iter().chain(&siblings).filter(|other| !miss.locator.links.starts_with(&other.links));
+        let owned = others.filter_map(|other| scene.page.find_likely(&other.links).filter(|found| found.len() == 1));
+        let hints = Hints {
+            variable: &definition.name,
+            test: &miss.test_name,
+            green_locators: miss.green_locators.clone(),
+            owned: owned.flatten().collect(),
+            rename: self.rename.as_ref().map(|it| (it.old.as_str(), it.new.as_str())),
+        };
+        Judge::new(Case {
+            scene,
+            green: miss.baseline.as_ref().map(|it| Green { run: &it.run, hit: &it.hit, locator: &it.locator }),
+            hints,
+            is_ambiguous: miss.is_ambiguous,
+            other_run: miss.page_in_build.as_deref(),
+            sent: self.sent.as_ref(),
+        })
+    }
+
+    pub fn search(&mut self) {
+        let finding = finding::find(&self.judge(), SPELLINGS, &|links| self.spell(links).is_some());
+        self.finding = finding;
+    }
+
+    /// Without a page, it cannot be told which of the definition's links broke.
+    fn replaced(&self) -> Range<usize> {
+        if self.miss.page.is_some() { self.link..self.link + 1 } else { self.definition.links.clone() }
+    }
+
+    /// The definition's code with `replacement` in the broken link's place, if it can be written.
+    pub fn spell(&self, replacement: &[Link]) -> Option<String> {
+        self.definition.spell(&self.definition.links_with(&self.replaced(), replacement)?).ok()
+    }
+
+    /// What stands in the broken link's place, if the definition's other links are unchanged.
+    pub fn replacement_in<'a>(&self, links: &'a [Link]) -> Option<&'a [Link]> {
+        let (old, covered, replaced) = (&self.miss.locator.links, &self.definition.links, self.replaced());
+        links.strip_prefix(&old[covered.start..replaced.start])?.strip_suffix(&old[replaced.end..covered.end])
+    }
+
+    fn has_writable_replacement(&self) -> bool {
+        self.finding.approved.iter().any(|it| self.definition.rewrite(it).is_ok())
+    }
+}
+
+impl Miss {
+    pub fn scene(&self, link: usize) -> Option<Scene<'_>> {
+        Some(Scene {
+            page: self.page.as_ref()?,
+            locator: &self.locator,
+            link,
+            action: &self.action,
+            is_playwright: self.is_playwright,
+        })
+    }
+}
+
+impl Batch<'_> {
+    pub(super) fn aim(&self, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
+        let test = &self.cases[miss.case].test;
+        let query =
+            Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
+        let sites = self.suite.locate(&query).sites;
+        let suspects = finding::suspects(&miss.locator, miss.page.as_deref(), miss.baseline.is_some());
+        let defined: Vec<&Site> =
+            suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
+        if miss.page.is_none() && defined.len() > 1 {
+            return Err(Reason::SiteUnclear.because(format!(
+                "With no page, it cannot be told which link of {} broke: {}.",
+                miss.locator,
+                places(&defined)
+            )));
+        }
+        let mut plans = Vec::new();
+        for link in &suspects {
+            match self.definitions(miss, &sites, *link) {
+                Ok(definitions) => plans.extend(definitions.into_iter().map(|definition| (*link, definition))),
+                Err(refusal)
+                    if plans.is_empty() && (miss.page.is_some() || defined.iter().all(|site| site.link == *link)) =>
+                {
+                    return Err(refusal);
+                }
+                Err(_) => {}
+            }
+        }
+        let mut unproven = Vec::new();
+        for (link, definition) in plans {
+            let rename = self.rename_of(&miss.locator.links[link]);
+            let mut plan =
+                Plan { miss: miss.clone(), definition, link, finding: Finding::without_page(), rename, sent: None };
+            plan.search();
+            if plan.has_writable_replacement() {
+                return Ok(plan);
+            }
+            unproven.push(plan);
+        }
+        unproven.into_iter().min_by_key(|plan| plan.finding.offers.is_empty()).ok_or_else(|| not_found(miss))
+    }
+
+    /// The editable places that give this link: the selector itself before a value that is put into it.
+    fn definitions(&self, miss: &Miss, sites: &[Site], link: usize) -> Result<Vec<Definition>, Refusal> {
+        let mut editable = Vec::new();
+        for site in sites.iter().filter(|site| site.link <= link) {
+            let file = self.source_file(&site.file).map_err(|error| Reason::SiteNotFound.because(format!("{error:#}")));
+            let definition = file.ok().and_then(|file| Definition::new(site, file, &miss.locator));
+            editable.extend(definition.filter(|definition| definition.links.contains(&link)));
+        }
+        let is_any_reached = editable.iter().any(|definition| definition.site.reached);
+        editable.retain(|definition| definition.site.reached || !is_any_reached);
+        let best = editable.first().ok_or_else(|| not_found(miss))?;
+        if editable.iter().all(|definition| definition.site.is_data) {
+            let detail = format!(
+                "The text at {} is also typed or asserted, so an edit would change what the test checks.",
+                best.place()
+            );
+            return Err(Reason::MeaningChanged.because(detail));
+        }
+        if best.site.tied {
+            let twins: Vec<&Site> =
+                editable.iter().map(|definition| &definition.site).filter(|site| site.tied).collect();
+            return Err(Reason::SiteUnclear.because(format!(
+                "{} is defined in several places, and the test may use any: {}.",
+                miss.locator,
+                places(&twins)
+            )));
+        }
+        let best_of = |is_argument: bool| {
+            editable.iter().find(|definition| matches!(definition.site.part, Part::Argument) == is_argument).cloned()
+        };
+        let definitions: Vec<Definition> = [best_of(false), best_of(true)]
+            .into_iter()
+            .flatten()
+            .filter(|definition| !definition.site.tied && !definition.site.is_data)
+            .collect();
+        definitions.iter().find_map(|it| self.uncommitted(&it.site.file)).map_or(Ok(definitions), Err)
+    }
+
+    pub(super) fn uncommitted(&self, file: &str) -> Option<Refusal> {
+        let is_dirty =
+            !self.may_edit_uncommitted && self.checkout.git.as_ref().is_some_and(|git| !git.is_committed(file));
+        is_dirty.then(|| {
+            Reason::UncommittedChanges
+                .because(format!("{file} has uncommitted changes. Commit them, or heal with --apply."))
+        })
+    }
+
+    pub(super) fn source_file(&self, path: &str) -> anyhow::Result<Rc<SourceFile>> {
+        if let Some(file) = self.files.borrow().get(path) {
+            return Ok(file.clone());
+        }
+        let file = Rc::new(SourceFile::new(path, self.checkout.read(path)?));
+        self.files.borrow_mut().insert(path.to_owned(), file.clone());
+        Ok(file)
+    }
+
+    /// The application's commit that replaced the link's text, or one of its ids, classes or quoted values.
+    fn rename_of(&self, link: &Link) -> Option<Rename> {
+        let history = self.history.get_or_init(|| History::read(&self.checkout.application(&self.settings.app_repo)));
+        let value = link.value()?;
+        let pieces = regex!(r#"[#.]([\w-]+)|["']([^"']+)["']|=([\w-]+)\]"#)
+            .captures_iter(value)
+            .filter(|_| matches!(link, Link::Selector(..)));
+        let pieces = pieces.filter_map(|piece| Some(piece.iter().skip(1).flatten().next()?.as_str()));
+        std::iter::once(value).chain(pieces).find_map(|piece| history.rename_of(piece))
+    }
+}
+
+fn not_found(miss: &Miss) -> Refusal {
+    Reason::SiteNotFound.because(format!(
+        "No editable definition of {} was found in the test sources; `locmend locate` shows what was.",
+        miss.locator
+    ))
+}
+
+fn places(sites: &[&Site]) -> String {
+    sites.iter().take(8).map(|site| format!("{}:{}", site.file, site.line)).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,72 @@
+//! Finds the element that a locator hit when its test last passed.
+
+use crate::adapters::queue::Evidence;
+use crate::adapters::store::Store;
+use crate::base::test_id::TestId;
+use crate::web::locator::Locator;
+use crate::web::page::{Node, Page};
+use crate::web::recording::Shapes;
+use crate::web::recording::green_run::{GreenRun, Hit};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use tracing::warn;
+
+pub struct Baselines<'a> {
+    store: Option<Store>,
+    /// The built branch, then the default one.
+    branches: Vec<String>,
+    evidence: &'a Evidence,
+    loaded: RefCell<HashMap<TestId, Option<Rc<GreenRun>>>>,
+}
+
+#[derive(Clone)]
+pub struct Baseline {
+    pub run: Rc<GreenRun>,
+    pub hit: Hit,
+    /// As the source spelt it then.
+    pub locator: Locator,
+}
+
+impl Baseline {
+    pub fn page(&self) -> &Page {
+        self.run.page_of(&self.hit)
+    }
+
+    pub fn elements(&self) -> Vec<Node<'_>> {
+        self.run.elements_of(&self.hit)
+    }
+}
+
+impl<'a> Baselines<'a> {
+    pub fn new(store: Option<Store>, branches: Vec<String>, evidence: &'a Evidence) -> Self {
+        Self { store, branches, evidence, loaded: RefCell::default() }
+    }
+
+    pub fn green_run(&self, test: &TestId) -> Option<Rc<GreenRun>> {
+        let load = || {
+            let travelled = self.evidence.tests.get(&test.to_string()).and_then(|extract| extract.green_run.clone());
+            travelled.or_else(|| self.stored(|store| store.green_run(&self.branches, test))).map(Rc::new)
+        };
+        self.loaded.borrow_mut().entry(test.clone()).or_insert_with(load).clone()
+    }
+
+    /// The test's own hit, or else another test's on the same route.
+    pub fn find(&self, test: &TestId, locator: &Locator, earlier_uses: usize, route: &str) -> Option<Baseline> {
+        let own = self.green_run(test).and_then(|run| Some((run.hit(locator, earlier_uses)?.clone(), run)));
+        let (hit, run) = own.or_else(|| {
+            let run = self.stored(|store| store.green_run_using(&self.branches, locator, route))?;
+            let hit = run.hits.iter().find(|hit| hit.locator == locator.key() && run.route_of(hit) == route)?.clone();
+            Some((hit, Rc::new(run)))
+        })?;
+        Some(Baseline { run, hit, locator: locator.clone() })
+    }
+
+    pub fn contracts(&self) -> Shapes {
+        self.stored(|store| store.contracts(&self.branches).map(Some)).unwrap_or_default()
+    }
+
+    fn stored<T>(&self, query: impl FnOnce(&Store) -> anyhow::Result<Option<T>>) -> Option<T> {
+        query(self.store.as_ref()?).inspect_err(|error| warn!("a baseline cannot be read: {error:#}")).ok()?
+    }
+}

@@ -1,0 +1,215 @@
+//! From a failed test to its miss: the locator, the page, the baseline, and any reason to stop here.
+
+use super::Batch;
+use super::baselines::Baseline;
+use super::outcome::{Reason, Refusal};
+use super::state::CaseId;
+use crate::base::text::{self, excerpt};
+use crate::rules::diagnosis::veto;
+use crate::rules::observation::{is_vague, observe};
+use crate::suite::report::{TestResult, artifacts};
+use crate::web::locator::Locator;
+use crate::web::locator::symptom::{Sign, Symptom};
+use crate::web::page::{Node, Page};
+use crate::web::recording::Action;
+use crate::web::recording::screenshot::Screenshot;
+use crate::web::recording::trace;
+use crate::web::recording::{Recording, Step, StepStatus, route};
+use std::path::Path;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Miss {
+    pub case: CaseId,
+    pub test_name: String,
+    pub locator: Locator,
+    pub error: String,
+    /// Empty when neither the recording nor the baseline tells it.
+    pub action: Action,
+    pub is_playwright: bool,
+    /// It matched several elements rather than none.
+    pub is_ambiguous: bool,
+    pub page: Option<Rc<Page>>,
+    /// The same page as the build saw it.
+    pub page_in_build: Option<Rc<Page>>,
+    pub screenshot: Option<Rc<Screenshot>>,
+    pub baseline: Option<Baseline>,
+    /// Those of the last green run, in one text.
+    pub green_locators: String,
+    /// The locators that worked in this test.
+    pub working: Vec<Locator>,
+    /// The likelier cause, should nothing on the page fit.
+    pub otherwise: Option<Refusal>,
+}
+
+/// A failure as the error and the trace tell it together.
+pub struct Failure<'a> {
+    pub result: &'a TestResult,
+    pub recording: Option<&'a Recording>,
+    pub kind: Sign,
+    pub locator: Option<Locator>,
+    pub step: Option<&'a Step>,
+}
+
+impl<'a> Failure<'a> {
+    /// `expected` is the locator that the build failed on, for a wrapped message that no rule knows.
+    pub fn new(result: &'a TestResult, recording: Option<&'a Recording>, expected: Option<Locator>) -> Self {
+        let (symptom, step) = observe(&result.error, recording);
+        let quoted = expected.filter(|expected| is_vague(&symptom) && result.error.contains(&expected.to_string()));
+        let (kind, locator) = match quoted {
+            Some(quoted) => (Sign::MissingOrHidden, Some(quoted)),
+            None => (symptom.kind, symptom.locator),
+        };
+        Self { result, recording, kind, locator, step }
+    }
+
+    /// The locator, if it matched nothing or too much.
+    pub fn broken_locator(&self) -> Option<&Locator> {
+        self.locator
+            .as_ref()
+            .filter(|_| matches!(self.kind, Sign::NotFound | Sign::MissingOrHidden | Sign::EmptyList | Sign::Ambiguous))
+    }
+
+    pub fn page(&self) -> Option<&Page> {
+        Some(&self.step?.sight()?.page)
+    }
+
+    /// The error with the stack of the miss, which a report may have trimmed.
+    pub fn with_stack(&self) -> String {
+        let frames = self.step.iter().flat_map(|step| &step.caller).filter(|frame| !self.result.error.contains(*frame));
+        frames.fold(self.result.error.clone(), |error, frame| format!("{error}\n\tat {frame}"))
+    }
+
+    pub fn excerpt(&self) -> String {
+        excerpt(&self.result.error)
+    }
+
+    pub fn not_a_locator(&self) -> Refusal {
+        let reason = match self.kind {
+            Sign::Hidden => Reason::ElementHidden,
+            Sign::StillPresent => Reason::AbsenceCheck,
+            Sign::Ambiguous => Reason::Ambiguous,
+            _ => Reason::NotALocator,
+        };
+        let verdict = crate::rules::verdict::verdict_on(&Symptom { kind: self.kind, locator: self.locator.clone() });
+        reason.because(format!("{}\n{}", verdict.reason, self.excerpt()))
+    }
+}
+
+impl Batch<'_> {
+    pub(super) fn recording_of(&self, result: &TestResult) -> Option<Recording> {
+        let recording = Recording::read(result.trace.as_ref()?)?;
+        self.redactor.borrow_mut().learn(&recording.secrets);
+        Some(recording)
+    }
+
+    pub(super) fn screenshot_of(&self, failure: &Failure) -> Option<Rc<Screenshot>> {
+        let (trace, recording) =
+            failure.result.trace.as_ref().zip(failure.recording).filter(|_| self.settings.screenshots)?;
+        let page = failure.page().or_else(|| recording.steps.iter().rev().find_map(|step| Some(&*step.sight()?.page)));
+        Screenshot::of(trace, recording, page, &self.redactor.borrow()).map(Rc::new)
+    }
+
+    /// `locator` is the failure's own, or what it was before a fix that has just failed.
+    pub(super) fn examine(&self, case: CaseId, failure: &Failure, locator: &Locator) -> Result<Miss, Refusal> {
+        let is_ambiguous = failure.kind == Sign::Ambiguous;
+        if failure.step.is_some_and(|step| step.expects_absence) {
+            return Err(
+                Reason::AbsenceCheck.because("The step checks that the element is absent, which no fix could verify.")
+            );
+        }
+        let seen = failure.step.and_then(Step::sight).map(|sight| sight.page.clone());
+        let page = seen.or_else(|| self.saved_page(case, failure.result, locator).map(Rc::new));
+        let steps = failure.recording.iter().flat_map(|recording| &recording.steps);
+        let worked: Vec<&Step> =
+            steps.filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence).collect();
+        let earlier_uses = worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref()).count();
+        let here = route(page.as_ref().map_or("", |page| &page.url));
+        let baseline = self.baselines.find(&failure.result.id, &self.as_written(locator), earlier_uses, &here);
+        let is_own_miss = failure.locator.as_ref() == Some(locator);
+        if is_own_miss
+            && ((is_ambiguous && !self.settings.heal_ambiguous)
+                || (baseline.is_none() && failure.kind == Sign::EmptyList))
+        {
+            return Err(failure.not_a_locator());
+        }
+        let green = self.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
+        let names = format!("{} {}", failure.result.id, failure.result.error);
+        let recorded = failure.recording.zip(failure.step);
+        let veto = (failure
+            .recording
+            .and_then(|recording| veto::fault(recording, failure.step, page.as_deref(), green.as_deref())))
+        .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref().map(Baseline::page), &names))
+        .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
+        .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
+        if let Some(refusal) = veto {
+            return Err(refusal);
+        }
+        let action = failure.step.map(|step| step.action.clone()).filter(Action::is_known);
+        let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
+        Ok(Miss {
+            case,
+            test_name: failure.result.id.short_name().to_owned(),
+            locator: locator.clone(),
+            error: failure.excerpt(),
+            action,
+            is_playwright: failure.recording.map_or_else(
+                || text::regex!("Call log:|Locator@|playwright").is_match(&failure.result.error),
+                |recording| recording.is_playwright,
+            ),
+            is_ambiguous: is_ambiguous && is_own_miss,
+            page_in_build: page
+                .as_ref()
+                .filter(|_| is_own_miss)
+                .and_then(|page| self.page_in_build(case, locator, page)),
+            green_locators: green.map(|run| run.locators()).unwrap_or_default(),
+            page,
+            screenshot: self.cases[case].screenshot.borrow().clone(),
+            baseline,
+            working: worked
+                .iter()
+                .map(|step| step.locator.clone())
+                .filter(|other| Some(other) != failure.locator.as_ref())
+                .collect(),
+            otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step)),
+        })
+    }
+
+    fn page_in_build(&self, case: CaseId, locator: &Locator, here: &Page) -> Option<Rc<Page>> {
+        let issue =
+            Some(&self.cases[case].issue).filter(|issue| issue.locator().is_some_and(|it| locator.ends_with(&it)))?;
+        let page = self.taken.evidence.tests.get(&issue.test_name)?.failing_page.as_ref()?;
+        // A page that was still being built lacks values that are steady.
+        (page.elements().map(Node::tag).eq(here.elements().map(Node::tag))).then(|| Rc::new(page.clone()))
+    }
+
+    /// The locator as the untouched source gives it.
+    pub(super) fn as_written(&self, locator: &Locator) -> Locator {
+        self.fixes.iter().fold(locator.clone(), |locator, fix| fix.undo(&locator))
+    }
+
+    /// Without a trace: HTML that this run saved, or else what the build left for the test's first miss.
+    fn saved_page(&self, case: CaseId, result: &TestResult, locator: &Locator) -> Option<Page> {
+        // Errors and queue files are outside text, so they name no file beyond the repository and the handoff's folder.
+        let allowed = |path: &Path, extensions: &[&str]| {
+            let path = artifacts::find_moved(path, &self.taken.path, &self.checkout.root)?.canonicalize().ok()?;
+            let beside = self.taken.path.canonicalize().ok()?.parent()?.to_owned();
+            Some(path).filter(|path| {
+                artifacts::has_extension(path, extensions)
+                    && (path.starts_with(&self.checkout.root) || path.starts_with(beside))
+            })
+        };
+        let html = |path: &Path| Page::read(&allowed(path, &["html", "htm"])?).ok();
+        let issue = Some(&self.cases[case].issue).filter(|_| self.cases[case].path.is_empty());
+        let traced = |path: &str| {
+            let recording = trace::read(&allowed(Path::new(path), &["zip"])?).ok()?;
+            self.redactor.borrow_mut().learn(&recording.secrets);
+            Some(Page::clone(&recording.miss_of(locator)?.sight()?.page))
+        };
+        (result.saved_page.as_deref().and_then(html))
+            .or_else(|| traced(&issue?.trace_path))
+            .or_else(|| html(Path::new(&issue?.dom_snapshot)))
+            .or_else(|| html(&artifacts::page_named_in(&issue?.error(), &self.checkout.root)?))
+            .or_else(|| self.taken.evidence.tests.get(&issue?.test_name)?.failing_page.clone())
+    }
+}

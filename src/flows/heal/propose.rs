@@ -1,0 +1,189 @@
+//! Gives each open fix an edit that the judge has approved, whoever proposed it, or else a question.
+
+use super::Batch;
+use super::outcome::{Reason, Refusal, Try};
+use super::state::{Candidate, Fix, FixId, Proposal};
+use crate::base::secrets::Redactor;
+use crate::base::settings::{Grade, When};
+use crate::base::text::count;
+use crate::rules::judge::{Answer, Approval, Proposer};
+use anyhow::Result;
+
+pub struct Rejection {
+    /// Completes "Not run, since".
+    pub why: String,
+    /// If a person could still accept it.
+    pub candidate: Option<Candidate>,
+}
+
+impl From<&str> for Rejection {
+    fn from(why: &str) -> Self {
+        Self { why: why.to_owned(), candidate: None }
+    }
+}
+
+impl Fix {
+    /// The proposal that `code` makes, written anew from its links, so that no outside byte reaches the file.
+    pub(super) fn guard(&self, code: &str, proposer: Proposer, redactor: &Redactor) -> Result<Proposal, Rejection> {
+        let plan = &self.plans[0];
+        let links = plan.definition.read(code)?;
+        let links = plan.replacement_in(&links).ok_or("it changes a link that is not the broken one")?;
+        match plan.judge().decide(links, proposer) {
+            Answer::Approved(approval) => self.proposal(&approval, redactor).map_err(Into::into),
+            Answer::Question(question) => Err(Rejection {
+                why: question.why,
+                candidate: plan.spell(links).map(|code| Candidate { code, element: question.element }),
+            }),
+            Answer::Refused(refusal) => Err(refusal.detail.as_str().into()),
+        }
+    }
+
+    fn proposal(&self, approval: &Approval, redactor: &Redactor) -> Result<Proposal, &'static str> {
+        let definition = self.definition();
+        let edit = definition.rewrite(approval)?;
+        if self.writes_secret(edit.code(), redactor) {
+            return Err("it would write a secret into the source");
+        }
+        if self.tries.iter().any(|earlier| earlier.locator == edit.code()) {
+            return Err("it was tried already");
+        }
+        let edits = vec![(definition.file.clone(), edit)];
+        Ok(Proposal { element: approval.element(), ..Proposal::new(edits, approval.grade(), approval.evidence()) })
+    }
+
+    pub(super) fn writes_secret(&self, code: &str, redactor: &Redactor) -> bool {
+        redactor.count(code) > redactor.count(self.definition().code())
+    }
+
+    /// The first approved locator that holds on the most of the pages that the old one failed on.
+    pub(super) fn proposal_from_evidence(&self, redactor: &Redactor) -> Option<Proposal> {
+        let others: Vec<_> = self.plans[1..].iter().map(|other| (other, other.judge())).collect();
+        let holds_on = |code: &str| {
+            let holding = others.iter().filter(|(other, judge)| {
+                let links = other.definition.read(code).unwrap_or_default();
+                let answer = other.replacement_in(&links).map(|links| judge.decide(links, Proposer::Search));
+                matches!(answer, Some(Answer::Approved(_)))
+            });
+            holding.count()
+        };
+        let mut proposals = self.plans[0].finding.approved.iter().filter_map(|it| self.proposal(it, redactor).ok());
+        if others.is_empty() {
+            return proposals.next();
+        }
+        proposals.min_by_key(|proposal| std::cmp::Reverse(holds_on(&proposal.code())))
+    }
+}
+
+impl Batch<'_> {
+    /// A reply that the guard rejects spends a try, so this asks again until each fix has an edit or has ended.
+    pub(super) fn propose(&mut self) -> Result<()> {
+        self.take_answers();
+        self.try_out();
+        self.reuse_proposed();
+        if self.settings.model_when == When::Unsure {
+            self.use_decisive_evidence();
+        }
+        loop {
+            let open: Vec<FixId> = (0..self.fixes.len()).filter(|id| self.fixes[*id].needs_proposal()).collect();
+            if let Some(id) = open.iter().copied().find(|id| self.fixes[*id].repair.is_some()) {
+                let (timings, fix) = (self.timings, &self.fixes[id]);
+                timings.step("propose", &format!("{} at {}", fix.subject(), fix.site()), || self.propose_repair(id))?;
+                continue;
+            } else if open.is_empty() {
+                return Ok(());
+            }
+            let (asked, own): (Vec<FixId>, Vec<FixId>) =
+                open.into_iter().partition(|id| self.model.is_some() && self.is_worth_asking(*id));
+            let timings = self.timings;
+            if !own.is_empty() {
+                let detail = format!("{} from the evidence", count(own.len(), "locator"));
+                timings.step("propose", &detail, || own.iter().for_each(|id| self.use_evidence(*id)));
+            }
+            if !asked.is_empty() {
+                let detail = format!("{} with the model", count(asked.len(), "locator"));
+                timings.step("propose", &detail, || self.ask_model(&asked))?;
+            }
+        }
+    }
+
+    /// An open pull request's locator goes first, so that a repeated build costs no request and gives no rival.
+    fn reuse_proposed(&mut self) {
+        for id in 0..self.fixes.len() {
+            let fix = &self.fixes[id];
+            let code =
+                fix.plans.first().filter(|_| fix.needs_proposal()).and_then(|it| self.proposed_at(&it.definition));
+            let proposal = code.and_then(|code| fix.guard(code, Proposer::Model, &self.redactor.borrow()).ok());
+            if let Some(proposal) = proposal {
+                self.accept(id, Proposal { evidence: "An open pull request has it.".to_owned(), ..proposal });
+            }
+        }
+    }
+
+    /// Where the last green run shows which element it is, a model has nothing to add to a first try.
+    fn use_decisive_evidence(&mut self) {
+        for id in 0..self.fixes.len() {
+            let fix = Some(&self.fixes[id])
+                .filter(|fix| fix.needs_proposal() && fix.tries.is_empty() && fix.repair.is_none());
+            let proposal = fix.and_then(|fix| fix.proposal_from_evidence(&self.redactor.borrow()));
+            if let Some(proposal) = proposal.filter(|proposal| proposal.grade == Grade::Matched) {
+                self.accept(id, proposal);
+            }
+        }
+    }
+
+    pub(super) fn use_evidence(&mut self, id: FixId) {
+        let fix = &self.fixes[id];
+        let (proposal, doubt) = (fix.proposal_from_evidence(&self.redactor.borrow()), self.doubt(id));
+        match proposal {
+            Some(proposal) => self.accept(id, proposal),
+            None => self.ask(id, None, doubt),
+        }
+    }
+
+    /// Why the evidence gives no edit.
+    fn doubt(&self, id: FixId) -> Refusal {
+        let (fix, plan) = (&self.fixes[id], &self.fixes[id].plans[0]);
+        let (finding, is_open) = (&plan.finding, !plan.finding.offers.is_empty());
+        let likelier = plan.miss.otherwise.as_ref().filter(|_| finding.refusal.reason == Reason::ElementGone);
+        let refusal = likelier.unwrap_or(&finding.refusal);
+        match &self.model_failure {
+            _ if fix.tries.len() > fix.turned_down || (!is_open && !fix.tries.is_empty()) => self.out_of_tries(id),
+            Some(cause) if self.is_worth_asking(id) => {
+                Reason::ModelUnreachable.because(format!("The model was out of reach ({cause}). {}", refusal.detail))
+            }
+            _ if finding.approved.is_empty() => refusal.clone(),
+            _ => Reason::NoSoundLocator.because(format!(
+                "An element fits, but no sound locator for it can be written at {}.",
+                fix.definition().place()
+            )),
+        }
+    }
+
+    pub(super) fn accept(&mut self, id: FixId, proposal: Proposal) {
+        let (fix, lowest, code) = (&self.fixes[id], self.settings.min_grade, proposal.code());
+        if proposal.grade < lowest && fix.repair.is_none() {
+            let detail = format!("{code} would be graded {}, and `min_grade` is {lowest}.", proposal.grade);
+            return self.ask(
+                id,
+                Some(Candidate { code, element: proposal.element }),
+                Reason::BelowMinGrade.because(detail),
+            );
+        }
+        let spans = self.spans(id, &proposal);
+        if let Some(refusal) =
+            spans.iter().find_map(|span| self.precedents.objection(&self.fingerprint(id, &proposal, span)))
+        {
+            return self.end(id, refusal);
+        }
+        self.note(&format!("{}: {} → {} ({})", fix.site(), fix.subject(), code.trim(), proposal.grade));
+        self.fixes[id].proposal = Some(proposal);
+    }
+
+    pub(super) fn reject(&mut self, id: FixId, locator: String, outcome: &str) {
+        self.note(&format!("{}: rejected, since {outcome}", self.fixes[id].site()));
+        self.fixes[id].tries.push(Try { locator, outcome: format!("Not run, since {outcome}.") });
+        if self.fixes[id].tries.len() >= self.settings.max_attempts {
+            self.end(id, self.out_of_tries(id));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Gives each failure its diagnosis, reading as many recordings as a build can afford.
+
+use crate::adapters::store::Store;
+use crate::base::secrets::Redactor;
+use crate::rules::classification::Failure;
+use crate::rules::diagnosis::{Diagnosis, FailureKind, Scene, script};
+use crate::rules::observation::observe;
+use crate::suite::report::Status;
+use crate::web::recording::{Recording, Shapes};
+use std::collections::HashMap;
+
+/// Past this many, a failure takes the diagnosis of an earlier one with the same error.
+const MAX_RECORDINGS: usize = 150;
+
+/// `shapes` are what this build's real endpoints answered.
+pub fn diagnose(
+    failures: &mut [Failure],
+    store: Option<&Store>,
+    branches: &[String],
+    shapes: &Shapes,
+    redactor: &Redactor,
+) {
+    let mut contracts = store.and_then(|store| store.contracts(branches).ok()).unwrap_or_default();
+    contracts.extend(shapes.clone());
+    let mut first_of: HashMap<String, (Diagnosis, Option<String>)> = HashMap::new();
+    for (failure, read) in failures.iter_mut().filter(|failure| failure.result.trace.is_some()).zip(1..) {
+        let (result, signature) = (failure.result, crate::rules::cause::signature(failure));
+        if let Some(known) = first_of.get(&signature).filter(|_| read > MAX_RECORDINGS) {
+            failure.take(known.clone());
+            continue;
+        }
+        let recording = result
+            .trace
+            .as_deref()
+            .filter(|_| read <= 2 * MAX_RECORDINGS)
+            .and_then(|path| Recording::try_read(path).ok());
+        let green =
+            store.filter(|_| recording.is_some()).and_then(|store| store.green_run(branches, &result.id).ok()?);
+        let (symptom, step) = observe(&result.error, recording.as_ref());
+        let scene = Scene {
+            error: &result.error,
+            test_name: result.id.short_name(),
+            symptom: &symptom,
+            passed_on_retry: result.status == Status::Flaky,
+            recording: recording.as_ref(),
+            step,
+            green: green.as_ref(),
+            contracts: &contracts,
+            mended: &[],
+        };
+        let diagnosis = scene.diagnose();
+        let steps = (diagnosis.kind == FailureKind::Regression).then(|| script(&scene, redactor)).flatten();
+        first_of.entry(signature).or_insert_with(|| (diagnosis.clone(), steps.clone()));
+        failure.take((diagnosis, steps));
+    }
+    // `--reproduce` records one test for all that miss a locator.
+    for failure in failures.iter_mut().filter(|it| it.result.trace.is_none() && it.locator.is_some()) {
+        if let Some(known) = first_of.get(&crate::rules::cause::signature(failure)) {
+            failure.take(known.clone());
+        }
+    }
+}

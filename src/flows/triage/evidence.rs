@@ -1,0 +1,83 @@
+//! What triage keeps from traces: baselines from passing tests, and extracts to travel with the handoff.
+
+use crate::adapters::checkout::Branches;
+use crate::adapters::queue::{Evidence, Extract};
+use crate::adapters::store::Store;
+use crate::base::secrets::Redactor;
+use crate::rules::classification::Failure;
+use crate::suite::report::{Status, TestRun};
+use crate::web::page::Page;
+use crate::web::recording::Recording;
+use crate::web::recording::green_run::GreenRun;
+use anyhow::Result;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// A locator that blocks hundreds of tests is reproduced with one of them.
+const EXTRACTS_A_LOCATOR: usize = 5;
+const MAX_EXTRACTS: usize = 200;
+/// Under the limit on reading an evidence file.
+const MAX_EXTRACTS_BYTES: usize = 200 << 20;
+
+/// Gives the number of tests whose baseline was kept.
+pub fn keep_baselines(
+    run: &TestRun,
+    root: &Path,
+    branches: &Branches,
+    limit_mb: u64,
+    redactor: &mut Redactor,
+) -> Result<usize> {
+    let traced: Vec<_> = run
+        .results
+        .iter()
+        .filter(|result| result.status == Status::Passed)
+        .filter_map(|result| Some((&result.id, result.trace.as_ref()?)))
+        .collect();
+    if traced.is_empty() {
+        return Ok(0);
+    }
+    let (mut store, mut kept) = (Store::open(root)?, 0);
+    for (test, path) in traced {
+        let green = Recording::read(path).map(|recording| GreenRun::from_recording(&recording, redactor));
+        if let Some(green) = green.filter(|green| !green.hits.is_empty() || !green.shapes.is_empty()) {
+            store.keep(branches.base(), test, green)?;
+            kept += 1;
+        }
+    }
+    store.shrink(limit_mb.saturating_mul(1 << 20), &branches.default)?;
+    Ok(kept)
+}
+
+pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor: &Redactor) -> Evidence {
+    let (store, mut tests) = (Store::open_if_present(root).ok().flatten(), BTreeMap::new());
+    let (mut seen, mut room) = (std::collections::HashMap::new(), MAX_EXTRACTS_BYTES);
+    let is_sampled = |failure: &&Failure| {
+        failure.queued
+            && *seen.entry(failure.locator.clone()).and_modify(|times| *times += 1).or_insert(1) <= EXTRACTS_A_LOCATOR
+    };
+    for Failure { result, locator, .. } in failures.iter().filter(is_sampled).take(MAX_EXTRACTS) {
+        let recording = result.trace.as_deref().and_then(Recording::read);
+        let traced = recording
+            .as_ref()
+            .zip(locator.as_ref())
+            .and_then(|(recording, locator)| Some(Page::clone(&recording.miss_of(locator)?.sight()?.page)));
+        let saved = || {
+            Page::read(
+                result
+                    .saved_page
+                    .as_ref()
+                    .filter(|path| path.canonicalize().is_ok_and(|path| path.starts_with(root)))?,
+            )
+            .ok()
+        };
+        let extract = Extract {
+            failing_page: traced.or_else(saved).map(|page| page.map_strings(|text| redactor.redact(text))),
+            green_run: store.as_ref().and_then(|store| store.green_run(&branches.for_baselines(), &result.id).ok()?),
+        };
+        if let Some(left) = room.checked_sub(extract.weight()).filter(|left| *left < room) {
+            room = left;
+            tests.insert(result.id.to_string(), extract);
+        }
+    }
+    Evidence::new(tests)
+}

@@ -1,0 +1,130 @@
+//! What explains a miss better than a stale locator does.
+
+use crate::base::text::words;
+use crate::rules::judge::{Reason, Refusal};
+use crate::web::locator::{Link, Locator};
+use crate::web::page::Page;
+use crate::web::recording::green_run::GreenRun;
+use crate::web::recording::{FaultKind, Recording, RequestKind, Step, StepStatus, route, site};
+
+/// A fault that the green run did not have. With no green run: one of the application's own, since the page loaded.
+pub fn fault(
+    recording: &Recording,
+    miss: Option<&Step>,
+    page: Option<&Page>,
+    green: Option<&GreenRun>,
+) -> Option<Refusal> {
+    // A WebDriver miss is dated by its last poll, and what follows it is the tear-down.
+    let until = miss.filter(|step| step.outcome == StepStatus::Missed).map_or(f64::INFINITY, |step| step.started);
+    let url = page.map_or("", |page| &page.url);
+    let loaded = recording.requests.iter().rfind(|request| {
+        request.kind == RequestKind::Document && request.started <= until && same_document(&request.url, url)
+    });
+    let is_document = |address: &str| loaded.is_some_and(|loaded| loaded.url == address);
+    recording.faults().filter(|fault| fault.time <= until).find_map(|fault| {
+        let is_new = match green {
+            Some(green) => !green.faults.contains(&fault.key),
+            None => loaded.is_none_or(|loaded| fault.time >= loaded.started),
+        };
+        let is_ours = url.is_empty() || fault.url.is_empty() || site(&fault.url) == site(url);
+        let reason = match fault.kind {
+            _ if !(is_new && is_ours) => return None,
+            FaultKind::ServerError => Reason::ServerError,
+            FaultKind::PageError => Reason::PageError,
+            FaultKind::Denied if green.is_some() || is_document(&fault.url) => Reason::WrongPage,
+            FaultKind::BadRequest if is_document(&fault.url) => Reason::WrongPage,
+            _ => return None,
+        };
+        let since = if green.is_some() { ", which did not happen in the last green run" } else { "" };
+        Some(reason.because(format!("Before the miss, {}{since}.", fault.key)))
+    })
+}
+
+fn same_document(a: &str, b: &str) -> bool {
+    a.split('#').next() == b.split('#').next()
+}
+
+/// The test stands on another page than it should. `names` are the test's and the page object's.
+pub fn wrong_page(
+    recording: Option<&Recording>,
+    page: &Page,
+    green_page: Option<&Page>,
+    names: &str,
+) -> Option<Refusal> {
+    let here = Some(route(&page.url)).filter(|_| !page.url.is_empty())?;
+    if let Some(green_page) = green_page {
+        let expected = route(&green_page.url);
+        // A page may move to a new address and still be the same page.
+        let is_same = expected == here
+            || (green_page.headline() == page.headline() && asks_password(green_page) == asks_password(page));
+        return (!is_same).then(|| {
+            Reason::WrongPage.because(format!("The test is on {here}, but was on {expected} in the last green run."))
+        });
+    }
+    let redirect = recording?
+        .requests
+        .iter()
+        .rfind(|request| request.kind == RequestKind::Document && request.redirect.is_some())?;
+    let (asked, landed) = (route(&redirect.url), route(redirect.redirect.as_ref()?));
+    let is_diverted = redirect.method == "GET" && landed == here && asked != "/" && !here.contains(&asked);
+    let is_expected = words(&here).last().is_some_and(|word| words(names).concat().contains(word.as_str()));
+    (is_diverted && !is_expected).then(|| {
+        Reason::WrongPage.because(format!(
+            "{asked} redirected to {here}, so the test is on the wrong page or its login has expired."
+        ))
+    })
+}
+
+fn asks_password(page: &Page) -> bool {
+    page.elements().any(|element| element.attribute("type") == Some("password") && !element.is_hidden())
+}
+
+pub const MAY_BE_HIDDEN: &str = "The element is on the page, which does not tell whether a style hides or renames it";
+
+/// The old locator does match the saved page, so the browser missed it for another reason.
+pub fn still_there(page: &Page, locator: &Locator) -> Option<Refusal> {
+    let element = *page.find_even_hidden(&locator.links)?.first()?;
+    let is_by_role = locator.links.iter().any(|link| matches!(link, Link::Role(_)));
+    // Without its style sheets, a page cannot tell a hidden element from one whose name reads otherwise.
+    let is_sure = !is_by_role || (page.has_all_styles() && page.find(&locator.links).is_some());
+    let is_hidden = if is_by_role { element.is_hidden_from_roles() } else { element.is_hidden() };
+    Some(if !is_hidden && !is_sure {
+        Reason::ElementHidden.because(format!("{MAY_BE_HIDDEN}: {}", element.summary()))
+    } else if is_hidden {
+        Reason::ElementHidden.because(format!("The element is on the page, but hidden: {}", element.summary()))
+    } else {
+        Reason::ElementLate.because(format!(
+            "The locator matches the saved page, so the element came late or is hidden by a style: {}",
+            element.summary()
+        ))
+    })
+}
+
+/// The same locator worked later in the test.
+pub fn came_later(recording: &Recording, miss: &Step) -> Option<Refusal> {
+    let later = |step: &Step| {
+        step.started > miss.started
+            && step.locator == miss.locator
+            && step.outcome == StepStatus::Passed
+            && !step.hits().is_empty()
+    };
+    recording.steps.iter().any(later).then(|| {
+        Reason::ElementLate.because("The same locator matched later in the test, so the element was only late.")
+    })
+}
+
+/// When nothing on the page fits, an unanswered request is the likelier cause.
+pub fn still_loading(recording: &Recording, miss: &Step) -> Option<Refusal> {
+    let loaded = recording
+        .requests
+        .iter()
+        .rfind(|request| request.kind == RequestKind::Document && request.started <= miss.started)?;
+    let open = recording.requests.iter().rfind(|request| {
+        request.kind == RequestKind::Data && request.status < 0 && request.started >= loaded.started
+    })?;
+    Some(Reason::ElementLate.because(format!(
+        "Nothing on the page fits, and {} {} had not answered.",
+        open.method,
+        route(&open.url)
+    )))
+}

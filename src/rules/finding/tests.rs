@@ -1,0 +1,378 @@
+use super::*;
+use crate::base::settings::Grade;
+use crate::rules::judge::*;
+use crate::web::recording::green_run::{GreenRun, Hit};
+
+/// A locator that fails on the page `new`. `old` is the page of the green run, if there was one.
+#[derive(Default, Clone, Copy)]
+struct Broken<'a> {
+    locator: &'a str,
+    action: &'a str,
+    variable: &'a str,
+    old: Option<&'a str>,
+    new: &'a str,
+    is_selenium: bool,
+    rename: Option<(&'a str, &'a str)>,
+}
+
+impl Broken<'_> {
+    fn judged<T>(&self, read: impl Fn(&Judge, &Locator, Finding) -> T) -> T {
+        let (locator, page) = (Locator::parse(self.locator), Page::from_html(self.new));
+        let action = Action::named(self.action);
+        let run = self.old.map(|html| {
+            let page = Page::from_html(html);
+            let mut targets: Vec<_> = page.find(&locator.links).unwrap().iter().map(|it| it.id).collect();
+            targets.truncate(if action.wants_list() { usize::MAX } else { 1 });
+            let (endpoints_after, writes) = Default::default();
+            let hit = Hit { locator: locator.key(), action: action.clone(), page: 0, targets, endpoints_after, writes };
+            GreenRun { hits: vec![hit], pages: vec![page], ..GreenRun::default() }
+        });
+        let judge = |link| {
+            Judge::new(Case {
+                scene: Scene {
+                    page: &page,
+                    locator: &locator,
+                    link,
+                    action: &action,
+                    is_playwright: !self.is_selenium,
+                },
+                green: run.as_ref().map(|run| Green { run, hit: &run.hits[0], locator: &locator }),
+                hints: Hints { variable: self.variable, rename: self.rename, ..Hints::default() },
+                is_ambiguous: page.find(&locator.links).is_some_and(|found| found.len() > 1),
+                other_run: None,
+                sent: None,
+            })
+        };
+        let judges = suspects(&locator, Some(&page), run.is_some()).into_iter().map(judge);
+        let findings = judges.map(|judge| (find(&judge, 1, &|_| true), judge));
+        let (finding, judge) = findings.min_by_key(|(it, _)| (it.approved.is_empty(), it.offers.is_empty())).unwrap();
+        read(&judge, &locator, finding)
+    }
+
+    /// The approved locator, a question's after a question mark, or the reason for a refusal after an exclamation mark.
+    fn answer(&self) -> String {
+        self.judged(|judge, locator, finding| match (finding.approved.first(), finding.offers.first()) {
+            (Some(approval), _) => locator.splice(approval.replaced(), approval.links()).to_string(),
+            (None, Some(offer)) => format!("? {}", locator.splice(judge.replaced(), &offer.links)),
+            (None, None) => format!("! {}", finding.refusal.reason),
+        })
+    }
+
+    fn grade_of(&self, proposal: &str, proposer: Proposer) -> Option<Grade> {
+        self.judged(|judge, _, _| match judge.decide(&Locator::parse(proposal).links, proposer) {
+            Answer::Approved(approval) => Some(approval.grade()),
+            _ => None,
+        })
+    }
+}
+
+/// The locator that is approved with no baseline, or an empty text.
+fn inferred(locator: &str, variable: &str, action: &str, new: &str) -> String {
+    let answer = Broken { locator, action, variable, new, ..Broken::default() }.answer();
+    if answer.starts_with(['?', '!']) { String::new() } else { answer }
+}
+
+fn after<'a>(locator: &'a str, action: &'a str, old: &'a str, new: &'a str) -> Broken<'a> {
+    Broken { locator, action, old: Some(old), new, ..Broken::default() }
+}
+
+#[test]
+fn with_no_baseline_a_rename_a_typo_or_a_small_change_is_healed() {
+    for (old, variable, action, html, new) in [
+        ("#usernmae", "user", "fill", "<input id=username><input id=password>", "#username"),
+        ("#add-to-cert", "addToCart", "click", "<button id=add-to-cart>Add</button>", "#add-to-cart"),
+        (
+            "getByRole('button', { name: 'Sbumit' })",
+            "",
+            "click",
+            "<button>Submit</button><button>Reset</button>",
+            "getByRole('button', { name: 'Submit' })",
+        ),
+        ("#email", "email", "fill", "<h1>Contact</h1><label>Email <input id=contact-email></label>", "#contact-email"),
+        (
+            "getByTestId('add-to-cart')",
+            "add",
+            "click",
+            "<button data-testid=add-item>Add to cart</button>",
+            "getByTestId('add-item')",
+        ),
+        ("#login-btn", "", "click", "<button data-testid=login-btn>Go</button>", "getByTestId('login-btn')"),
+        ("By.id: pay-btn", "", "", "<button id=payButton>Pay</button>", "By.id: payButton"),
+        ("h2.title", "", "to.be.visible", "<h1 class=title>A</h1>", "h1.title"),
+        ("table#log", "", "to.have.text", "<div id=log><table></table></div>", "#log table"),
+        (
+            ".field > div > input",
+            "",
+            "fill",
+            "<p class=field></p><div class=field><div><span><input></span></div></div>",
+            ".field > div input",
+        ),
+        (
+            "//h3[.='A']/following-sibling::ul//a",
+            "",
+            "click",
+            "<summary>A</summary><ul><li><a href=x>B</a></ul>",
+            "//summary[.='A']/following-sibling::ul//a",
+        ),
+        (
+            "getByRole('link', { name: 'Log out' })",
+            "",
+            "click",
+            "<button>Log out</button>",
+            "getByRole('button', { name: 'Log out' })",
+        ),
+        (
+            "getByRole('button', { name: 'Go' })",
+            "",
+            "click",
+            "<button aria-label='Start it'>Go</button>",
+            "getByRole('button', { name: 'Start it' })",
+        ),
+    ] {
+        assert_eq!(inferred(old, variable, action, html), new, "{old}");
+    }
+}
+
+#[test]
+fn with_no_baseline_a_look_alike_is_refused() {
+    for (old, variable, action, html) in [
+        (
+            "getByTestId('cancel-order')",
+            "cancelOrder",
+            "click",
+            "<button data-testid=cancel-subscription>Cancel subscription</button>",
+        ),
+        ("#cancel", "cancel", "click", "<button id=cancel-subscription>Cancel subscription</button>"),
+        ("#delete", "delete", "click", "<button id=delete-all>Delete</button>"),
+        ("#save-draft", "save", "click", "<button id=save>Save</button>"),
+        ("#password", "password", "fill", "<input id=password-confirm>"),
+        ("#total", "total", "to.have.text", "<b id=subtotal>$10</b>"),
+        ("#add-mug", "", "click", "<button id=add-rug>Add</button>"),
+        ("#plan-a", "", "click", "<button id=plan-b>Choose</button>"),
+        ("getByRole('button', { name: 'Add Shirt' })", "", "click", "<button>Add Skirt</button>"),
+        ("getByRole('button', { name: 'Block user' })", "", "click", "<button>Lock user</button>"),
+        ("#plan-b", "plan", "click", "<button id=plan-a>Choose</button>"),
+        ("getByAltText('Tea Shop')", "logo", "to.be.visible", "<div id=tea-shop><svg></svg></div>"),
+        ("[title='Tea Shop']", "", "click", "<div id=tea-shop>Tea</div>"),
+        ("getByPlaceholder('Search')", "", "to.be.visible", "<button>Search</button>"),
+        ("#search", "", "to.be.visible", "<button>Search</button>"),
+        ("#star", "star", "click", "<button id=start>Go</button>"),
+        ("getByText('Total: $10.50')", "", "to.be.visible", "<p>Total: $50.10</p>"),
+        ("getByText('Total: $10.00')", "", "to.be.visible", "<p>Total: -€10.00</p>"),
+        ("getByText('Your order was refunded')", "", "to.be.visible", "<p>Your order was partially refunded</p>"),
+        ("getByText('Your payment was accepted')", "", "", "<p>Your payment was never accepted</p>"),
+        ("#row-3", "row", "click", "<p id=row-4>x</p>"),
+        ("#subscribe", "", "click", "<button id=unsubscribe>Unsubscribe</button>"),
+        ("#email", "email", "fill", "<input id=billing-email><input id=contact-email>"),
+        ("#email", "email", "fill", "<input id=contact-email hidden>"),
+        ("label.required[for=a]", "", "to.be.visible", "<label for=a>A</label><label class=required for=b>B</label>"),
+        ("getByText('Total: $10')", "", "to.be.visible", "<p>Total: $12</p>"),
+        ("getByText('Your order was placed')", "", "to.be.visible", "<p>Your order was not placed</p>"),
+        ("getByRole('link', { name: 'Library' })", "", "click", "<h1>Library</h1>"),
+        ("section.featured >> button", "", "click", "<section class=sale><button>Buy</button></section>"),
+    ] {
+        assert_eq!(inferred(old, variable, action, html), "", "{old}");
+    }
+}
+
+#[test]
+fn a_known_element_gets_the_locator_that_its_author_would_have_written() {
+    for (locator, action, old, new, answer) in [
+        (
+            "nav .star",
+            "click",
+            "<nav><button class=star>Rate</button>",
+            "<nav><button class='btn rate'>Rate</button>",
+            "nav .rate",
+        ),
+        (
+            "#buy",
+            "click",
+            "<button id=buy>Pay</button>",
+            "<button id=mui-17 class=css-1q2w3e>Pay</button>",
+            "getByRole('button', { name: 'Pay' })",
+        ),
+        ("#buy", "click", "<button id=buy>Pay</button>", "<button data-testid=pay>Pay</button>", "getByTestId('pay')"),
+        (
+            "getByRole('link', { name: 'Author' })",
+            "click",
+            "<a href=b>Author</a>",
+            "<a href=a>Authors</a><a href=b>Author</a>",
+            "getByRole('link', { name: 'Author', exact: true })",
+        ),
+        (
+            "getByRole('button', { name: 'Save' })",
+            "click",
+            "<form aria-label=Profile><button>Save</button></form>",
+            "<form aria-label=Profile><button>Save</button></form><form aria-label=News><button>Save</button></form>",
+            "getByRole('form', { name: 'Profile' }).getByRole('button', { name: 'Save' })",
+        ),
+        (
+            "li.row",
+            "to.have.text.array",
+            "<li class=row>A<li class=row>B<li>C",
+            "<li class=line>A<li class=line>B<li>C",
+            "li.line",
+        ),
+        (
+            ".lock.locked",
+            "to.be.visible",
+            "<button id=lock class='lock locked'></button>",
+            "<button id=lock class=lock aria-label='It is locked'></button>",
+            "getByRole('button', { name: 'It is locked' })",
+        ),
+        (
+            ".cart .Cart_sum__x9Qz1",
+            "to.have.text",
+            "<p class=cart><b class=Cart_sum__x9Qz1>Free</b>",
+            "<p class=cart><b class=Cart_sum__7Hk2p>Free</b>",
+            ".cart [class*=\"Cart_sum\"]",
+        ),
+        (
+            "//p[@class='note old']",
+            "click",
+            "<p class='note old'>Hi</p>",
+            "<p class='note wide'>Hi</p>",
+            "//p[contains(@class, 'note')]",
+        ),
+    ] {
+        assert_eq!(after(locator, action, old, new).answer(), answer, "{locator}");
+    }
+}
+
+#[test]
+fn the_first_of_many_stays_the_first_of_many() {
+    let shelf = |words: &str| {
+        ["Tea", "Jam"]
+            .map(|name| format!("<li><h3>{name}</h3><button data-testid=add-{name}>{words}</button></li>"))
+            .concat()
+    };
+    let (old, new) = (shelf("Add to cart"), shelf("Add to bag"));
+    let broken =
+        Broken { is_selenium: true, ..after("//button[contains(text(), 'Add to cart')]", "click", &old, &new) };
+    assert_eq!(broken.answer(), "//button[contains(text(), 'Add to bag')]");
+    assert_eq!(broken.grade_of("[data-testid=add-Tea]", Proposer::Model), None);
+}
+
+#[test]
+fn what_is_plausible_but_unproven_is_a_question_with_its_edit() {
+    let button =
+        |words: &str| format!("<h1>Konto</h1><p>Sicher?</p><button class=b>{words}</button><a href=/hilfe>Hilfe</a>");
+    let (old, new) = (button("Konto löschen"), button("Konto nicht löschen"));
+    let broken = after("getByRole('button', { name: 'Konto löschen' })", "click", &old, &new);
+    assert_eq!(broken.answer(), "? getByRole('button', { name: 'Konto nicht löschen' })");
+    assert_eq!(broken.grade_of("getByRole('button', { name: 'Konto nicht löschen' })", Proposer::Model), None);
+    assert_eq!(
+        broken.grade_of("getByRole('button', { name: 'Konto nicht löschen' })", Proposer::Person),
+        Some(Grade::Accepted)
+    );
+}
+
+#[test]
+fn a_checked_text_is_a_persons_to_change_whatever_the_element_kept() {
+    let broken =
+        after("getByText('In stock')", "to.be.visible", "<p id=stock>In stock</p>", "<p id=stock>Sold out</p>");
+    assert_eq!(broken.answer(), "? getByText('Sold out')");
+    assert_eq!(Broken { rename: Some(("In stock", "Sold out")), ..broken }.answer(), "? getByText('Sold out')");
+    assert_eq!(broken.grade_of("#stock", Proposer::Model), None);
+    let respelt =
+        Broken { locator: "getByText('In stock', { exact: true })", new: "<p id=stock>In Stock!</p>", ..broken };
+    assert_eq!(respelt.answer(), "getByText('In Stock!', { exact: true })");
+}
+
+#[test]
+fn a_model_is_graded_by_the_evidence_and_takes_no_element_that_is_shown_to_be_another() {
+    let links = |first: &str| format!("<h1>Order</h1><p>{first}</p><p><a id=terms href=/terms>Terms</a></p>");
+    let (old, new) =
+        (links("<button id=invoice>Download invoice</button>"), links("<button id=receipt>Get receipt</button>"));
+    let broken = after("#invoice", "click", &old, &new);
+    assert_eq!(broken.grade_of("#terms", Proposer::Model), None);
+    assert_eq!(broken.grade_of("#receipt", Proposer::Model), Some(Grade::Judged));
+    assert_eq!(broken.grade_of("#receipt", Proposer::Search), None);
+    let renamed = links("<button id=pdf>Download invoice</button>");
+    assert_eq!(Broken { new: &renamed, ..broken }.grade_of("#pdf", Proposer::Model), Some(Grade::Matched));
+}
+
+#[test]
+fn the_same_words_are_no_proof_in_another_context() {
+    let grid = |column: &str, id: &str| {
+        format!("<table><tr><th>Team<th>{column}<tr><td>Sales<td><input type=checkbox id={id}></table>")
+    };
+    let form = |title: &str, class: &str| {
+        format!("<div class={class}><h2>{title}</h2><label>Street <input name=street></label></div>")
+    };
+    let zone = |title: &str, id: &str| format!("<h2>{title}</h2><h3>Danger zone</h3><button id={id}>Reset</button>");
+    let link = |class: &str, address: &str| format!("<p>Your files</p><a class={class} href={address}>Download</a>");
+    for (locator, action, old, new) in [
+        ("#may-read", "check", grid("Read", "may-read"), grid("Manage", "may-manage")),
+        (".billing input", "fill", form("Rechnung", "billing"), form("Lieferung", "shipping")),
+        ("#wipe", "click", zone("Staging", "wipe"), zone("Production", "reset")),
+        (".invoice", "click", link("invoice", "/invoice.pdf"), link("terms", "/terms.pdf")),
+        (
+            "#stop-17",
+            "click",
+            "<h1>Job 17</h1><button id=stop-17>Stop</button>".into(),
+            "<h1>Job 18</h1><button id=stop-18>Stop</button>".into(),
+        ),
+        ("#enable", "click", "<button id=enable>Confirm</button>".into(), "<button id=disable>Confirm</button>".into()),
+    ] {
+        let answer = after(locator, action, &old, &new).answer();
+        assert!(answer.starts_with(['?', '!']), "{locator} became {answer}");
+    }
+}
+
+/// Each trap whose pages need no browser, with a green run and without.
+#[test]
+fn no_trap_gets_a_wrong_edit() {
+    let (mut faults, mut tried) = (Vec::new(), 0);
+    for file in glob::glob(concat!(env!("CARGO_MANIFEST_DIR"), "/bench/traps/*.toml")).unwrap() {
+        let traps: toml::Table = std::fs::read_to_string(file.unwrap()).unwrap().parse().unwrap();
+        for trap in traps["case"].as_array().unwrap() {
+            let text = |key: &str| trap.get(key).and_then(toml::Value::as_str).unwrap_or_default();
+            let [old, new] = ["old", "new"].map(|key| {
+                format!("<header><nav><a href=/>Home</a> <a href=/help>Help</a></nav></header><main>{}</main><footer>Portal 4</footer>", text(key))
+            });
+            if ["<script", "<iframe"].iter().any(|tag| old.contains(tag)) {
+                continue;
+            }
+            let calls = [
+                ("toHaveCount", "to.have.count"),
+                ("Text([", "to.have.text.array"),
+                (".fill", "fill"),
+                (".check", "check"),
+            ];
+            let calls = [
+                &calls[..],
+                &[
+                    (".click", "click"),
+                    (".selectOption", "selectOption"),
+                    ("Text(", "to.have.text"),
+                    ("expect", "to.be.visible"),
+                ],
+            ]
+            .concat();
+            let action =
+                calls.iter().find(|(call, _)| text("step").contains(call)).map_or("click", |(_, action)| action);
+            let page = Page::from_html(&new);
+            for old in [Some(old.as_str()), None] {
+                let broken = Broken { locator: text("locator"), action, old, new: &new, ..Broken::default() };
+                let answer = broken.answer();
+                let is_right = || {
+                    let hits = |locator: &str| page.find(&Locator::parse(locator).links);
+                    let is_banned =
+                        !text("never").is_empty() && regex::Regex::new(text("never")).unwrap().is_match(&answer);
+                    !text("right").is_empty() && hits(&answer) == hits(text("right")) && !is_banned
+                };
+                let is_fine =
+                    if answer.starts_with(['?', '!']) { text("right").is_empty() || old.is_none() } else { is_right() };
+                let why = || broken.judged(|_, _, finding| finding.refusal.detail);
+                faults.extend(
+                    (!is_fine)
+                        .then(|| format!("{} (green run: {}): {answer}\n    {}", text("id"), old.is_some(), why())),
+                );
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 50 && faults.is_empty(), "{}", faults.join("\n"));
+}

@@ -1,0 +1,256 @@
+//! Whether new links hit what the locator hit when its test last passed.
+
+use super::answer::{Doubt, Ground};
+use super::successor::Pages;
+use super::wording::{Wording, are_same_words, plain};
+use super::{Case, Weighed, unaided, vetoes};
+use crate::web::locator::{Link, Locator};
+use crate::web::page::{Node, NodeId};
+use crate::web::recording::green_run::{GreenRun, Hit};
+use crate::web::relocate::Scene;
+use crate::web::relocate::matcher::{Ranking, Verdict};
+use crate::web::relocate::slots::texts;
+use std::collections::BTreeSet;
+
+/// How many members of a list are asked where they went.
+const LIST_SAMPLE: usize = 12;
+
+#[derive(Clone, Copy)]
+pub struct Green<'a> {
+    pub run: &'a GreenRun,
+    pub hit: &'a Hit,
+    /// As the source spelt it then.
+    pub locator: &'a Locator,
+}
+
+/// The state-changing requests that an element tried to send when the action was done to it.
+#[derive(Debug, Clone)]
+pub struct Sent {
+    pub element: NodeId,
+    pub writes: BTreeSet<String>,
+}
+
+impl<'a> Green<'a> {
+    /// Every use of the locator in the test.
+    pub(super) fn uses(self) -> impl Iterator<Item = &'a Hit> {
+        self.run.hits.iter().filter(move |other| other.locator == self.hit.locator)
+    }
+
+    /// The use that acts on the element: this one, or the next if this one only looks.
+    fn act(self) -> Option<&'a Hit> {
+        let is_before = |other: &&Hit| (other.page, &other.action) != (self.hit.page, &self.hit.action);
+        self.uses().skip_while(is_before).find(|hit| !hit.action.only_looks())
+    }
+}
+
+pub struct Witness<'a> {
+    scene: Scene<'a>,
+    green: Green<'a>,
+    pub pages: Pages<'a>,
+    /// What the whole locator hit.
+    pub members: Vec<Node<'a>>,
+    /// What the broken link itself matched, and the one of those that led to the first member.
+    reached: Vec<Node<'a>>,
+    pub subject: Node<'a>,
+    /// The whole locator matched several elements, and the test took the first.
+    takes_first: bool,
+}
+
+impl<'a> Witness<'a> {
+    pub(super) fn new(scene: Scene<'a>, green: Green<'a>) -> Self {
+        let (page, members, links) =
+            (green.run.page_of(green.hit), green.run.elements_of(green.hit), &green.locator.links);
+        let end = links.len().saturating_sub(scene.locator.links.len() - scene.link - 1);
+        let reached = page.find_likely(&links[..end]).unwrap_or_default();
+        let lone = Some(&reached).filter(|all| all.len() == 1 && end < links.len()).map(|all| all[0]);
+        let holder = reached.iter().rfind(|node| end < links.len() && node.contains(members[0])).copied();
+        let only = |found: Option<Vec<Node<'a>>>| found.filter(|all| all.len() == 1).map(|all| all[0]);
+        let searches_below = !matches!(scene.old_link(), Link::HasText { .. } | Link::Nested(..));
+        let scopes = only(page.find_likely(&links[..end.saturating_sub(1)]))
+            .zip(only(scene.page.find_likely(&scene.locator.links[..scene.link])));
+        Self {
+            pages: Pages::new(page, scene.page).within(scopes.filter(|_| searches_below).map(Into::into)),
+            takes_first: members.len() == 1 && page.find_likely(links).is_some_and(|all| all.len() > 1),
+            subject: holder.or(lone).unwrap_or(members[0]),
+            scene,
+            green,
+            members,
+            reached,
+        }
+    }
+
+    pub(super) fn is_of_list(&self) -> bool {
+        self.members.len() > 1 || self.green.uses().any(|hit| hit.action.wants_list())
+    }
+
+    pub fn ranking(&self) -> Ranking<'a> {
+        self.pages.matcher.rank(self.members[0])
+    }
+
+    /// Without those that the green run shows to be other elements.
+    pub(super) fn candidates(&self) -> Vec<Node<'a>> {
+        let ranked = self.ranking().candidates.into_iter().map(|it| it.node);
+        ranked.filter(|it| self.pages.matcher.other_identity(self.members[0], *it).is_none()).collect()
+    }
+
+    fn expected_writes(&self) -> Option<&'a BTreeSet<String>> {
+        self.green.act().map(|hit| &hit.writes).filter(|writes| !writes.is_empty())
+    }
+
+    pub(super) fn can_try(&self, element: Node<'a>) -> bool {
+        let ranking = self.ranking();
+        self.scene.is_playwright
+            && self.expected_writes().is_some()
+            && !self.is_of_list()
+            && ranking.candidates.first().is_some_and(|best| best.node == element)
+    }
+
+    pub(super) fn weigh(&self, case: &Case<'a>, links: &[Link], found: &[Node<'a>]) -> Weighed<'a> {
+        let reached = self.scene.reached_with(links);
+        let Some(element) = found.first().copied() else { return self.weigh_scope(links, &reached) };
+        let subject = reached.iter().rfind(|it| it.contains(element)).or(reached.first()).copied().unwrap_or(element);
+        let proof = self.has_old_reach(found, &reached, subject).and_then(|()| {
+            let proof = if self.members.len() > 1 || self.scene.wants_list() {
+                self.prove_list(found)
+            } else {
+                self.pages.prove(self.members[0], element)
+            };
+            // A locator that went by the address broke because that changed, so there it is no news.
+            let went_by_address = self.scene.old_link().value().is_some_and(|it| it.contains("href"));
+            if proof.is_ok()
+                && !went_by_address
+                && vetoes::leads_elsewhere(self.members[0], element)
+                && !self.is_of_list()
+            {
+                return Err(Doubt::Against("it leads somewhere else".to_owned()));
+            }
+            match proof.and_then(|ground| self.keeps_its_words(links, subject).map(|()| ground)) {
+                Err(Doubt::Unproven(why)) => {
+                    self.other_evidence(case, links, element, subject).unwrap_or(Err(Doubt::Unproven(why)))
+                }
+                proof => proof,
+            }
+        });
+        Weighed { element: Some(element), proof }
+    }
+
+    /// A later link may be broken too; it is healed in a round of its own.
+    fn weigh_scope(&self, links: &[Link], reached: &[Node<'a>]) -> Weighed<'a> {
+        let is_scope = self.subject != self.members[0] && self.reached.len() == 1;
+        let has_broken = || self.scene.reached_with(std::slice::from_ref(self.scene.old_link())) != reached;
+        match reached {
+            [scope] if is_scope && has_broken() => {
+                let proof = self.pages.prove(self.subject, *scope);
+                Weighed {
+                    element: Some(*scope),
+                    proof: proof.and_then(|it| self.keeps_its_words(links, *scope).map(|()| it)),
+                }
+            }
+            _ => Weighed { element: None, proof: Err(Doubt::unsound("it matches nothing on the failing page")) },
+        }
+    }
+
+    /// Other tests use the same link, so it has to match what it did: one holder, or all of a kind.
+    fn has_old_reach(&self, found: &[Node<'a>], reached: &[Node<'a>], subject: Node<'a>) -> Result<(), Doubt> {
+        let is_list = self.members.len() > 1 || self.scene.wants_list();
+        if found.len() > 1 && !is_list && !self.takes_first {
+            return Err(Doubt::Unsound(format!("it matches {} elements on the failing page", found.len())));
+        }
+        if self.subject != self.members[0] {
+            let holder = self.pages.matcher.counterpart(self.subject).filter(|it| it.contains(found[0]));
+            if holder.is_some_and(|it| it != subject) || (self.reached.len() == 1 && reached.len() > 1) {
+                return Err(Doubt::unsound("its scope is not the one that the old locator had"));
+            }
+        }
+        let still_reached = self.scene.reached_with(std::slice::from_ref(self.scene.old_link()));
+        let others = self.reached.iter().filter(|old| **old != self.subject && !is_list).take(LIST_SAMPLE);
+        let places = others.map(|old| self.pages.matcher.rank(*old)).filter(|it| it.verdict != Verdict::Gone);
+        let peers = places.map(|it| it.candidates[0].node).filter(|it| *it != subject && !still_reached.contains(it));
+        let (kept, lost): (Vec<_>, Vec<_>) = peers.partition(|peer| reached.contains(peer));
+        if lost.len() > kept.len() {
+            return Err(Doubt::unsound("it names one element, where the old locator took one of many"));
+        }
+        Ok(())
+    }
+
+    fn prove_list(&self, found: &[Node<'a>]) -> Result<Ground, Doubt> {
+        let (matcher, sample) = (&self.pages.matcher, &self.members[..self.members.len().min(LIST_SAMPLE)]);
+        let is_stranger = |new: &&Node<'a>| {
+            new.tag() != found[0].tag()
+                || matcher.other_identity(self.members[0], **new).is_some_and(|old| !self.members.contains(&old))
+        };
+        if let Some(stranger) = found.iter().take(LIST_SAMPLE * 2).find(is_stranger) {
+            return Err(Doubt::Another(format!("{} was no member of the list", stranger.summary())));
+        }
+        if sample.iter().filter_map(|old| matcher.counterpart(*old)).any(|new| !found.contains(&new)) {
+            return Err(Doubt::unsound("it does not match the list's members themselves, or not all of them"));
+        }
+        let is_kept =
+            |old: &&Node<'a>| found.iter().take(LIST_SAMPLE * 2).any(|new| self.pages.compare_members(**old, *new));
+        if sample.iter().filter(is_kept).count() * 2 >= sample.len() {
+            Ok(Ground::Members)
+        } else {
+            Err(Doubt::Unproven("the list does not hold what it held in the last green run"))
+        }
+    }
+
+    /// Where the link went by words that are gone, what its element holds is no proof: the next row holds the same.
+    fn keeps_its_words(&self, links: &[Link], subject: Node<'a>) -> Result<(), Doubt> {
+        let (old, now) = (texts(std::slice::from_ref(self.scene.old_link())), Wording::of(subject));
+        let shown = now.all().chain([subject.text()]).collect::<Vec<_>>().join(" ");
+        let is_shown = |words: &String| plain(&shown).contains(&plain(words));
+        let is_kept = |words: &String| texts(links).iter().any(|new| are_same_words(words, new));
+        if self.subject != self.members[0] && old.iter().all(is_kept) {
+            return Ok(());
+        }
+        if !self.scene.has_pattern() && !old.iter().all(|words| vetoes::keeps_numbers(words, &shown) || is_shown(words))
+        {
+            return Err(Doubt::Against("a number that the locator goes by has changed".to_owned()));
+        }
+        match self.pages.says_the_same(self.subject, subject) {
+            _ if old.is_empty() => Ok(()),
+            Ok(Ground::Words | Ground::Icon) => Ok(()),
+            Ok(Ground::Content | Ground::Place) if old.iter().all(is_shown) => Ok(()),
+            _ => match (self.pages.turned(self.subject, subject), self.pages.kept_handle(self.subject, subject)) {
+                (Some(veto), _) => Err(Doubt::Against(veto)),
+                (None, Some(_)) => Ok(()),
+                (None, None) => {
+                    Err(Doubt::Unproven("the words that the locator goes by changed, and nothing else names it"))
+                }
+            },
+        }
+    }
+
+    /// What may prove an element that the two pages alone do not.
+    fn other_evidence(
+        &self,
+        case: &Case<'a>,
+        links: &[Link],
+        element: Node<'a>,
+        subject: Node<'a>,
+    ) -> Option<Result<Ground, Doubt>> {
+        let sent = case.sent.filter(|sent| sent.element == element.id && !sent.writes.is_empty());
+        if let Some((sent, expected)) = sent.zip(self.expected_writes()) {
+            // Every request was stopped, so one that waits for the first one's answer cannot have come.
+            return Some(match sent.writes.difference(expected).next() {
+                None => Ok(Ground::Request),
+                Some(other) => {
+                    let other = other.rsplit_once(' ').map_or(other.as_str(), |(request, _digest)| request);
+                    Err(Doubt::Another(format!("it sends a request that the last green run did not ({other})")))
+                }
+            });
+        }
+        let (before, now) = (Wording::of(self.subject), Wording::of(subject));
+        let explains_words = |(was, is): (&str, &str)| {
+            (before.is_empty() && now.is_empty()) || before.all().any(|old| now.says(&old.replace(was, is)))
+        };
+        if case.hints.rename.is_some_and(explains_words) && unaided::follows_diff(case, links) {
+            return Some(Ok(Ground::Diff));
+        }
+        // Nothing is done to it, and the test's own check of its text still stands.
+        let is_looked_at = self.green.uses().all(|hit| hit.action.only_looks());
+        let is_favourite = self.pages.matcher.counterpart(self.members[0]) == Some(element);
+        (is_looked_at && is_favourite && unaided::keeps_its_name(&self.scene, links, subject))
+            .then_some(Ok(Ground::SameName))
+    }
+}

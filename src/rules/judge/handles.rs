@@ -1,0 +1,107 @@
+//! What an element's developers own, and change only on purpose: its test id, id, field name and link target.
+
+use super::reading::{Reading, control_of, is_control};
+use super::wording::Rewording;
+use crate::base::text::regex;
+use crate::web::page::Node;
+use crate::web::recording::route;
+use crate::web::relocate::generated::{counters, is_generated};
+use crate::web::relocate::is_test_attribute;
+
+/// An address that more differently worded links than this share is a placeholder for a script.
+const MOST_LINKS_TO_A_TARGET: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Handle {
+    TestId,
+    Id,
+    FieldName,
+    LinkTarget,
+}
+
+impl std::fmt::Display for Handle {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::TestId => "test id",
+            Self::Id => "id",
+            Self::FieldName => "field name",
+            Self::LinkTarget => "link target",
+        })
+    }
+}
+
+impl Handle {
+    pub const ALL: [Self; 4] = [Self::TestId, Self::Id, Self::FieldName, Self::LinkTarget];
+
+    pub fn on(self, element: Node) -> Option<String> {
+        let attribute = |name: &str| element.attribute(name).filter(|value| !value.is_empty());
+        let chosen = |value: &&str| !is_generated(value);
+        match self {
+            Self::TestId => {
+                let is_test_id = |name: &str| name == element.page.test_id_attribute || is_test_attribute(name);
+                let (_, value) = element.attributes().iter().find(|(name, _)| is_test_id(name))?;
+                Some(value.as_str()).filter(chosen).map(str::to_owned)
+            }
+            Self::Id => attribute("id").filter(chosen).map(str::to_owned),
+            Self::FieldName => {
+                let name = ["name", "formcontrolname", "for"].into_iter().find_map(attribute).filter(chosen)?;
+                // Radio buttons and submit buttons share a name, and differ in what they send under it.
+                let is_choice = matches!(element.role(), Some("radio" | "checkbox" | "button"));
+                Some(format!("{name}={}", attribute("value").filter(|_| is_choice).unwrap_or_default()))
+            }
+            Self::LinkTarget => {
+                let name = if element.tag() == "iframe" { "src" } else { "href" };
+                let address =
+                    attribute(name).filter(|it| !regex!(r"(?i)^(?:#[!/0]?$|javascript:|about:)").is_match(it))?;
+                // "Show" and "Delete" may have one address.
+                let method = ["data-method", "data-turbo-method"].into_iter().find_map(attribute).unwrap_or_default();
+                let own_host = regex!(r"^\w+://[^/]+").find(&element.page.url).map_or("", |host| host.as_str());
+                let address = address.strip_prefix(own_host).unwrap_or(address);
+                let is_here = !element.page.url.is_empty() && address == route(&element.page.url);
+                (!is_here).then(|| format!("{method} {address}"))
+            }
+        }
+    }
+
+    /// A caption inside a button is known by the button's, and a label by that of the field inside it.
+    pub fn of(self, element: Node) -> Option<String> {
+        let field = || element.descendants().take_while(|_| element.tag() == "label").find(|it| is_control(*it));
+        self.on(element).or_else(|| self.on(control_of(element).or_else(field)?))
+    }
+
+    /// Whether the value names this element on its page, and not a kind of element or a position.
+    fn singles_out<'a>(self, reading: &Reading<'a>, element: Node<'a>, value: &str) -> bool {
+        let pattern = |value: &str| regex!(r"\d+").replace_all(value, "0").into_owned();
+        let is_numbered = self != Self::LinkTarget && value.contains(|c: char| c.is_ascii_digit());
+        let is_like = |own: String| own == value || (is_numbered && pattern(&own) == pattern(value));
+        let bearers = reading.page.elements().filter(|other| self.on(*other).is_some_and(is_like));
+        let others = bearers.filter(|other| !other.contains(element) && !element.contains(*other));
+        let wording = reading.wording(element);
+        let strangers = others.filter(|other| wording.compare(&reading.wording(*other)) != Rewording::Same).count();
+        strangers < if self == Self::LinkTarget { MOST_LINKS_TO_A_TARGET } else { 1 }
+    }
+}
+
+/// A handle that both elements have, and that singles each of them out.
+pub fn kept<'a>(readings: [&Reading<'a>; 2], old: Node<'a>, new: Node<'a>) -> Option<Handle> {
+    Handle::ALL.into_iter().find(|handle| {
+        let value = handle.of(old).filter(|value| handle.of(new).as_ref() == Some(value));
+        value.is_some_and(|it| handle.singles_out(readings[0], old, &it) && handle.singles_out(readings[1], new, &it))
+    })
+}
+
+/// Whether a kept handle is the element's alone, so that it needs no row or section to tell it from its twins.
+pub fn is_its_alone(handle: Handle, element: Node) -> bool {
+    let value = handle.of(element);
+    let is_apart = |other: &Node| !other.contains(element) && !element.contains(*other);
+    // A header and a footer link to the same places.
+    handle != Handle::LinkTarget
+        && value.iter().all(|value| counters(value).next().is_none())
+        && !element.page.elements().filter(is_apart).any(|other| handle.on(other) == value)
+}
+
+/// A handle that tells what the element does, and that has another value now.
+pub fn redirected(old: Node, new: Node) -> Option<Handle> {
+    let differs = |handle: &Handle| handle.of(old).zip(handle.of(new)).is_some_and(|(old, new)| old != new);
+    [Handle::LinkTarget, Handle::FieldName].into_iter().find(differs)
+}

@@ -1,0 +1,270 @@
+//! Whether an element of the failing page is the one that a green run hit, and what shows it.
+
+use super::answer::{Doubt, Ground};
+use super::context::{self, Move, Spot};
+use super::handles::{self, Handle};
+use super::looks::{Icon, IconChange, Place};
+use super::reading::{Reading, control_of, is_control};
+use super::vetoes;
+use super::wording::{Rewording, plain, without_numbers};
+use crate::web::page::{Node, NodeId, Page};
+use crate::web::relocate::is_field;
+use crate::web::relocate::matcher::kind::ElementKind;
+use crate::web::relocate::matcher::{self, Matcher, Ranking, Verdict};
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+/// A container with no more texts than this has to keep them all.
+const FEW_TEXTS: usize = 3;
+/// The percentage of its texts that a larger container has to keep.
+const KEPT_CONTENT: usize = 70;
+/// How many times as many texts a container may hold before it is rather something that holds the old one.
+const MOST_GROWTH: usize = 2;
+/// A row or a card has no more elements than this.
+const SMALL_SCOPE: usize = 60;
+
+/// The page of the green run and the failing one. Each pair of values is the old page's, then the new page's.
+pub struct Pages<'a> {
+    pub matcher: Matcher<'a>,
+    readings: [Reading<'a>; 2],
+    scopes: [Node<'a>; 2],
+    successors: RefCell<HashMap<NodeId, Option<(Node<'a>, Ground)>>>,
+}
+
+impl<'a> Pages<'a> {
+    pub fn new(old: &'a Page, new: &'a Page) -> Self {
+        Self {
+            matcher: Matcher::new(old, new),
+            readings: [old, new].map(Reading::new),
+            scopes: [old.root(), new.root()],
+            successors: RefCell::default(),
+        }
+    }
+
+    /// For a locator whose working links single out one element on each page.
+    pub fn within(self, scopes: Option<[Node<'a>; 2]>) -> Self {
+        Self { scopes: scopes.unwrap_or(self.scopes), ..self }
+    }
+
+    /// The one element that is proven to be `old`. A score only chooses among elements that each have the evidence.
+    pub fn successor(&self, old: Node<'a>) -> Option<(Node<'a>, Ground)> {
+        if let Some(known) = self.successors.borrow().get(&old.id) {
+            return *known;
+        }
+        let ranking = self.matcher.rank(old);
+        let favourite = ranking.candidates.first().filter(|_| ranking.verdict == Verdict::Found).map(|it| it.node);
+        let mut candidates: Vec<Node> = ranking.candidates.iter().map(|it| it.node).collect();
+        // In a long table, the ranking may not get as far as the row that the locator has singled out.
+        let scoped = self.scopes[1].descendants().take(if self.scopes[1].is_element() { SMALL_SCOPE } else { 0 });
+        candidates.extend(scoped.filter(|it| it.tag() == old.tag() && !candidates.contains(it)).collect::<Vec<_>>());
+        let candidates = candidates.into_iter().filter(|new| self.scopes[1].contains(*new));
+        let proven: Vec<_> = candidates.filter_map(|new| Some((new, self.compare(old, new).ok()?))).collect();
+        let are_nested = |a: Node, b: Node| a.contains(b) || b.contains(a);
+        let chosen = if let Some(favourite) = favourite.filter(|it| self.scopes[1].contains(*it)) {
+            proven.iter().find(|(new, _)| are_nested(*new, favourite)).copied()
+        } else {
+            let by_handle: Vec<_> = proven.iter().filter(|(new, _)| self.kept_handle(old, *new).is_some()).collect();
+            let best = if by_handle.is_empty() { proven.iter().collect() } else { by_handle };
+            best.first().filter(|(first, _)| best.iter().all(|(other, _)| are_nested(*first, *other))).map(|it| **it)
+        };
+        self.successors.borrow_mut().insert(old.id, chosen);
+        chosen
+    }
+
+    /// The matcher's ranking, in which an element counts as found only if it is proven.
+    pub fn rank(&self, old: Node<'a>) -> Ranking<'a> {
+        let mut ranking = self.matcher.rank(old);
+        let proven = self.successor(old).and_then(|(new, _)| ranking.candidates.iter().position(|it| it.node == new));
+        if let Some(place) = proven {
+            ranking.candidates[..=place].rotate_right(1);
+            ranking.candidates[0].doubt = None;
+            ranking.verdict = Verdict::Found;
+        } else if ranking.verdict == Verdict::Found {
+            let best = &mut ranking.candidates[0];
+            best.doubt = self.prove(old, best.node).err().map(|doubt| doubt.told());
+            ranking.verdict = Verdict::Ambiguous;
+        }
+        ranking
+    }
+
+    /// `new` may be the successor itself, or a wrapper or a part of it that has the evidence too.
+    pub fn prove(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
+        match self.successor(old) {
+            Some((proven, ground)) if proven == new => Ok(ground),
+            Some((proven, _)) if proven.contains(new) || new.contains(proven) => {
+                let is_same_control = control_of(proven) == control_of(new);
+                self.compare(old, new).ok().filter(|_| is_same_control).ok_or_else(|| Doubt::another(proven))
+            }
+            Some((proven, _)) => Err(Doubt::another(proven)),
+            None => self.compare(old, new).and(Err(Doubt::Tied)),
+        }
+    }
+
+    /// The evidence for one pair, whatever other elements have.
+    pub fn compare(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
+        let (objection, handle) = (self.matcher.objection(old, new), self.kept_handle(old, new));
+        if let Some(other) = self.matcher.other_identity(old, new).or_else(|| self.stood_before(old, new, handle)) {
+            return Err(Doubt::Another(format!("it already stood on the old page, as {}", other.summary())));
+        }
+        let is_favourite = || self.matcher.counterpart(old) == Some(new);
+        let is_of_its_kind =
+            ElementKind::of(old).family == ElementKind::of(new).family || (is_control(old) && is_control(new));
+        if objection == Some(matcher::Doubt::OtherPart) || !(is_of_its_kind || is_favourite()) {
+            return Err(Doubt::Another("it is another kind of element".to_owned()));
+        }
+        let is_vouched = handle.is_some_and(|handle| self.vouches_for_move(handle, old, new));
+        match (context::moved(self.spot(0, old), self.spot(1, new), is_vouched), objection) {
+            (Some(Move::Record), Some(matcher::Doubt::OtherRecord)) => {
+                return Err(Doubt::Another("it is in another row or card".to_owned()));
+            }
+            (Some(moved), _) => return Err(Doubt::Against(moved.told().to_owned())),
+            (None, Some(matcher::Doubt::Weak)) if !is_vouched && !self.scopes[1].is_element() => {
+                let is_turned = self.says_the_same(old, new).err().and_then(|_| self.turned(old, new));
+                return Err(is_turned.map_or(Doubt::Unproven("too little else agrees"), Doubt::Against));
+            }
+            (None, Some(objection)) if !is_vouched && self.heeds(objection) => {
+                return Err(Doubt::Against(self.matcher.explain(objection)));
+            }
+            _ => {}
+        }
+        if vetoes::has_turned_name(old, new) {
+            return Err(Doubt::Against("its new id or name seems to mean something else".to_owned()));
+        }
+        self.says_the_same(old, new).or_else(|doubt| match self.turned(old, new) {
+            Some(veto) => Err(Doubt::Against(veto)),
+            None => handle.map(Ground::Handle).ok_or(doubt),
+        })
+    }
+
+    /// Another element of the old page that has the new one's id, or that has its words while no more elements do now.
+    fn stood_before(&self, old: Node<'a>, new: Node<'a>, kept: Option<Handle>) -> Option<Node<'a>> {
+        let others =
+            || old.page.elements().filter(|it| !it.contains(old) && !old.contains(*it) && it.tag() == new.tag());
+        let bearer = [Handle::TestId, Handle::Id].into_iter().find_map(|handle| {
+            let value =
+                handle.on(new).filter(|_| handle.on(old) != handle.on(new) && handles::is_its_alone(handle, new))?;
+            others().find(|other| handle.on(*other).as_ref() == Some(&value))
+        });
+        let now = self.readings[1].wording(new);
+        let says_it = |it: &Node| self.readings[0].wording(*it).compare(&now) == Rewording::Same;
+        bearer.or_else(|| {
+            let is_reworded = kept.is_none() && self.readings[0].wording(old).compare(&now) != Rewording::Same;
+            let is_seen_alike = |it: &Node| it.is_hidden() == new.is_hidden();
+            let namesakes: Vec<Node> =
+                others().take_while(|_| is_reworded).filter(is_seen_alike).filter(says_it).collect();
+            namesakes.first().copied().filter(|_| namesakes.len() > self.readings[1].twins(new, new.page.root()).len())
+        })
+    }
+
+    /// Billing and shipping forms have fields of the same name and label, so there the section has to agree.
+    fn vouches_for_move(&self, handle: Handle, old: Node<'a>, new: Node<'a>) -> bool {
+        let is_reworded =
+            || self.readings[0].wording(old).compare(&self.readings[1].wording(new)) == Rewording::Changed;
+        handles::is_its_alone(handle, old)
+            && handles::is_its_alone(handle, new)
+            && !vetoes::has_other_name(old, new)
+            && (handle != Handle::FieldName || is_reworded())
+    }
+
+    /// Members of a list are each other's twins, so only what they say and the dialog that holds them count.
+    pub(super) fn compare_members(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let is_same = self.says_the_same(old, new).is_ok() || self.kept_handle(old, new).is_some();
+        is_same
+            && !matches!(
+                context::moved(self.spot(0, old), self.spot(1, new), false),
+                Some(Move::Dialog | Move::Section)
+            )
+    }
+
+    /// Inside a scope, the locator's working links have settled which part of the page it is.
+    fn heeds(&self, objection: matcher::Doubt) -> bool {
+        let is_of_company = !matches!(objection, matcher::Doubt::Another(_) | matcher::Doubt::Contested(_));
+        !(is_of_company && self.scopes[1].is_element())
+    }
+
+    fn spot(&self, side: usize, element: Node<'a>) -> Spot<'_, 'a> {
+        let scope = Some(self.scopes[side]).filter(|scope| scope.contains(element));
+        Spot { reading: &self.readings[side], element, scope: scope.unwrap_or(element.page.root()) }
+    }
+
+    pub fn kept_handle(&self, old: Node<'a>, new: Node<'a>) -> Option<Handle> {
+        handles::kept(self.readings.each_ref(), old, new)
+    }
+
+    /// By its words; or else by what it holds, its icon or its place.
+    pub fn says_the_same(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
+        let (before, now) = (self.readings[0].wording(old), self.readings[1].wording(new));
+        let reworded = || Doubt::Unproven("its words changed, and it kept no test id, id, field name or link target");
+        // A bare number says nothing of what it counts, and data differs from run to run.
+        let shows_data = control_of(old).is_none() && before.text.contains(char::is_numeric);
+        let is_bare = shows_data && !before.main().contains(char::is_alphabetic);
+        let is_same_but_for_data = without_numbers(&plain(&before.text)) == without_numbers(&plain(&now.text));
+        let is_container = !is_control(old) && self.readings[0].within(old).len() > 1;
+        match before.compare(&now) {
+            Rewording::Same if !is_bare => Ok(Ground::Words),
+            _ if is_container && (before.has_same_label(&now) || self.holds_the_same(old, new)) => Ok(Ground::Content),
+            _ if shows_data && is_same_but_for_data && self.has_same_caption(old, new) => Ok(Ground::Place),
+            Rewording::Wordless => self.looks_the_same(old, new),
+            Rewording::Same | Rewording::Changed => Err(reworded()),
+        }
+    }
+
+    fn holds_the_same(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let texts = |side: usize, holder| -> Vec<String> {
+            let shown = self.readings[side].within(holder).iter().filter(|leaf| leaf.is_shown || holder.is_hidden());
+            shown.map(|leaf| leaf.words.clone()).collect()
+        };
+        let (before, now) = (texts(0, old), texts(1, new));
+        let kept = before.iter().filter(|words| now.contains(words)).count();
+        let needed = if before.len() <= FEW_TEXTS { before.len() } else { (before.len() * KEPT_CONTENT).div_ceil(100) };
+        before.first().is_some_and(|title| now.contains(title))
+            && kept >= needed
+            && now.len() <= before.len() * MOST_GROWTH
+    }
+
+    fn has_same_caption(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        Place::of(&self.readings[0], old).before == Place::of(&self.readings[1], new).before
+    }
+
+    fn looks_the_same(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
+        let (before, now) = (self.readings[0].wording(old), self.readings[1].wording(new));
+        let (here, there) = (Place::of(&self.readings[0], old), Place::of(&self.readings[1], new));
+        // The text before a field is its label in all but markup.
+        let is_captioned = |place: &Place, words: &str| place.before == Some(without_numbers(&plain(words)));
+        let is_in_place = match (before.is_empty(), now.is_empty()) {
+            (true, true) => here == there && old.role() == new.role().filter(|_| is_control(old)).or(old.role()),
+            (true, false) => is_field(old) && (here == there || is_captioned(&here, now.main())),
+            (false, _) => is_field(old) && is_captioned(&there, before.main()),
+        };
+        match Icon::of(old).compare(&Icon::of(new)) {
+            IconChange::Same => Ok(Ground::Icon),
+            IconChange::Swapped => Err(Doubt::Against("it has another icon".to_owned())),
+            IconChange::Unknown if !is_in_place => {
+                Err(Doubt::Unproven("it has no words to compare, and neither the same icon nor the same neighbours"))
+            }
+            IconChange::Unknown if old.tag() != "input" && !is_field(old) && vetoes::has_other_name(old, new) => {
+                Err(Doubt::Unproven("it has no words, and stands in the same place under another name"))
+            }
+            IconChange::Unknown => Ok(Ground::Place),
+        }
+    }
+
+    /// What speaks against an element whose words changed, whatever it kept.
+    pub fn turned(&self, old: Node<'a>, new: Node<'a>) -> Option<String> {
+        let (before, now) = (self.readings[0].wording(old), self.readings[1].wording(new));
+        let is_short = |holder: Node<'a>| is_control(holder) || self.readings[0].within(holder).len() <= 1;
+        if let Some(handle) = handles::redirected(old, new) {
+            Some(format!("both its words and its {handle} changed"))
+        } else if vetoes::is_in_other_state(old, new) {
+            Some("it is in its other state".to_owned())
+        } else if is_short(old)
+            && !now.is_empty()
+            && !before.is_empty()
+            && vetoes::turns_meaning(before.main(), now.main())
+        {
+            Some("its new words seem to mean something else".to_owned())
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! One adapter a test runner: a set of tests in, a fresh `TestRun` out. Exit codes are never trusted.
+
+mod application;
+mod custom;
+mod fresh_reports;
+mod java;
+mod node;
+mod playwright;
+mod wdio;
+mod whole_suite;
+
+pub use application::Application;
+pub use java::stale::StaleOutput;
+pub use whole_suite::{Ran, WholeSuite};
+
+use crate::base::process::{Finished, Program};
+use crate::base::settings::Settings;
+use crate::base::test_id::TestId;
+use crate::suite::capture::Capture;
+use crate::suite::report::TestRun;
+use crate::web::locator::Locator;
+use anyhow::{Result, bail};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// The first that knows a test runs it, unless the user has given a command of their own.
+const RUNNERS: [Entry; 3] = [java::ENTRY, wdio::ENTRY, playwright::ENTRY];
+
+/// How a runner is recognised.
+struct Entry {
+    detect: fn(&Context, &Test) -> Option<Box<dyn Runner>>,
+    /// The files in which its projects declare what they use.
+    manifests: &'static [&'static str],
+    /// The frameworks that it runs, each with what a manifest or a test says when it is used.
+    frameworks: &'static [(&'static str, &'static str)],
+}
+
+/// The framework that the test's file names, or else the nearest manifest.
+pub fn framework_of(root: &Path, test: &Test) -> Option<&'static str> {
+    let entries = || RUNNERS.iter().chain([&custom::ENTRY]);
+    let file = root.join(test.file.as_deref().unwrap_or_default());
+    let above = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    let manifests = above.flat_map(|folder| entries().flat_map(|it| it.manifests).map(|name| folder.join(name)));
+    std::iter::once(file.clone()).chain(manifests).filter_map(|path| std::fs::read(path).ok()).find_map(|bytes| {
+        let text = crate::base::text::decode(&bytes).0;
+        entries().flat_map(|it| it.frameworks).find(|(_, sign)| text.contains(sign)).map(|(name, _)| *name)
+    })
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Test {
+    pub id: TestId,
+    /// From the repository's root.
+    pub file: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// As for evidence, of tests that are expected to fail and so mostly wait.
+    Reproduction,
+    /// Actions get a time limit, so that the trace holds the page at a miss.
+    Evidence,
+    /// As for evidence, but each of the context's swaps is acted on with the network cut, which ends its test.
+    Trial,
+    /// Under the user's own time limits.
+    Confirmation,
+    /// With twice those limits, where the runner lets them be set.
+    Patience,
+}
+
+impl Purpose {
+    fn timeout_factor(self) -> &'static str {
+        if self == Self::Patience { "2" } else { "1" }
+    }
+}
+
+/// A broken locator, and a candidate to stand in for it in a trial.
+#[derive(Debug, Clone)]
+pub struct Swap {
+    pub old: Locator,
+    pub new: Locator,
+}
+
+/// A runner, as a person knows it.
+pub struct About {
+    pub name: &'static str,
+    pub folder: PathBuf,
+    /// The usual way to run the whole suite in that folder; empty if there is none.
+    pub command: Vec<String>,
+}
+
+trait Runner {
+    fn about(&self, context: &Context) -> About;
+    /// Tests whose runners give the same key share one start.
+    fn key(&self) -> PathBuf;
+    fn run(&self, context: &Context, tests: &[&Test], purpose: Purpose, scratch: &Path) -> Result<TestRun>;
+    /// Whether it can run a trial.
+    fn can_cut_network(&self) -> bool {
+        false
+    }
+}
+
+pub struct Context<'a> {
+    pub root: &'a Path,
+    pub settings: &'a Settings,
+    pub starts: Cell<usize>,
+    /// Spent waiting for the tests and for `before_run`.
+    pub waited: Cell<Duration>,
+    pub swaps: RefCell<Vec<Swap>>,
+    /// Of the run under way.
+    purpose: Cell<Purpose>,
+    capture: OnceCell<Option<Capture>>,
+}
+
+/// A run's results; its traces last as long as this does.
+pub struct Rerun {
+    pub run: TestRun,
+    _scratch: tempfile::TempDir,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(root: &'a Path, settings: &'a Settings) -> Self {
+        let purpose = Cell::new(Purpose::Confirmation);
+        Self {
+            root,
+            settings,
+            purpose,
+            starts: Cell::new(0),
+            waited: Cell::default(),
+            swaps: RefCell::default(),
+            capture: OnceCell::new(),
+        }
+    }
+
+    fn capture(&self) -> Option<&Capture> {
+        self.capture.get_or_init(|| Capture::start(self.root, self.settings)).as_ref()
+    }
+
+    fn runner_of(&self, test: &Test) -> Option<Box<dyn Runner>> {
+        std::iter::once(&custom::ENTRY).chain(&RUNNERS).find_map(|entry| (entry.detect)(self, test))
+    }
+
+    /// The runner that would run this test.
+    pub fn about(&self, test: &Test) -> Option<About> {
+        Some(self.runner_of(test)?.about(self))
+    }
+
+    pub fn can_cut_network(&self, test: &Test) -> bool {
+        self.runner_of(test).is_some_and(|runner| runner.can_cut_network())
+    }
+
+    /// A runner that gave no report is told in the run's `errors`. A test that no runner knows has no result.
+    pub fn run(&self, tests: &[Test], purpose: Purpose) -> Result<Rerun> {
+        self.purpose.set(purpose);
+        let mut groups: Vec<(Box<dyn Runner>, Vec<&Test>)> = Vec::new();
+        for test in tests {
+            let Some(runner) = self.runner_of(test) else { continue };
+            match groups.iter_mut().find(|(known, _)| known.key() == runner.key()) {
+                Some((_, members)) => members.push(test),
+                None => groups.push((runner, vec![test])),
+            }
+        }
+        if let Some(test) = tests.first().filter(|_| groups.is_empty()) {
+            bail!(
+                "found no Playwright config, pom.xml or Gradle build that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
+                test.id
+            );
+        }
+        let (mut run, scratch) = (TestRun::default(), crate::base::files::private_folder()?);
+        for (index, (runner, tests)) in groups.iter().enumerate() {
+            let folder = scratch.path().join(index.to_string());
+            std::fs::create_dir(&folder)?;
+            run.absorb(runner.run(self, tests, purpose, &folder)?);
+        }
+        let mut run = run.merged();
+        if let Some(capture) = self.capture() {
+            capture.attach(&mut run, scratch.path());
+        }
+        Ok(Rerun { run, _scratch: scratch })
+    }
+
+    fn start(&self, program: Program, tests: usize) -> Result<Finished> {
+        let shares = tests as u64 * if self.purpose.get() == Purpose::Patience { 2 } else { 1 };
+        let seconds = self.settings.test_timeout_s.saturating_mul(shares).min(self.settings.batch_timeout_s);
+        let program = self
+            .capture()
+            .into_iter()
+            .fold(program, |program, capture| capture.load_into(program))
+            .env("LOCMEND_TRACE", "on")
+            .env("LOCMEND_TIMEOUT_FACTOR", self.purpose.get().timeout_factor())
+            .env("LOCMEND_TAKE_SCREENSHOTS", if self.settings.screenshots { "1" } else { "" })
+            .without_credentials(&self.settings.pass_env)
+            .marked();
+        let started = Instant::now();
+        application::reset(self.root, self.settings)?;
+        self.starts.set(self.starts.get() + 1);
+        let finished = program.run(Duration::from_secs(seconds));
+        self.waited.set(self.waited.get() + started.elapsed());
+        finished
+    }
+
+    /// The folders from the test's own up to the root.
+    fn folders_above(&self, test: &Test) -> Vec<PathBuf> {
+        let file = self.root.join(test.file.as_deref().unwrap_or("-"));
+        file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root)).map(Path::to_owned).collect()
+    }
+}
+
+impl About {
+    fn new(name: &'static str, folder: &Path, command: &[&str], context: &Context) -> Self {
+        let command = command.iter().map(|word| (*word).to_owned()).chain(context.settings.runner_args.clone());
+        Self { name, folder: folder.to_owned(), command: command.collect() }
+    }
+}
+
+/// The run, with an error if the runner was stopped or reported nothing.
+fn explained(mut run: TestRun, name: &str, finished: &Finished) -> TestRun {
+    if finished.timed_out {
+        run.errors.push(format!(
+            "{name} was stopped at its time limit; see `test_timeout_s`. It last printed:\n{}",
+            finished.tail(15)
+        ));
+    } else if run.results.is_empty() && run.errors.is_empty() {
+        run.errors.push(format!("{name} left no report of any test. It last printed:\n{}", finished.tail(20)));
+    }
+    run
+}

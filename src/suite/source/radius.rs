@@ -1,0 +1,59 @@
+//! Which tests reach which strings, for the whole suite.
+
+use super::cases;
+use super::catalog::Catalog;
+use super::files::{FileId, Place};
+use super::language::FRONT_ENDS;
+use super::run::meaning::Meaning;
+use crate::base::test_id::TestId;
+use rayon::prelude::*;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub struct Radius {
+    tests: Vec<TestId>,
+    /// Indices into `tests`.
+    reaching: HashMap<Place, Vec<usize>>,
+}
+
+impl Radius {
+    /// Runs every test on paper.
+    pub fn measure(catalog: &Catalog) -> Self {
+        let cases = test_files(catalog).into_par_iter().flat_map_iter(|file| cases::list(catalog, file));
+        // A test whose title is made at run time cannot be asked for by name.
+        let cases: Vec<_> = cases.filter(cases::Case::is_fully_named).collect();
+        let reached = cases.par_iter().map(|case| {
+            let trace = case.run(catalog);
+            let terms = trace.sightings.iter().flat_map(|sighting| {
+                sighting.terms.iter().filter(|term| sighting.acts || term.meaning == Meaning::Unknown)
+            });
+            terms.flat_map(|term| term.text.parts()).filter_map(|part| part.place).collect::<HashSet<Place>>()
+        });
+        let mut reaching: HashMap<Place, Vec<usize>> = HashMap::new();
+        for (index, places) in reached.collect::<Vec<_>>().into_iter().enumerate() {
+            for place in places {
+                reaching.entry(place).or_default().push(index);
+            }
+        }
+        Self { tests: cases.into_iter().map(|case| case.id).collect(), reaching }
+    }
+
+    pub fn tests_reaching(&self, place: Place) -> Vec<TestId> {
+        let tests = self.reaching.get(&place).into_iter().flatten().map(|index| &self.tests[*index]);
+        tests.collect::<BTreeSet<_>>().into_iter().cloned().collect()
+    }
+}
+
+/// Leaves out the application's unit tests, which are often the greater part.
+pub fn test_files(catalog: &Catalog) -> Vec<FileId> {
+    let files = &catalog.files;
+    let all: Vec<FileId> = files.ids().filter(|file| files.holds_tests(*file)).collect();
+    let of = |name| all.iter().copied().filter(move |file| files.front_end(*file).map(|it| it.name()) == name);
+    let mut kept: Vec<FileId> = of(None).collect();
+    for front_end in FRONT_ENDS {
+        let mut own = of(Some(front_end.name())).collect();
+        front_end.drop_unit_tests(files, &mut own);
+        kept.append(&mut own);
+    }
+    kept.sort_unstable();
+    kept
+}

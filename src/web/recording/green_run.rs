@@ -1,0 +1,126 @@
+//! What a passing test showed: the element that each locator hit, and what the application did.
+
+use crate::base::secrets::Redactor;
+use crate::web::locator::Locator;
+use crate::web::page::{Node, NodeId, Page};
+use crate::web::recording::Action;
+use crate::web::recording::{Recording, RequestKind, Shapes, StepStatus, route};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+const MAX_HITS: usize = 200;
+const MAX_PAGE_ELEMENTS: usize = 50_000;
+/// For all of one run's pages, which are held in memory together.
+const MAX_PAGES_BYTES: usize = 96 << 20;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct GreenRun {
+    pub hits: Vec<Hit>,
+    pub endpoints: BTreeSet<String>,
+    /// Server errors and page errors that did not stop the test: the application's background noise.
+    pub faults: BTreeSet<String>,
+    pub pages: Vec<Page>,
+    /// The routes that answered well.
+    #[serde(default)]
+    pub answered: BTreeSet<String>,
+    /// Of the real answers.
+    #[serde(default)]
+    pub shapes: Shapes,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Hit {
+    /// Its key.
+    pub locator: String,
+    #[serde(default)]
+    pub action: Action,
+    /// An index into the run's pages.
+    pub page: usize,
+    pub targets: Vec<NodeId>,
+    pub endpoints_after: BTreeSet<String>,
+    /// The state-changing requests that this step alone set off.
+    #[serde(default)]
+    pub writes: BTreeSet<String>,
+}
+
+impl GreenRun {
+    pub fn from_recording(recording: &Recording, redactor: &mut Redactor) -> Self {
+        redactor.learn(&recording.secrets);
+        let redact_all = |texts: BTreeSet<String>| texts.iter().map(|text| redactor.redact(text)).collect();
+        let faults = recording.faults().map(|fault| fault.key).collect();
+        let answered =
+            recording.requests.iter().filter(|it| it.kind != RequestKind::Asset && (200..400).contains(&it.status));
+        let mut run = Self {
+            endpoints: redact_all(recording.endpoints()),
+            faults: redact_all(faults),
+            answered: redact_all(answered.map(|request| route(&request.url)).collect()),
+            shapes: recording
+                .shapes(false)
+                .into_iter()
+                .map(|(endpoint, shape)| (redactor.redact(&endpoint), shape))
+                .collect(),
+            ..Self::default()
+        };
+        let (mut last_seen, mut weight) = (None, 0);
+        for step in recording
+            .steps
+            .iter()
+            .filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence)
+            .take(MAX_HITS)
+        {
+            let Some(sight) = step.glance().filter(|sight| sight.page.elements().nth(MAX_PAGE_ELEMENTS).is_none())
+            else {
+                continue;
+            };
+            let targets: Vec<NodeId> = sight.hits(&step.locator).iter().map(|node| node.id).collect();
+            if targets.is_empty() {
+                continue;
+            }
+            if last_seen.replace(sight.page.clone()).is_none_or(|last| last != sight.page) {
+                weight += sight.page.weight();
+                if weight > MAX_PAGES_BYTES {
+                    break;
+                }
+                run.pages.push(sight.page.map_strings(|text| redactor.redact(text)));
+            }
+            run.hits.push(Hit {
+                locator: redactor.redact(&step.locator.key()),
+                action: step.action.clone(),
+                page: run.pages.len() - 1,
+                targets,
+                endpoints_after: redact_all(recording.endpoints_after(step)),
+                writes: redact_all(recording.writes_after(step)),
+            });
+        }
+        run
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.hits.iter().all(|hit| {
+            !hit.targets.is_empty() && self.pages.get(hit.page).is_some_and(|page| page.is_sound_with(&hit.targets))
+        })
+    }
+
+    /// The locator's hit after `earlier_uses` of it in the same test, or its last.
+    pub fn hit(&self, locator: &Locator, earlier_uses: usize) -> Option<&Hit> {
+        let locator = locator.key();
+        self.hits.iter().filter(|hit| hit.locator == locator).take(earlier_uses + 1).last()
+    }
+
+    /// Every locator that the test used, in one text.
+    pub fn locators(&self) -> String {
+        self.hits.iter().map(|hit| hit.locator.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn page_of(&self, hit: &Hit) -> &Page {
+        &self.pages[hit.page]
+    }
+
+    pub fn route_of(&self, hit: &Hit) -> String {
+        route(&self.page_of(hit).url)
+    }
+
+    pub fn elements_of(&self, hit: &Hit) -> Vec<Node<'_>> {
+        hit.targets.iter().map(|id| self.page_of(hit).node(*id)).collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! Locators written afresh for an element: test id, role and name, label, stable id, and then the rest.
+
+use super::generated::{is_generated, stable_part};
+use super::matcher::kind::ElementKind;
+use super::slots::Form;
+use super::vocabulary::is_test_attribute;
+use super::{Replacement, Scene};
+use crate::base::text::regex;
+use crate::web::locator::{Link, Property, Strategy, Text, css};
+use crate::web::page::Node;
+
+const MAX_TEXT: usize = 60;
+
+/// Layout and utility classes say how it looks, not what it is.
+pub fn is_presentational(class: &str) -> bool {
+    regex!(r"^(?:[mp][trblxy]?|[wh]|col|row|flex|grid|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|[:/\[]|^(?:btn|clearfix|container|wrapper|(?:btn-)?(?:primary|secondary|default))$").is_match(class)
+}
+
+/// CSS for a class of which only this part outlasts a build.
+pub fn with_class_part(name: &str) -> String {
+    format!("[class*={}]", css::quote(name))
+}
+
+/// One-step CSS selectors for the element, each with a cost below 1.
+pub fn css_names(element: Node) -> Vec<(String, f64)> {
+    let tag = element.tag();
+    let attributes = element
+        .attributes()
+        .iter()
+        .filter(|(_, value)| !value.is_empty() && value.len() <= MAX_TEXT && !is_generated(value));
+    let by_attribute = attributes.filter_map(|(name, value)| {
+        let cost = match name.as_str() {
+            "id" => return Some((format!("#{}", css::escape(value)), 0.1)),
+            name if is_test_attribute(name) => return Some((format!("[{name}={}]", css::quote(value)), 0.0)),
+            "name" | "for" => 0.3,
+            "aria-label" | "role" => 0.5,
+            "href" | "title" | "alt" | "placeholder" | "type" => 0.8,
+            name if regex!("^data-[a-z-]+$").is_match(name) => 0.7,
+            _ => return None,
+        };
+        Some((format!("{tag}[{name}={}]", css::quote(value)), cost))
+    });
+    let classes = element.classes().filter(|class| !is_generated(class) && !is_presentational(class));
+    let by_class = classes
+        .flat_map(|class| [(format!(".{}", css::escape(class)), 0.4), (format!("{tag}.{}", css::escape(class)), 0.45)]);
+    let by_stable_part = element.classes().filter_map(stable_part).map(|name| (with_class_part(name), 0.4));
+    let bare = (!matches!(tag, "div" | "span" | "html" | "body")).then(|| (tag.to_owned(), 0.9));
+    by_attribute.chain(by_class).chain(by_stable_part).chain(bare).collect()
+}
+
+/// A control with no text, by the icon inside it.
+fn by_icon(element: Node) -> Vec<String> {
+    const MOST_PARTS: usize = 4;
+    let parts = element.descendants().take(if element.text().is_empty() && ElementKind::of(element).is_interactive() {
+        MOST_PARTS
+    } else {
+        0
+    });
+    let names = parts.flat_map(|part| {
+        let is_naming = |name: &str| is_test_attribute(name) || matches!(name, "data-icon" | "href" | "src");
+        let attributes = part
+            .attributes()
+            .iter()
+            .filter(move |(name, value)| is_naming(name) && value.len() <= MAX_TEXT && !is_generated(value));
+        let classes =
+            part.classes().filter(|class| !is_generated(class)).map(|class| format!(".{}", css::escape(class)));
+        attributes.map(|(name, value)| format!("[{name}={}]", css::quote(value))).chain(classes)
+    });
+    names.map(|name| format!("{}:has({name})", element.tag())).collect()
+}
+
+/// The ways to name the element in one link, each with a cost from 0 for the best.
+fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
+    let short = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty() && text.len() <= MAX_TEXT);
+    let both = |text: Option<String>, cost: f64| {
+        text.into_iter().flat_map(move |text| [(Text::new(&text, false), cost), (Text::new(text, true), cost + 0.05)])
+    };
+    let mut names: Vec<(Link, f64)> =
+        css_names(element).into_iter().map(|(name, cost)| (Link::css(name), 0.3 + cost)).collect();
+    names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), 0.85)));
+    // An element found by its text could never fail a check of that text.
+    let text = short(element.text()).filter(|_| !scene.action.takes_text());
+    if !scene.is_playwright {
+        let id = element.attribute("id").filter(|id| !is_generated(id));
+        names.extend(id.map(|id| (Link::Selector(Strategy::Id, id.to_owned()), 0.35)));
+        let quoted = text.and_then(|text| Form::XPathString('\'').write(&text));
+        names.extend(quoted.map(|text| (Link::guess(&format!(".//{}[normalize-space()={text}]", element.tag())), 1.0)));
+        return names;
+    }
+    let test_id = element.attribute(&scene.page.test_id_attribute).filter(|id| !is_generated(id));
+    names.extend(test_id.map(|id| (Link::GetBy(Property::TestId, Text::Exact(id.to_owned())), 0.0)));
+    if let Some(role) = element.role() {
+        let name = short(element.name()).filter(|name| text.is_some() || name != element.text());
+        names.extend(both(name, 0.1).map(|(name, cost)| (Link::role(role, Some(name)), cost)));
+    }
+    let attribute = |name: &str| element.attribute(name).and_then(short);
+    let properties = [
+        (Property::Label, element.labels().first().and_then(|label| short(label)), 0.2),
+        (Property::Placeholder, attribute("placeholder"), 0.5),
+        (Property::AltText, attribute("alt"), 0.5),
+        (Property::Text, text.clone(), 0.65),
+    ];
+    for (property, value, cost) in properties {
+        names.extend(both(value, cost).map(|(text, cost)| (Link::GetBy(property, text), cost)));
+    }
+    names.extend(text.map(|text| (Link::css(format!("{}:has-text({})", element.tag(), css::quote(&text))), 1.0)));
+    names
+}
+
+pub fn fresh(scene: &Scene, element: Node) -> Vec<Replacement> {
+    names(scene, element).into_iter().map(|(link, cost)| Replacement { links: vec![link], cost }).collect()
+}
+
+/// Each of `inner` inside an ancestor that can be named.
+pub fn scoped(scene: &Scene, element: Node, inner: &[Replacement]) -> Vec<Replacement> {
+    let mut scoped = Vec::new();
+    for (ancestor, height) in element.ancestors().take(12).zip(0..) {
+        let is_by_text = |link: &Link| {
+            link.value().is_some_and(|value| value.contains(ancestor.text()) && !ancestor.text().is_empty())
+        };
+        for (scope, cost) in names(scene, ancestor).into_iter().filter(|(link, _)| !is_by_text(link)) {
+            for Replacement { links, cost: inner_cost } in inner {
+                let joined = scope.as_css().zip(links[0].as_css()).filter(|(_, inner)| !inner.contains(','));
+                let first = joined.map_or_else(
+                    || vec![scope.clone(), links[0].clone()],
+                    |(scope, inner)| vec![Link::css(format!("{scope} {inner}"))],
+                );
+                scoped.push(Replacement {
+                    links: [&first, &links[1..]].concat(),
+                    cost: inner_cost + cost + 0.05 * f64::from(height),
+                });
+            }
+        }
+    }
+    scoped
+}
