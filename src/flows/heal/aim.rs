@@ -1,11 +1,12 @@
 //! From a miss to a plan: which link broke, where it is defined, and which element it should hit.
 
-use super::Batch;
+use super::board::Board;
+use super::context::Context;
 use super::examine::Miss;
 use super::outcome::{Reason, Refusal};
-use crate::adapters::checkout::history::{History, Rename};
+use crate::adapters::checkout::history::Rename;
 use crate::base::text::regex;
-use crate::rules::edit::{Definition, SourceFile};
+use crate::rules::edit::Definition;
 use crate::rules::finding::{self, Finding};
 use crate::rules::judge::{Case, Green, Judge, Sent};
 use crate::suite::source::{Part, Query, Site};
@@ -13,7 +14,6 @@ use crate::web::locator::Link;
 use crate::web::relocate::Scene;
 use crate::web::relocate::infer::Hints;
 use std::ops::Range;
-use std::rc::Rc;
 
 /// Enough spellings for one of them to suit the source, and every page that the locator failed on.
 const SPELLINGS: usize = 24;
@@ -91,114 +91,90 @@ impl Miss {
     }
 }
 
-impl Batch<'_> {
-    pub(super) fn aim(&self, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
-        let test = &self.cases[miss.case].test;
-        let query =
-            Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
-        let sites = self.suite.locate(&query).sites;
-        let suspects = finding::suspects(&miss.locator, miss.page.as_deref(), miss.baseline.is_some());
-        let defined: Vec<&Site> =
-            suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
-        if miss.page.is_none() && defined.len() > 1 {
-            return Err(Reason::SiteUnclear.because(format!(
-                "With no page, it cannot be told which link of {} broke: {}.",
-                miss.locator,
-                places(&defined)
-            )));
-        }
-        let mut plans = Vec::new();
-        for link in &suspects {
-            match self.definitions(miss, &sites, *link) {
-                Ok(definitions) => plans.extend(definitions.into_iter().map(|definition| (*link, definition))),
-                Err(refusal)
-                    if plans.is_empty() && (miss.page.is_some() || defined.iter().all(|site| site.link == *link)) =>
-                {
-                    return Err(refusal);
-                }
-                Err(_) => {}
+pub fn aim(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
+    let test = &board.cases[miss.case].test;
+    let query = Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
+    let sites = context.suite.locate(&query).sites;
+    let suspects = finding::suspects(&miss.locator, miss.page.as_deref(), miss.baseline.is_some());
+    let defined: Vec<&Site> = suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
+    if miss.page.is_none() && defined.len() > 1 {
+        return Err(Reason::SiteUnclear.because(format!(
+            "With no page, it cannot be told which link of {} broke: {}.",
+            miss.locator,
+            places(&defined)
+        )));
+    }
+    let mut plans = Vec::new();
+    for link in &suspects {
+        match definitions_of(context, miss, &sites, *link) {
+            Ok(definitions) => plans.extend(definitions.into_iter().map(|definition| (*link, definition))),
+            Err(refusal)
+                if plans.is_empty() && (miss.page.is_some() || defined.iter().all(|site| site.link == *link)) =>
+            {
+                return Err(refusal);
             }
+            Err(_) => {}
         }
-        let mut unproven = Vec::new();
-        for (link, definition) in plans {
-            let rename = self.rename_of(&miss.locator.links[link]);
-            let mut plan =
-                Plan { miss: miss.clone(), definition, link, finding: Finding::without_page(), rename, sent: None };
-            plan.search();
-            if plan.has_writable_replacement() {
-                return Ok(plan);
-            }
-            unproven.push(plan);
-        }
-        unproven.into_iter().min_by_key(|plan| plan.finding.offers.is_empty()).ok_or_else(|| not_found(miss))
     }
+    let mut unproven = Vec::new();
+    for (link, definition) in plans {
+        let rename = rename_of(context, &miss.locator.links[link]);
+        let mut plan =
+            Plan { miss: miss.clone(), definition, link, finding: Finding::without_page(), rename, sent: None };
+        plan.search();
+        if plan.has_writable_replacement() {
+            return Ok(plan);
+        }
+        unproven.push(plan);
+    }
+    unproven.into_iter().min_by_key(|plan| plan.finding.offers.is_empty()).ok_or_else(|| not_found(miss))
+}
 
-    /// The editable places that give this link: the selector itself before a value that is put into it.
-    fn definitions(&self, miss: &Miss, sites: &[Site], link: usize) -> Result<Vec<Definition>, Refusal> {
-        let mut editable = Vec::new();
-        for site in sites.iter().filter(|site| site.link <= link) {
-            let file = self.source_file(&site.file).map_err(|error| Reason::SiteNotFound.because(format!("{error:#}")));
-            let definition = file.ok().and_then(|file| Definition::new(site, file, &miss.locator));
-            editable.extend(definition.filter(|definition| definition.links.contains(&link)));
-        }
-        let is_any_reached = editable.iter().any(|definition| definition.site.reached);
-        editable.retain(|definition| definition.site.reached || !is_any_reached);
-        let best = editable.first().ok_or_else(|| not_found(miss))?;
-        if editable.iter().all(|definition| definition.site.is_data) {
-            let detail = format!(
-                "The text at {} is also typed or asserted, so an edit would change what the test checks.",
-                best.place()
-            );
-            return Err(Reason::MeaningChanged.because(detail));
-        }
-        if best.site.tied {
-            let twins: Vec<&Site> =
-                editable.iter().map(|definition| &definition.site).filter(|site| site.tied).collect();
-            return Err(Reason::SiteUnclear.because(format!(
-                "{} is defined in several places, and the test may use any: {}.",
-                miss.locator,
-                places(&twins)
-            )));
-        }
-        let best_of = |is_argument: bool| {
-            editable.iter().find(|definition| matches!(definition.site.part, Part::Argument) == is_argument).cloned()
-        };
-        let definitions: Vec<Definition> = [best_of(false), best_of(true)]
-            .into_iter()
-            .flatten()
-            .filter(|definition| !definition.site.tied && !definition.site.is_data)
-            .collect();
-        definitions.iter().find_map(|it| self.uncommitted(&it.site.file)).map_or(Ok(definitions), Err)
+/// The editable places that give this link: the selector itself before a value that is put into it.
+fn definitions_of(context: &Context, miss: &Miss, sites: &[Site], link: usize) -> Result<Vec<Definition>, Refusal> {
+    let mut editable = Vec::new();
+    for site in sites.iter().filter(|site| site.link <= link) {
+        let file = context.source_file(&site.file).map_err(|error| Reason::SiteNotFound.because(format!("{error:#}")));
+        let definition = file.ok().and_then(|file| Definition::new(site, file, &miss.locator));
+        editable.extend(definition.filter(|definition| definition.links.contains(&link)));
     }
+    let is_any_reached = editable.iter().any(|definition| definition.site.reached);
+    editable.retain(|definition| definition.site.reached || !is_any_reached);
+    let best = editable.first().ok_or_else(|| not_found(miss))?;
+    if editable.iter().all(|definition| definition.site.is_data) {
+        let detail = format!(
+            "The text at {} is also typed or asserted, so an edit would change what the test checks.",
+            best.place()
+        );
+        return Err(Reason::MeaningChanged.because(detail));
+    }
+    if best.site.tied {
+        let twins: Vec<&Site> = editable.iter().map(|definition| &definition.site).filter(|site| site.tied).collect();
+        return Err(Reason::SiteUnclear.because(format!(
+            "{} is defined in several places, and the test may use any: {}.",
+            miss.locator,
+            places(&twins)
+        )));
+    }
+    let best_of = |is_argument: bool| {
+        editable.iter().find(|definition| matches!(definition.site.part, Part::Argument) == is_argument).cloned()
+    };
+    let definitions: Vec<Definition> = [best_of(false), best_of(true)]
+        .into_iter()
+        .flatten()
+        .filter(|definition| !definition.site.tied && !definition.site.is_data)
+        .collect();
+    definitions.iter().find_map(|it| context.uncommitted(&it.site.file)).map_or(Ok(definitions), Err)
+}
 
-    pub(super) fn uncommitted(&self, file: &str) -> Option<Refusal> {
-        let is_dirty =
-            !self.may_edit_uncommitted && self.checkout.git.as_ref().is_some_and(|git| !git.is_committed(file));
-        is_dirty.then(|| {
-            Reason::UncommittedChanges
-                .because(format!("{file} has uncommitted changes. Commit them, or heal with --apply."))
-        })
-    }
-
-    pub(super) fn source_file(&self, path: &str) -> anyhow::Result<Rc<SourceFile>> {
-        if let Some(file) = self.files.borrow().get(path) {
-            return Ok(file.clone());
-        }
-        let file = Rc::new(SourceFile::new(path, self.checkout.read(path)?));
-        self.files.borrow_mut().insert(path.to_owned(), file.clone());
-        Ok(file)
-    }
-
-    /// The application's commit that replaced the link's text, or one of its ids, classes or quoted values.
-    fn rename_of(&self, link: &Link) -> Option<Rename> {
-        let history = self.history.get_or_init(|| History::read(&self.checkout.application(&self.settings.app_repo)));
-        let value = link.value()?;
-        let pieces = regex!(r#"[#.]([\w-]+)|["']([^"']+)["']|=([\w-]+)\]"#)
-            .captures_iter(value)
-            .filter(|_| matches!(link, Link::Selector(..)));
-        let pieces = pieces.filter_map(|piece| Some(piece.iter().skip(1).flatten().next()?.as_str()));
-        std::iter::once(value).chain(pieces).find_map(|piece| history.rename_of(piece))
-    }
+/// The application's commit that replaced the link's text, or one of its ids, classes or quoted values.
+fn rename_of(context: &Context, link: &Link) -> Option<Rename> {
+    let value = link.value()?;
+    let pieces = regex!(r#"[#.]([\w-]+)|["']([^"']+)["']|=([\w-]+)\]"#)
+        .captures_iter(value)
+        .filter(|_| matches!(link, Link::Selector(..)));
+    let pieces = pieces.filter_map(|piece| Some(piece.iter().skip(1).flatten().next()?.as_str()));
+    std::iter::once(value).chain(pieces).find_map(|piece| context.tree.rename_of(piece))
 }
 
 fn not_found(miss: &Miss) -> Refusal {

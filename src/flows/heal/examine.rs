@@ -1,7 +1,8 @@
 //! From a failed test to its miss: the locator, the page, the baseline, and any reason to stop here.
 
-use super::Batch;
 use super::baselines::Baseline;
+use super::board::Board;
+use super::context::Context;
 use super::outcome::{Reason, Refusal};
 use super::state::CaseId;
 use crate::base::text::{self, excerpt};
@@ -96,120 +97,105 @@ impl<'a> Failure<'a> {
     }
 }
 
-impl Batch<'_> {
-    pub(super) fn recording_of(&self, result: &TestResult) -> Option<Recording> {
-        let recording = Recording::read(result.trace.as_ref()?)?;
-        self.redactor.borrow_mut().learn(&recording.secrets);
-        Some(recording)
+/// `locator` is the failure's own, or what it was before a fix that has just failed.
+pub fn examine(
+    context: &Context,
+    board: &Board,
+    case: CaseId,
+    failure: &Failure,
+    locator: &Locator,
+) -> Result<Miss, Refusal> {
+    let is_ambiguous = failure.kind == Sign::Ambiguous;
+    if failure.step.is_some_and(|step| step.expects_absence) {
+        return Err(
+            Reason::AbsenceCheck.because("The step checks that the element is absent, which no fix could verify.")
+        );
     }
-
-    pub(super) fn screenshot_of(&self, failure: &Failure) -> Option<Rc<Screenshot>> {
-        let (trace, recording) =
-            failure.result.trace.as_ref().zip(failure.recording).filter(|_| self.settings.screenshots)?;
-        let page = failure.page().or_else(|| recording.steps.iter().rev().find_map(|step| Some(&*step.sight()?.page)));
-        Screenshot::of(trace, recording, page, &self.redactor.borrow()).map(Rc::new)
+    let seen = failure.step.and_then(Step::sight).map(|sight| sight.page.clone());
+    let page = seen.or_else(|| saved_page(context, board, case, failure.result, locator).map(Rc::new));
+    let steps = failure.recording.iter().flat_map(|recording| &recording.steps);
+    let worked: Vec<&Step> = steps.filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence).collect();
+    let earlier_uses = worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref()).count();
+    let here = route(page.as_ref().map_or("", |page| &page.url));
+    let baseline = context.baselines.find(&failure.result.id, &board.as_written(locator), earlier_uses, &here);
+    let is_own_miss = failure.locator.as_ref() == Some(locator);
+    if is_own_miss
+        && ((is_ambiguous && !context.job.settings.heal_ambiguous)
+            || (baseline.is_none() && failure.kind == Sign::EmptyList))
+    {
+        return Err(failure.not_a_locator());
     }
+    let green = context.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
+    let names = format!("{} {}", failure.result.id, failure.result.error);
+    let recorded = failure.recording.zip(failure.step);
+    let veto = (failure
+        .recording
+        .and_then(|recording| veto::fault(recording, failure.step, page.as_deref(), green.as_deref())))
+    .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref().map(Baseline::page), &names))
+    .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
+    .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
+    if let Some(refusal) = veto {
+        return Err(refusal);
+    }
+    let action = failure.step.map(|step| step.action.clone()).filter(Action::is_known);
+    let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
+    Ok(Miss {
+        case,
+        test_name: failure.result.id.short_name().to_owned(),
+        locator: locator.clone(),
+        error: failure.excerpt(),
+        action,
+        is_playwright: failure.recording.map_or_else(
+            || text::regex!("Call log:|Locator@|playwright").is_match(&failure.result.error),
+            |recording| recording.is_playwright,
+        ),
+        is_ambiguous: is_ambiguous && is_own_miss,
+        page_in_build: page
+            .as_ref()
+            .filter(|_| is_own_miss)
+            .and_then(|page| page_in_build(context, board, case, locator, page)),
+        green_locators: green.map(|run| run.locators()).unwrap_or_default(),
+        page,
+        screenshot: board.cases[case].screenshot.borrow().clone(),
+        baseline,
+        working: worked
+            .iter()
+            .map(|step| step.locator.clone())
+            .filter(|other| Some(other) != failure.locator.as_ref())
+            .collect(),
+        otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step)),
+    })
+}
 
-    /// `locator` is the failure's own, or what it was before a fix that has just failed.
-    pub(super) fn examine(&self, case: CaseId, failure: &Failure, locator: &Locator) -> Result<Miss, Refusal> {
-        let is_ambiguous = failure.kind == Sign::Ambiguous;
-        if failure.step.is_some_and(|step| step.expects_absence) {
-            return Err(
-                Reason::AbsenceCheck.because("The step checks that the element is absent, which no fix could verify.")
-            );
-        }
-        let seen = failure.step.and_then(Step::sight).map(|sight| sight.page.clone());
-        let page = seen.or_else(|| self.saved_page(case, failure.result, locator).map(Rc::new));
-        let steps = failure.recording.iter().flat_map(|recording| &recording.steps);
-        let worked: Vec<&Step> =
-            steps.filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence).collect();
-        let earlier_uses = worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref()).count();
-        let here = route(page.as_ref().map_or("", |page| &page.url));
-        let baseline = self.baselines.find(&failure.result.id, &self.as_written(locator), earlier_uses, &here);
-        let is_own_miss = failure.locator.as_ref() == Some(locator);
-        if is_own_miss
-            && ((is_ambiguous && !self.settings.heal_ambiguous)
-                || (baseline.is_none() && failure.kind == Sign::EmptyList))
-        {
-            return Err(failure.not_a_locator());
-        }
-        let green = self.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
-        let names = format!("{} {}", failure.result.id, failure.result.error);
-        let recorded = failure.recording.zip(failure.step);
-        let veto = (failure
-            .recording
-            .and_then(|recording| veto::fault(recording, failure.step, page.as_deref(), green.as_deref())))
-        .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref().map(Baseline::page), &names))
-        .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
-        .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
-        if let Some(refusal) = veto {
-            return Err(refusal);
-        }
-        let action = failure.step.map(|step| step.action.clone()).filter(Action::is_known);
-        let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
-        Ok(Miss {
-            case,
-            test_name: failure.result.id.short_name().to_owned(),
-            locator: locator.clone(),
-            error: failure.excerpt(),
-            action,
-            is_playwright: failure.recording.map_or_else(
-                || text::regex!("Call log:|Locator@|playwright").is_match(&failure.result.error),
-                |recording| recording.is_playwright,
-            ),
-            is_ambiguous: is_ambiguous && is_own_miss,
-            page_in_build: page
-                .as_ref()
-                .filter(|_| is_own_miss)
-                .and_then(|page| self.page_in_build(case, locator, page)),
-            green_locators: green.map(|run| run.locators()).unwrap_or_default(),
-            page,
-            screenshot: self.cases[case].screenshot.borrow().clone(),
-            baseline,
-            working: worked
-                .iter()
-                .map(|step| step.locator.clone())
-                .filter(|other| Some(other) != failure.locator.as_ref())
-                .collect(),
-            otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step)),
+fn page_in_build(context: &Context, board: &Board, case: CaseId, locator: &Locator, here: &Page) -> Option<Rc<Page>> {
+    let issue =
+        Some(&board.cases[case].issue).filter(|issue| issue.locator().is_some_and(|it| locator.ends_with(&it)))?;
+    let page = context.job.taken.evidence.tests.get(&issue.test_name)?.failing_page.as_ref()?;
+    // A page that was still being built lacks values that are steady.
+    (page.elements().map(Node::tag).eq(here.elements().map(Node::tag))).then(|| Rc::new(page.clone()))
+}
+
+/// Without a trace: HTML that this run saved, or else what the build left for the test's first miss.
+fn saved_page(context: &Context, board: &Board, case: CaseId, result: &TestResult, locator: &Locator) -> Option<Page> {
+    // Errors and queue files are outside text, so they name no file beyond the repository and the handoff's folder.
+    let allowed = |path: &Path, extensions: &[&str]| {
+        let path = artifacts::find_moved(path, &context.job.taken.path, context.tree.root())?.canonicalize().ok()?;
+        let beside = context.job.taken.path.canonicalize().ok()?.parent()?.to_owned();
+        Some(path).filter(|path| {
+            artifacts::has_extension(path, extensions)
+                && (path.starts_with(context.tree.root()) || path.starts_with(beside))
         })
-    }
-
-    fn page_in_build(&self, case: CaseId, locator: &Locator, here: &Page) -> Option<Rc<Page>> {
-        let issue =
-            Some(&self.cases[case].issue).filter(|issue| issue.locator().is_some_and(|it| locator.ends_with(&it)))?;
-        let page = self.taken.evidence.tests.get(&issue.test_name)?.failing_page.as_ref()?;
-        // A page that was still being built lacks values that are steady.
-        (page.elements().map(Node::tag).eq(here.elements().map(Node::tag))).then(|| Rc::new(page.clone()))
-    }
-
-    /// The locator as the untouched source gives it.
-    pub(super) fn as_written(&self, locator: &Locator) -> Locator {
-        self.fixes.iter().fold(locator.clone(), |locator, fix| fix.undo(&locator))
-    }
-
-    /// Without a trace: HTML that this run saved, or else what the build left for the test's first miss.
-    fn saved_page(&self, case: CaseId, result: &TestResult, locator: &Locator) -> Option<Page> {
-        // Errors and queue files are outside text, so they name no file beyond the repository and the handoff's folder.
-        let allowed = |path: &Path, extensions: &[&str]| {
-            let path = artifacts::find_moved(path, &self.taken.path, &self.checkout.root)?.canonicalize().ok()?;
-            let beside = self.taken.path.canonicalize().ok()?.parent()?.to_owned();
-            Some(path).filter(|path| {
-                artifacts::has_extension(path, extensions)
-                    && (path.starts_with(&self.checkout.root) || path.starts_with(beside))
-            })
-        };
-        let html = |path: &Path| Page::read(&allowed(path, &["html", "htm"])?).ok();
-        let issue = Some(&self.cases[case].issue).filter(|_| self.cases[case].path.is_empty());
-        let traced = |path: &str| {
-            let recording = trace::read(&allowed(Path::new(path), &["zip"])?).ok()?;
-            self.redactor.borrow_mut().learn(&recording.secrets);
-            Some(Page::clone(&recording.miss_of(locator)?.sight()?.page))
-        };
-        (result.saved_page.as_deref().and_then(html))
-            .or_else(|| traced(&issue?.trace_path))
-            .or_else(|| html(Path::new(&issue?.dom_snapshot)))
-            .or_else(|| html(&artifacts::page_named_in(&issue?.error(), &self.checkout.root)?))
-            .or_else(|| self.taken.evidence.tests.get(&issue?.test_name)?.failing_page.clone())
-    }
+    };
+    let html = |path: &Path| Page::read(&allowed(path, &["html", "htm"])?).ok();
+    let issue = Some(&board.cases[case].issue).filter(|_| board.cases[case].path.is_empty());
+    let traced = |path: &str| {
+        let recording = trace::read(&allowed(Path::new(path), &["zip"])?).ok()?;
+        context.redactor.borrow_mut().learn(&recording.secrets);
+        Some(Page::clone(&recording.miss_of(locator)?.sight()?.page))
+    };
+    (result.saved_page.as_deref().and_then(html))
+        .or_else(|| traced(&issue?.trace_path))
+        .or_else(|| html(Path::new(&issue?.dom_snapshot)))
+        .or_else(|| html(&artifacts::page_named_in(&issue?.error(), context.tree.root())?))
+        .or_else(|| context.job.taken.evidence.tests.get(&issue?.test_name)?.failing_page.clone())
 }

@@ -1,6 +1,7 @@
 //! Green is not proof: the verifying run's trace must show the new locator hitting the element that was meant.
 
-use super::Batch;
+use super::board::Board;
+use super::context::Context;
 use super::state::FixId;
 use crate::base::test_id::TestId;
 use crate::web::locator::Link;
@@ -8,55 +9,65 @@ use crate::web::page::{Node, Page};
 use crate::web::recording::{Recording, Step, StepStatus, route};
 use crate::web::relocate::matcher::{Matcher, Verdict};
 
-impl Batch<'_> {
-    /// The steps that used the fix's new locator and succeeded. An absence check shows nothing.
-    pub(super) fn uses<'r>(&self, id: FixId, recording: &'r Recording) -> Vec<&'r Step> {
-        let passed = recording.steps.iter().filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence);
-        passed.filter(|step| self.fixes[id].is_used_by(&step.locator)).collect()
-    }
+/// The steps that used the fix's new locator and succeeded. An absence check shows nothing.
+pub fn uses_of<'r>(board: &Board, id: FixId, recording: &'r Recording) -> Vec<&'r Step> {
+    let passed = recording.steps.iter().filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence);
+    passed.filter(|step| board.fixes[id].is_used_by(&step.locator)).collect()
+}
 
-    /// What the trace holds against the fix, if anything.
-    pub(super) fn identity_fault(&self, id: FixId, test: &TestId, recording: &Recording) -> Option<String> {
-        let uses = self.uses(id, recording);
-        // A person who accepts another element overrules the green run.
-        let is_accepted = self.fixes[id].proposal.as_ref().is_some_and(|it| it.accepted_by.is_some());
-        let green = self.baselines.green_run(test).filter(|_| !is_accepted);
-        uses.iter().enumerate().find_map(|(index, step)| {
-            let earlier_uses = uses[..index].iter().filter(|earlier| earlier.locator == step.locator).count();
-            let Some((run, hit)) =
-                green.as_ref().and_then(|run| Some((run, run.hit(&self.as_written(&step.locator), earlier_uses)?)))
-            else {
-                let (page, meant) = self.intended(id, test, step, index == 0)?;
-                return hits_another(step, page, meant);
-            };
-            let (called, expected) = (recording.endpoints_after(step), &hit.endpoints_after);
-            // Judged against the whole test, since a request may start after the next step has.
-            let unexpected = called.difference(&run.endpoints).next();
-            let uncalled =
-                expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(expected)).cloned();
-            let rerouted = unexpected
-                .zip(uncalled)
-                .map(|(now, before)| format!("the action now calls {now}, and called {before} in the last green run"));
-            let [meant] = run.elements_of(hit)[..] else { return rerouted };
-            hits_another(step, run.page_of(hit), meant).or(rerouted)
-        })
-    }
+/// What the trace holds against the fix, if anything.
+pub fn identity_fault(
+    context: &Context,
+    board: &Board,
+    id: FixId,
+    test: &TestId,
+    recording: &Recording,
+) -> Option<String> {
+    let uses = uses_of(board, id, recording);
+    // A person who accepts another element overrules the green run.
+    let is_accepted = board.fixes[id].proposal.as_ref().is_some_and(|it| it.accepted_by.is_some());
+    let green = context.baselines.green_run(test).filter(|_| !is_accepted);
+    uses.iter().enumerate().find_map(|(index, step)| {
+        let earlier_uses = uses[..index].iter().filter(|earlier| earlier.locator == step.locator).count();
+        let Some((run, hit)) =
+            green.as_ref().and_then(|run| Some((run, run.hit(&board.as_written(&step.locator), earlier_uses)?)))
+        else {
+            let (page, meant) = intended(board, id, test, step, index == 0)?;
+            return hits_another(step, page, meant);
+        };
+        let (called, expected) = (recording.endpoints_after(step), &hit.endpoints_after);
+        // Judged against the whole test, since a request may start after the next step has.
+        let unexpected = called.difference(&run.endpoints).next();
+        let uncalled =
+            expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(expected)).cloned();
+        let rerouted = unexpected
+            .zip(uncalled)
+            .map(|(now, before)| format!("the action now calls {now}, and called {before} in the last green run"));
+        let [meant] = run.elements_of(hit)[..] else { return rerouted };
+        hits_another(step, run.page_of(hit), meant).or(rerouted)
+    })
+}
 
-    /// The element that the proposal hit on the failing page, if this step should hit it too.
-    fn intended(&self, id: FixId, test: &TestId, step: &Step, is_first_use: bool) -> Option<(&Page, Node<'_>)> {
-        let (fix, miss) = (&self.fixes[id], &self.fixes[id].plans[0].miss);
-        let page = miss.page.as_ref()?;
-        let is_the_miss = is_first_use && self.cases[miss.case].test.id.names(test);
-        // What a position picks depends on the test's data.
-        let picks_by_position = miss.locator.links.iter().any(|link| matches!(link, Link::Nth(_)));
-        let is_like_it = !picks_by_position && route(&step.sight()?.page.url) == route(&page.url);
-        let element = fix
-            .proposal
-            .as_ref()?
-            .element
-            .filter(|_| fix.undo(&step.locator) == miss.locator && (is_the_miss || is_like_it))?;
-        Some((page, page.node(element)))
-    }
+/// The element that the proposal hit on the failing page, if this step should hit it too.
+fn intended<'b>(
+    board: &'b Board,
+    id: FixId,
+    test: &TestId,
+    step: &Step,
+    is_first_use: bool,
+) -> Option<(&'b Page, Node<'b>)> {
+    let (fix, miss) = (&board.fixes[id], &board.fixes[id].plans[0].miss);
+    let page = miss.page.as_ref()?;
+    let is_the_miss = is_first_use && board.cases[miss.case].test.id.names(test);
+    // What a position picks depends on the test's data.
+    let picks_by_position = miss.locator.links.iter().any(|link| matches!(link, Link::Nth(_)));
+    let is_like_it = !picks_by_position && route(&step.sight()?.page.url) == route(&page.url);
+    let element = fix
+        .proposal
+        .as_ref()?
+        .element
+        .filter(|_| fix.undo(&step.locator) == miss.locator && (is_the_miss || is_like_it))?;
+    Some((page, page.node(element)))
 }
 
 fn hits_another(step: &Step, page: &Page, meant: Node) -> Option<String> {

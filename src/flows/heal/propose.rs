@@ -1,8 +1,15 @@
 //! Gives each open fix an edit that the judge has approved, whoever proposed it, or else a question.
 
-use super::Batch;
+use super::adviser::Adviser;
+use super::ask_model::{ask_model, is_worth_asking};
+use super::board::Board;
+use super::conclude::{fingerprint_of, spans_of};
+use super::context::Context;
 use super::outcome::{Reason, Refusal, Try};
+use super::question::{leave_to_person, take_answers};
+use super::repair::propose::propose_repair;
 use super::state::{Candidate, Fix, FixId, Proposal};
+use super::trial::try_out;
 use crate::base::secrets::Redactor;
 use crate::base::settings::{Grade, When};
 use crate::base::text::count;
@@ -74,116 +81,120 @@ impl Fix {
     }
 }
 
-impl Batch<'_> {
-    /// A reply that the guard rejects spends a try, so this asks again until each fix has an edit or has ended.
-    pub(super) fn propose(&mut self) -> Result<()> {
-        self.take_answers();
-        self.try_out();
-        self.reuse_proposed();
-        if self.settings.model_when == When::Unsure {
-            self.use_decisive_evidence();
+/// A reply that the guard rejects spends a try, so this asks again until each fix has an edit or has ended.
+pub fn propose(context: &Context, board: &mut Board, adviser: &mut Adviser) -> Result<()> {
+    take_answers(context, board);
+    try_out(context, board);
+    reuse_proposed(context, board);
+    if context.job.settings.model_when == When::Unsure {
+        use_decisive_evidence(context, board);
+    }
+    loop {
+        let open: Vec<FixId> = (0..board.fixes.len()).filter(|id| board.fixes[*id].needs_proposal()).collect();
+        if let Some(id) = open.iter().copied().find(|id| board.fixes[*id].repair.is_some()) {
+            let (timings, fix) = (context.job.timings, &board.fixes[id]);
+            timings.step("propose", &format!("{} at {}", fix.subject(), fix.site()), || {
+                propose_repair(context, board, adviser, id)
+            })?;
+            continue;
+        } else if open.is_empty() {
+            return Ok(());
         }
-        loop {
-            let open: Vec<FixId> = (0..self.fixes.len()).filter(|id| self.fixes[*id].needs_proposal()).collect();
-            if let Some(id) = open.iter().copied().find(|id| self.fixes[*id].repair.is_some()) {
-                let (timings, fix) = (self.timings, &self.fixes[id]);
-                timings.step("propose", &format!("{} at {}", fix.subject(), fix.site()), || self.propose_repair(id))?;
-                continue;
-            } else if open.is_empty() {
-                return Ok(());
-            }
-            let (asked, own): (Vec<FixId>, Vec<FixId>) =
-                open.into_iter().partition(|id| self.model.is_some() && self.is_worth_asking(*id));
-            let timings = self.timings;
-            if !own.is_empty() {
-                let detail = format!("{} from the evidence", count(own.len(), "locator"));
-                timings.step("propose", &detail, || own.iter().for_each(|id| self.use_evidence(*id)));
-            }
-            if !asked.is_empty() {
-                let detail = format!("{} with the model", count(asked.len(), "locator"));
-                timings.step("propose", &detail, || self.ask_model(&asked))?;
-            }
+        let (asked, own): (Vec<FixId>, Vec<FixId>) =
+            open.into_iter().partition(|id| adviser.is_at_hand() && is_worth_asking(context, board, *id));
+        let timings = context.job.timings;
+        if !own.is_empty() {
+            let detail = format!("{} from the evidence", count(own.len(), "locator"));
+            timings.step("propose", &detail, || own.iter().for_each(|id| use_evidence(context, board, adviser, *id)));
+        }
+        if !asked.is_empty() {
+            let detail = format!("{} with the model", count(asked.len(), "locator"));
+            timings.step("propose", &detail, || ask_model(context, board, adviser, &asked))?;
         }
     }
+}
 
-    /// An open pull request's locator goes first, so that a repeated build costs no request and gives no rival.
-    fn reuse_proposed(&mut self) {
-        for id in 0..self.fixes.len() {
-            let fix = &self.fixes[id];
-            let code =
-                fix.plans.first().filter(|_| fix.needs_proposal()).and_then(|it| self.proposed_at(&it.definition));
-            let proposal = code.and_then(|code| fix.guard(code, Proposer::Model, &self.redactor.borrow()).ok());
-            if let Some(proposal) = proposal {
-                self.accept(id, Proposal { evidence: "An open pull request has it.".to_owned(), ..proposal });
-            }
+/// An open pull request's locator goes first, so that a repeated build costs no request and gives no rival.
+fn reuse_proposed(context: &Context, board: &mut Board) {
+    for id in 0..board.fixes.len() {
+        let fix = &board.fixes[id];
+        let code =
+            fix.plans.first().filter(|_| fix.needs_proposal()).and_then(|it| context.proposed_at(&it.definition));
+        let proposal = code.and_then(|code| fix.guard(code, Proposer::Model, &context.redactor.borrow()).ok());
+        if let Some(proposal) = proposal {
+            adopt(context, board, id, Proposal { evidence: "An open pull request has it.".to_owned(), ..proposal });
         }
     }
+}
 
-    /// Where the last green run shows which element it is, a model has nothing to add to a first try.
-    fn use_decisive_evidence(&mut self) {
-        for id in 0..self.fixes.len() {
-            let fix = Some(&self.fixes[id])
-                .filter(|fix| fix.needs_proposal() && fix.tries.is_empty() && fix.repair.is_none());
-            let proposal = fix.and_then(|fix| fix.proposal_from_evidence(&self.redactor.borrow()));
-            if let Some(proposal) = proposal.filter(|proposal| proposal.grade == Grade::Matched) {
-                self.accept(id, proposal);
-            }
+/// Where the last green run shows which element it is, a model has nothing to add to a first try.
+fn use_decisive_evidence(context: &Context, board: &mut Board) {
+    for id in 0..board.fixes.len() {
+        let fix =
+            Some(&board.fixes[id]).filter(|fix| fix.needs_proposal() && fix.tries.is_empty() && fix.repair.is_none());
+        let proposal = fix.and_then(|fix| fix.proposal_from_evidence(&context.redactor.borrow()));
+        if let Some(proposal) = proposal.filter(|proposal| proposal.grade == Grade::Matched) {
+            adopt(context, board, id, proposal);
         }
     }
+}
 
-    pub(super) fn use_evidence(&mut self, id: FixId) {
-        let fix = &self.fixes[id];
-        let (proposal, doubt) = (fix.proposal_from_evidence(&self.redactor.borrow()), self.doubt(id));
-        match proposal {
-            Some(proposal) => self.accept(id, proposal),
-            None => self.ask(id, None, doubt),
-        }
+pub fn use_evidence(context: &Context, board: &mut Board, adviser: &Adviser, id: FixId) {
+    let fix = &board.fixes[id];
+    let (proposal, doubt) =
+        (fix.proposal_from_evidence(&context.redactor.borrow()), why_no_edit(context, board, adviser, id));
+    match proposal {
+        Some(proposal) => adopt(context, board, id, proposal),
+        None => leave_to_person(context, board, id, None, doubt),
     }
+}
 
-    /// Why the evidence gives no edit.
-    fn doubt(&self, id: FixId) -> Refusal {
-        let (fix, plan) = (&self.fixes[id], &self.fixes[id].plans[0]);
-        let (finding, is_open) = (&plan.finding, !plan.finding.offers.is_empty());
-        let likelier = plan.miss.otherwise.as_ref().filter(|_| finding.refusal.reason == Reason::ElementGone);
-        let refusal = likelier.unwrap_or(&finding.refusal);
-        match &self.model_failure {
-            _ if fix.tries.len() > fix.turned_down || (!is_open && !fix.tries.is_empty()) => self.out_of_tries(id),
-            Some(cause) if self.is_worth_asking(id) => {
-                Reason::ModelUnreachable.because(format!("The model was out of reach ({cause}). {}", refusal.detail))
-            }
-            _ if finding.approved.is_empty() => refusal.clone(),
-            _ => Reason::NoSoundLocator.because(format!(
-                "An element fits, but no sound locator for it can be written at {}.",
-                fix.definition().place()
-            )),
+/// Why the evidence gives no edit.
+fn why_no_edit(context: &Context, board: &Board, adviser: &Adviser, id: FixId) -> Refusal {
+    let (fix, plan) = (&board.fixes[id], &board.fixes[id].plans[0]);
+    let (finding, is_open) = (&plan.finding, !plan.finding.offers.is_empty());
+    let likelier = plan.miss.otherwise.as_ref().filter(|_| finding.refusal.reason == Reason::ElementGone);
+    let refusal = likelier.unwrap_or(&finding.refusal);
+    match &adviser.failure {
+        _ if fix.tries.len() > fix.turned_down || (!is_open && !fix.tries.is_empty()) => board.out_of_tries(id),
+        Some(cause) if is_worth_asking(context, board, id) => {
+            Reason::ModelUnreachable.because(format!("The model was out of reach ({cause}). {}", refusal.detail))
         }
+        _ if finding.approved.is_empty() => refusal.clone(),
+        _ => Reason::NoSoundLocator.because(format!(
+            "An element fits, but no sound locator for it can be written at {}.",
+            fix.definition().place()
+        )),
     }
+}
 
-    pub(super) fn accept(&mut self, id: FixId, proposal: Proposal) {
-        let (fix, lowest, code) = (&self.fixes[id], self.settings.min_grade, proposal.code());
-        if proposal.grade < lowest && fix.repair.is_none() {
-            let detail = format!("{code} would be graded {}, and `min_grade` is {lowest}.", proposal.grade);
-            return self.ask(
-                id,
-                Some(Candidate { code, element: proposal.element }),
-                Reason::BelowMinGrade.because(detail),
-            );
-        }
-        let spans = self.spans(id, &proposal);
-        if let Some(refusal) =
-            spans.iter().find_map(|span| self.precedents.objection(&self.fingerprint(id, &proposal, span)))
-        {
-            return self.end(id, refusal);
-        }
-        self.note(&format!("{}: {} → {} ({})", fix.site(), fix.subject(), code.trim(), proposal.grade));
-        self.fixes[id].proposal = Some(proposal);
+pub fn adopt(context: &Context, board: &mut Board, id: FixId, proposal: Proposal) {
+    let (fix, lowest, code) = (&board.fixes[id], context.job.settings.min_grade, proposal.code());
+    if proposal.grade < lowest && fix.repair.is_none() {
+        let detail = format!("{code} would be graded {}, and `min_grade` is {lowest}.", proposal.grade);
+        return leave_to_person(
+            context,
+            board,
+            id,
+            Some(Candidate { code, element: proposal.element }),
+            Reason::BelowMinGrade.because(detail),
+        );
     }
+    let spans = spans_of(board, id, &proposal);
+    if let Some(refusal) = spans
+        .iter()
+        .find_map(|span| context.job.precedents.objection(&fingerprint_of(context, board, id, &proposal, span)))
+    {
+        return board.end(id, refusal);
+    }
+    context.note(&format!("{}: {} → {} ({})", fix.site(), fix.subject(), code.trim(), proposal.grade));
+    board.fixes[id].proposal = Some(proposal);
+}
 
-    pub(super) fn reject(&mut self, id: FixId, locator: String, outcome: &str) {
-        self.note(&format!("{}: rejected, since {outcome}", self.fixes[id].site()));
-        self.fixes[id].tries.push(Try { locator, outcome: format!("Not run, since {outcome}.") });
-        if self.fixes[id].tries.len() >= self.settings.max_attempts {
-            self.end(id, self.out_of_tries(id));
-        }
+pub fn reject(context: &Context, board: &mut Board, id: FixId, locator: String, outcome: &str) {
+    context.note(&format!("{}: rejected, since {outcome}", board.fixes[id].site()));
+    board.fixes[id].tries.push(Try { locator, outcome: format!("Not run, since {outcome}.") });
+    if board.fixes[id].tries.len() >= context.job.settings.max_attempts {
+        board.end(id, board.out_of_tries(id));
     }
 }

@@ -10,14 +10,13 @@ pub use questions::Questions;
 
 use crate::adapters::checkout::git::{Git, is_commit};
 use crate::adapters::checkout::{Branches, Checkout};
-use crate::adapters::model::Model;
 use crate::adapters::queue::{Claim, Handoff, Queue, Taken};
 use crate::adapters::store::Store;
 use crate::base::settings::{Settings, variable};
 use crate::base::text::count;
 use crate::base::timings::Timings;
 use crate::flows::heal::outcome::Outcome;
-use crate::flows::heal::{Job, heal};
+use crate::flows::heal::{Job, heal_in};
 use crate::flows::history::outcomes;
 use crate::flows::ship::{Delivery, Destination, Finish, Shipment, Undeliverable};
 use crate::rules::precedent::Precedents;
@@ -230,19 +229,8 @@ impl<'a> Worker<'a> {
     }
 
     fn heal(&self, taken: &Taken, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {
-        let (checkout, settings) = (self.checkout, self.settings);
-        let (model, may_edit_uncommitted) =
-            (Model::connect(&checkout.home, settings, &settings.model)?, self.finish == Finish::Apply);
-        let outcome = heal(Job {
-            taken,
-            checkout,
-            settings,
-            precedents,
-            model,
-            may_edit_uncommitted,
-            repairs: &self.repairs,
-            timings,
-        });
+        let job = Job { taken, settings: self.settings, precedents, repairs: &self.repairs, timings };
+        let outcome = heal_in(self.checkout, job, self.finish == Finish::Apply);
         crate::base::process::end_own_strays();
         // An interrupted `git` looks like an answer, so what came of it is no verdict.
         crate::base::process::check_interrupt().and(outcome)

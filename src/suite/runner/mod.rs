@@ -116,7 +116,14 @@ pub struct Context<'a> {
 /// A run's results; its traces last as long as this does.
 pub struct Rerun {
     pub run: TestRun,
-    _scratch: tempfile::TempDir,
+    _scratch: Option<tempfile::TempDir>,
+}
+
+#[cfg(test)]
+impl From<TestRun> for Rerun {
+    fn from(run: TestRun) -> Self {
+        Self { run, _scratch: None }
+    }
 }
 
 impl<'a> Context<'a> {
@@ -177,7 +184,7 @@ impl<'a> Context<'a> {
         if let Some(capture) = self.capture() {
             capture.attach(&mut run, scratch.path());
         }
-        Ok(Rerun { run, _scratch: scratch })
+        Ok(Rerun { run, _scratch: Some(scratch) })
     }
 
     fn start(&self, program: Program, tests: usize) -> Result<Finished> {

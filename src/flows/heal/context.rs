@@ -1,0 +1,154 @@
+//! What every step of a batch may consult, and none changes.
+
+use super::baselines::Baselines;
+use super::examine::Failure;
+use super::outcome::{Reason, Refusal};
+use super::ports::{Runner, Tree};
+use super::state::Case;
+use crate::adapters::checkout::FileEdit;
+use crate::adapters::queue::Taken;
+use crate::base::secrets::{Redactor, mask_personal};
+use crate::base::settings::Settings;
+use crate::base::text::{clip, count, excerpt};
+use crate::base::timings::Timings;
+use crate::rules::diagnosis::FailureKind;
+use crate::rules::edit::{Definition, SourceFile};
+use crate::rules::precedent::{Precedents, site_of};
+use crate::suite::recorded::learn_secrets;
+use crate::suite::report::{Status, TestResult, TestRun};
+use crate::suite::runner::{Purpose, Rerun, Swap, Test};
+use crate::suite::source::Suite;
+use crate::web::locator::symptom::{Sign, Symptom};
+use crate::web::page::Node;
+use crate::web::recording::Recording;
+use crate::web::recording::screenshot::Screenshot;
+use anyhow::{Result, bail};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use tracing::info;
+
+/// What a batch is asked to do.
+pub struct Job<'a> {
+    pub taken: &'a Taken,
+    pub settings: &'a Settings,
+    pub precedents: &'a Precedents,
+    /// What `locmend repair` was asked for.
+    pub repairs: &'a [FailureKind],
+    pub timings: &'a Timings,
+}
+
+pub struct Context<'a> {
+    pub job: Job<'a>,
+    pub runner: &'a dyn Runner,
+    pub tree: &'a dyn Tree,
+    pub suite: Suite,
+    pub baselines: Baselines<'a>,
+    /// It learns from each recording that is read.
+    pub redactor: RefCell<Redactor>,
+    files: RefCell<HashMap<String, Rc<SourceFile>>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(job: Job<'a>, runner: &'a dyn Runner, tree: &'a dyn Tree, baselines: Baselines<'a>) -> Result<Self> {
+        let (suite, redactor) = (Suite::open(tree.root())?, RefCell::new(Redactor::from_environment()));
+        Ok(Self { job, runner, tree, suite, baselines, redactor, files: RefCell::default() })
+    }
+
+    /// Runs tests with these edits in place. "Could not run" is an error, and never a verdict on a fix.
+    pub fn run(&self, tests: &[Test], edits: &[FileEdit], purpose: Purpose, swaps: &[Swap]) -> Result<Rerun> {
+        let rerun = self.tree.with_edits(edits, &|| self.runner.run(tests, purpose, swaps))?;
+        learn_secrets(&rerun.run, &mut self.redactor.borrow_mut())?;
+        check_start(&rerun.run, tests, &self.redactor.borrow()).map(|()| rerun)
+    }
+
+    /// With its label, which may be all that has changed of a field.
+    pub fn shown(&self, element: Node) -> String {
+        let (summary, labels) = (element.summary(), element.labels());
+        let label = labels.first().filter(|label| !summary.contains(*label));
+        let label = label.map(|label| format!(" labelled \"{}\"", clip(label, 70))).unwrap_or_default();
+        mask_personal(&self.redacted(&format!("{summary}{label}")))
+    }
+
+    pub fn redacted(&self, text: &str) -> String {
+        self.redactor.borrow().redact(text)
+    }
+
+    pub fn redacted_refusal(&self, refusal: &Refusal) -> Refusal {
+        refusal
+            .reason
+            .because(clip(mask_personal(&self.redactor.borrow().redact_log(&refusal.detail)).trim_end(), 1500))
+    }
+
+    /// The code that an open pull request has for this definition.
+    pub fn proposed_at(&self, definition: &Definition) -> Option<&'a str> {
+        self.job.precedents.proposed_at(&site_of(definition))
+    }
+
+    pub fn over_cap(&self) -> Refusal {
+        Reason::OverCap.because(format!(
+            "Healing this test would take the {} over its {} (`max_fixes`); a later run will take it.",
+            if self.job.precedents.places_taken == 0 { "batch" } else { "open pull request" },
+            count(self.job.settings.max_fixes, "fix")
+        ))
+    }
+
+    pub fn note(&self, text: &str) {
+        info!("{:12}{}", "", crate::base::text::clip(&self.redactor.borrow().redact(text), 300));
+    }
+
+    pub fn recording_of(&self, result: &TestResult) -> Option<Recording> {
+        let recording = Recording::read(result.trace.as_ref()?)?;
+        self.redactor.borrow_mut().learn(&recording.secrets);
+        Some(recording)
+    }
+
+    pub fn screenshot_of(&self, failure: &Failure) -> Option<Rc<Screenshot>> {
+        let (trace, recording) =
+            failure.result.trace.as_ref().zip(failure.recording).filter(|_| self.job.settings.screenshots)?;
+        let page = failure.page().or_else(|| recording.steps.iter().rev().find_map(|step| Some(&*step.sight()?.page)));
+        Screenshot::of(trace, recording, page, &self.redactor.borrow()).map(Rc::new)
+    }
+
+    pub fn may_rerun(&self, case: &Case) -> bool {
+        self.job.settings.may_rerun(&case.test.id.to_string()) && self.job.settings.may_rerun(&case.issue.test_name)
+    }
+
+    pub fn uncommitted(&self, file: &str) -> Option<Refusal> {
+        let is_dirty = !self.tree.may_edit(file);
+        is_dirty.then(|| {
+            Reason::UncommittedChanges
+                .because(format!("{file} has uncommitted changes. Commit them, or heal with --apply."))
+        })
+    }
+
+    pub fn source_file(&self, path: &str) -> anyhow::Result<Rc<SourceFile>> {
+        if let Some(file) = self.files.borrow().get(path) {
+            return Ok(file.clone());
+        }
+        let file = Rc::new(SourceFile::new(path, self.tree.read(path)?));
+        self.files.borrow_mut().insert(path.to_owned(), file.clone());
+        Ok(file)
+    }
+}
+
+fn check_start(run: &TestRun, tests: &[Test], redactor: &Redactor) -> Result<()> {
+    if let Some(error) = run.errors.first() {
+        bail!("the tests could not run: {}", redactor.redact_log(error));
+    }
+    let told = |result: &TestResult| redactor.redact_log(&excerpt(&result.error));
+    let failures = || run.results.iter().filter(|result| result.status == Status::Failed);
+    let unreachable: Vec<_> = failures().filter(|it| Symptom::read(&it.error).kind == Sign::Unreachable).collect();
+    // A few may be those tests' own trouble, such as a mail server.
+    if unreachable.len() * 2 > run.results.len() {
+        bail!("the application or the browser is out of reach: {}", told(unreachable[0]));
+    }
+    // Only a set-up that failed leaves every wanted test unrun beside a failure.
+    let has_run = |test: &Test| run.result_of(&test.id).is_some_and(|result| result.status != Status::Skipped);
+    match failures().next() {
+        Some(setup) if !tests.iter().any(has_run) => {
+            bail!("the tests could not run, since {} failed first: {}", setup.id, told(setup))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,39 @@
+//! What the loop needs of the world. The tests give it stand-ins.
+
+use crate::adapters::checkout::FileEdit;
+use crate::adapters::checkout::history::Rename;
+use crate::adapters::model::{Asked, Question};
+use crate::base::secrets::Redactor;
+use crate::suite::runner::{Purpose, Rerun, Swap, Test};
+use anyhow::Result;
+use std::path::Path;
+use std::time::Duration;
+
+pub trait Runner {
+    /// Brings the application up, for as long as the runner lasts.
+    fn prepare(&self) -> Result<()>;
+    /// Only a trial has `swaps`.
+    fn run(&self, tests: &[Test], purpose: Purpose, swaps: &[Swap]) -> Result<Rerun>;
+    /// Whether this test can be run as a trial.
+    fn can_cut_network(&self, test: &Test) -> bool;
+    fn starts(&self) -> usize;
+    fn waited(&self) -> Duration;
+}
+
+/// The checkout.
+pub trait Tree {
+    fn root(&self) -> &Path;
+    fn branch(&self) -> Option<String>;
+    fn read(&self, file: &str) -> Result<Vec<u8>>;
+    /// Not if the file has changes that the fix's commit would sweep up.
+    fn may_edit(&self, file: &str) -> bool;
+    /// The edits are in place only while `run` runs.
+    fn with_edits(&self, edits: &[FileEdit], run: &dyn Fn() -> Result<Rerun>) -> Result<Rerun>;
+    /// The application's commit that replaced this value.
+    fn rename_of(&self, value: &str) -> Option<Rename>;
+}
+
+pub trait Model {
+    /// The answers keep the questions' order.
+    fn ask(&self, questions: &[Question], redactor: &Redactor) -> Result<Vec<Asked>>;
+}
