@@ -28,7 +28,8 @@ impl TestId {
         }
         let mut titles: Vec<String> = name.split(TITLE_SEPARATOR).map(str::to_owned).collect();
         let mut take_first = |pattern: &regex::Regex| {
-            let found = pattern.captures(&titles[0]).filter(|_| titles.len() > 1).map(|found| found[1].to_owned());
+            let found =
+                if titles.len() > 1 { pattern.captures(&titles[0]).map(|found| found[1].to_owned()) } else { None };
             found.inspect(|_| drop(titles.remove(0))).unwrap_or_default()
         };
         let project = take_first(regex!(r"^\[(.*)\]$"));

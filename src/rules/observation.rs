@@ -27,7 +27,7 @@ pub fn observe<'r>(error: &str, recording: Option<&'r Recording>) -> (Symptom, O
         let last_use = recording.steps.iter().rfind(|step| step.is_of(locator));
         if recording.is_playwright { recording.miss_of(locator) } else { last_use }
     });
-    let unnamed = || fatal_step(error, recording).filter(|_| is_vague(&told) || told.locator.is_some());
+    let unnamed = || if is_vague(&told) || told.locator.is_some() { fatal_step(error, recording) } else { None };
     let Some(step) = named.or_else(unnamed) else { return (told, None) };
     if step.outcome == StepStatus::Passed {
         let kind = match step.hits().first().filter(|_| is_unsettled(&told)) {

@@ -76,7 +76,9 @@ impl Checkout {
                 && git.ask(&["for-each-ref", "--count=1", "--contains", commit, "refs/built"]).is_some()
         };
         let built = commit.filter(is_on_a_branch).map(str::to_owned);
-        if let Some(commit) = commit.filter(|_| built.is_none()) {
+        if built.is_none()
+            && let Some(commit) = commit
+        {
             warn!("no branch holds commit {commit:.10}, so the tip of {branch} stands in for it");
         }
         let tip = |space| git.ask(&["show-ref", "--verify", "--hash", &format!("refs/built/{space}/{branch}")]);

@@ -38,7 +38,10 @@ impl History {
         walk.push_head()?;
         for id in walk.take(MAX_COMMITS) {
             let commit = repository.find_commit(id?)?;
-            let Some(parent) = commit.parent(0).ok().filter(|_| commit.parent_count() == 1) else { continue };
+            if commit.parent_count() != 1 {
+                continue;
+            }
+            let Some(parent) = commit.parent(0).ok() else { continue };
             let mut options = DiffOptions::new();
             let diff = repository.diff_tree_to_tree(
                 Some(&parent.tree()?),
@@ -120,7 +123,10 @@ fn replacement(old_line: &str, new_line: &str, value: &str) -> Option<String> {
     let stands_alone =
         |line: &str, at: usize| !line[..at].ends_with(is_name) && !line[at + value.len()..].starts_with(is_name);
     let place = |line: &str| line.match_indices(value).map(|(at, _)| at).find(|at| stands_alone(line, *at));
-    let at = place(old_line).filter(|_| !value.is_empty() && place(new_line).is_none())?;
+    if value.is_empty() || place(new_line).is_some() {
+        return None;
+    }
+    let at = place(old_line)?;
     // The rest of the line must be the same. Otherwise another element may have taken the place of this one.
     let new = new_line.strip_prefix(&old_line[..at])?.strip_suffix(&old_line[at + value.len()..])?;
     (!new.is_empty() && old_line.len() > value.len() && !new.contains(['<', '>', '"'])).then(|| new.to_owned())

@@ -48,7 +48,7 @@ impl Journal {
 
     pub fn record(&self, edits: &[FileEdit]) -> Result<()> {
         let from_top = |edit: &FileEdit| FileEdit { file: format!("{}{}", self.prefix, edit.file), ..edit.clone() };
-        let head = self.git.as_ref().filter(|_| !edits.is_empty()).and_then(Git::head);
+        let head = if edits.is_empty() { None } else { self.git.as_ref().and_then(Git::head) };
         let entries = Entries { version: FORMAT_VERSION, files: edits.iter().map(from_top).collect(), head };
         write_atomically(&self.path, &serde_json::to_vec(&entries)?)
     }
@@ -116,7 +116,7 @@ fn without(edit: &FileEdit, current: &[u8]) -> (Option<Vec<u8>>, bool) {
     let (text, encoding) = decode(current);
     let undone = unsplice(&decode(&edit.original).0, &decode(&edit.edited).0, &text);
     let is_lossless = encoding.encode(&text).is_some_and(|bytes| bytes == current);
-    let bytes = encoding.encode(&undone.text).filter(|_| is_lossless && undone.is_changed);
+    let bytes = if is_lossless && undone.is_changed { encoding.encode(&undone.text) } else { None };
     let has_remnant = undone.has_remnant || (undone.is_changed && bytes.is_none());
     (bytes, has_remnant)
 }

@@ -52,7 +52,9 @@ impl Api {
     }
 
     pub fn write(&self, method: &Method, path: &str, body: &Value) -> Result<Value> {
-        if let Some(last) = self.last_write.get().filter(|_| self.kind == Platform::GitHub) {
+        if self.kind == Platform::GitHub
+            && let Some(last) = self.last_write.get()
+        {
             std::thread::sleep(WRITE_SPACING.saturating_sub(last.elapsed()));
         }
         self.last_write.set(Some(Instant::now()));

@@ -126,7 +126,9 @@ impl Ledger {
     }
 
     pub fn remember(&self, signature: &str, answer: &str) {
-        if let Some(store) = self.store().filter(|_| self.budget.cache_hours > 0) {
+        if self.budget.cache_hours > 0
+            && let Some(store) = self.store()
+        {
             _ = store.keep_answer(signature, answer, Timestamp::now(), self.oldest_answer());
         }
     }

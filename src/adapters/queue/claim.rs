@@ -113,7 +113,7 @@ impl Claim {
     /// A handoff that was written anew meanwhile stays, since nobody has seen what it holds now.
     pub fn finish(&self, taken: &Taken) -> Result<()> {
         self.check_held()?;
-        let _turn = self.path.parent().filter(|_| self.lease.is_some()).map(super::merge::turn_in);
+        let _turn = if self.lease.is_some() { self.path.parent().map(super::merge::turn_in) } else { None };
         let is_replaced = || std::fs::read(&self.path).is_ok_and(|bytes| digest(&[bytes]) != taken.digest);
         if self.lease.is_none() || is_replaced() { Ok(()) } else { self.move_to("processed").map(drop) }
     }

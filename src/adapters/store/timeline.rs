@@ -30,7 +30,9 @@ impl Store {
             )
         };
         let mut runs = up_to(&last.build.branch, last, RUNS)?;
-        if let Some((first, _)) = runs.last().filter(|_| last.build.branch != default_branch) {
+        if last.build.branch != default_branch
+            && let Some((first, _)) = runs.last()
+        {
             runs.extend(up_to(default_branch, first, RUNS - runs.len())?);
         }
         let mut failures: HashMap<TestKey, Vec<(usize, Mark)>> = HashMap::new();

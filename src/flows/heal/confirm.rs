@@ -83,7 +83,10 @@ fn require_witnesses(context: &Context, board: &mut Board) -> Result<()> {
         let passing: Vec<CaseId> =
             board.cases_of(id).into_iter().filter(|case| board.cases[*case].state.is_passed()).collect();
         let has_witness = passing.iter().any(|case| board.cases[*case].has_failed_here);
-        Some((id, *passing.first().filter(|_| !has_witness)?))
+        if has_witness {
+            return None;
+        }
+        Some((id, *passing.first()?))
     });
     let unwitnessed: Vec<(FixId, CaseId)> = unwitnessed.collect();
     let run = run_untouched(

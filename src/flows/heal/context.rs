@@ -104,8 +104,10 @@ impl<'a> Context<'a> {
     }
 
     pub fn screenshot_of(&self, failure: &Failure) -> Option<Rc<Screenshot>> {
-        let (trace, recording) =
-            failure.result.trace.as_ref().zip(failure.recording).filter(|_| self.job.settings.screenshots)?;
+        if !self.job.settings.screenshots {
+            return None;
+        }
+        let (trace, recording) = failure.result.trace.as_ref().zip(failure.recording)?;
         let page = failure.page().or_else(|| recording.steps.iter().rev().find_map(|step| Some(&*step.sight()?.page)));
         Screenshot::of(trace, recording, page, &self.redactor.borrow()).map(Rc::new)
     }

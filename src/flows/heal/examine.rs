@@ -66,9 +66,11 @@ impl<'a> Failure<'a> {
 
     /// The locator, if it matched nothing or too much.
     pub fn broken_locator(&self) -> Option<&Locator> {
-        self.locator
-            .as_ref()
-            .filter(|_| matches!(self.kind, Sign::NotFound | Sign::MissingOrHidden | Sign::EmptyList | Sign::Ambiguous))
+        if matches!(self.kind, Sign::NotFound | Sign::MissingOrHidden | Sign::EmptyList | Sign::Ambiguous) {
+            self.locator.as_ref()
+        } else {
+            None
+        }
     }
 
     pub fn page(&self) -> Option<&Page> {
@@ -150,10 +152,11 @@ pub fn examine(
             |recording| recording.is_playwright,
         ),
         is_ambiguous: is_ambiguous && is_own_miss,
-        page_in_build: page
-            .as_ref()
-            .filter(|_| is_own_miss)
-            .and_then(|page| page_in_build(context, board, case, locator, page)),
+        page_in_build: if is_own_miss {
+            page.as_ref().and_then(|page| page_in_build(context, board, case, locator, page))
+        } else {
+            None
+        },
         green_locators: green.map(|run| run.locators()).unwrap_or_default(),
         page,
         screenshot: board.cases[case].screenshot.borrow().clone(),
@@ -187,7 +190,7 @@ fn saved_page(context: &Context, board: &Board, case: CaseId, result: &TestResul
         })
     };
     let html = |path: &Path| Page::read(&allowed(path, &["html", "htm"])?).ok();
-    let issue = Some(&board.cases[case].issue).filter(|_| board.cases[case].path.is_empty());
+    let issue = if board.cases[case].path.is_empty() { Some(&board.cases[case].issue) } else { None };
     let traced = |path: &str| {
         let recording = trace::read(&allowed(Path::new(path), &["zip"])?).ok()?;
         context.redactor.borrow_mut().learn(&recording.secrets);

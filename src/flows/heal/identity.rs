@@ -26,7 +26,7 @@ pub fn identity_fault(
     let uses = uses_of(board, id, recording);
     // A person who accepts another element overrules the green run.
     let is_accepted = board.fixes[id].proposal.as_ref().is_some_and(|it| it.accepted_by.is_some());
-    let green = context.baselines.green_run(test).filter(|_| !is_accepted);
+    let green = if is_accepted { None } else { context.baselines.green_run(test) };
     uses.iter().enumerate().find_map(|(index, step)| {
         let earlier_uses = uses[..index].iter().filter(|earlier| earlier.locator == step.locator).count();
         let Some((run, hit)) =

@@ -118,8 +118,11 @@ pub fn propose(context: &Context, board: &mut Board, adviser: &mut Adviser) -> R
 fn reuse_proposed(context: &Context, board: &mut Board) {
     for id in 0..board.fixes.len() {
         let fix = &board.fixes[id];
-        let code =
-            fix.plans.first().filter(|_| fix.needs_proposal()).and_then(|it| context.proposed_at(&it.definition));
+        let code = if fix.needs_proposal() {
+            fix.plans.first().and_then(|it| context.proposed_at(&it.definition))
+        } else {
+            None
+        };
         let proposal = code.and_then(|code| fix.guard(code, Proposer::Model, &context.redactor.borrow()).ok());
         if let Some(proposal) = proposal {
             adopt(context, board, id, Proposal { evidence: "An open pull request has it.".to_owned(), ..proposal });
@@ -153,7 +156,7 @@ pub fn use_evidence(context: &Context, board: &mut Board, adviser: &Adviser, id:
 fn why_no_edit(context: &Context, board: &Board, adviser: &Adviser, id: FixId) -> Refusal {
     let (fix, plan) = (&board.fixes[id], &board.fixes[id].plans[0]);
     let (finding, is_open) = (&plan.finding, !plan.finding.offers.is_empty());
-    let likelier = plan.miss.otherwise.as_ref().filter(|_| finding.refusal.reason == Reason::ElementGone);
+    let likelier = if finding.refusal.reason == Reason::ElementGone { plan.miss.otherwise.as_ref() } else { None };
     let refusal = likelier.unwrap_or(&finding.refusal);
     match &adviser.failure {
         _ if fix.tries.len() > fix.turned_down || (!is_open && !fix.tries.is_empty()) => board.out_of_tries(id),

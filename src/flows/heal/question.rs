@@ -43,7 +43,10 @@ pub fn leave_to_person(context: &Context, board: &mut Board, id: FixId, first: O
 pub fn take_answers(context: &Context, board: &mut Board) {
     for id in 0..board.fixes.len() {
         let fix = &board.fixes[id];
-        let Some(plan) = fix.plans.first().filter(|_| fix.needs_proposal()) else { continue };
+        if !fix.needs_proposal() {
+            continue;
+        }
+        let Some(plan) = fix.plans.first() else { continue };
         let site = site_of(&plan.definition);
         let Some(answer) = context.job.precedents.accepted.iter().find(|it| it.fix.site == site) else { continue };
         let proposal = fix.guard(&answer.fix.new, Proposer::Person, &context.redactor.borrow()).ok();
@@ -75,7 +78,10 @@ pub fn open_questions(context: &Context, board: &Board) -> Vec<Question> {
 
 fn question_of(context: &Context, board: &Board, id: FixId) -> Option<Question> {
     let fix = &board.fixes[id];
-    let (asked, plan) = (fix.asked.as_ref().filter(|_| fix.proposal.is_none())?, fix.plans.first()?);
+    if fix.proposal.is_some() {
+        return None;
+    }
+    let (asked, plan) = (fix.asked.as_ref()?, fix.plans.first()?);
     let (site, page) = (site_of(&plan.definition), plan.miss.page.as_ref());
     let offer = |candidate: &Candidate| Offer {
         element_after: page.zip(candidate.element).map(|(page, element)| context.shown(page.node(element))),
@@ -88,7 +94,10 @@ fn question_of(context: &Context, board: &Board, id: FixId) -> Option<Question> 
     let candidates: Vec<Offer> = asked.candidates.iter().map(offer).collect();
     let tests: Vec<String> =
         board.cases_of(id).into_iter().map(|case| context.redacted(&board.cases[case].issue.test_name)).collect();
-    let first = &candidates.first().filter(|_| !tests.is_empty())?.fix;
+    if tests.is_empty() {
+        return None;
+    }
+    let first = &candidates.first()?.fix;
     Some(Question {
         id: digest(&[&site, &first.new, first.element.as_deref().unwrap_or_default()])[..ID_LENGTH].to_owned(),
         file: plan.definition.file.path.clone(),

@@ -18,9 +18,15 @@ fn swap_for(plan: &Plan) -> Option<(Swap, usize)> {
 /// No source is edited for it. Whatever goes wrong in it leaves the question open.
 pub fn try_out(context: &Context, board: &mut Board) {
     let wanted = |id: FixId| {
-        let plan = board.fixes[id].plans.first().filter(|_| board.fixes[id].needs_proposal())?;
+        if !board.fixes[id].needs_proposal() {
+            return None;
+        }
+        let plan = board.fixes[id].plans.first()?;
         let test = Some(&board.cases[plan.miss.case].test).filter(|test| context.runner.can_cut_network(test))?;
-        let (swap, element) = swap_for(plan).filter(|_| context.may_rerun(&board.cases[plan.miss.case]))?;
+        if !context.may_rerun(&board.cases[plan.miss.case]) {
+            return None;
+        }
+        let (swap, element) = swap_for(plan)?;
         Some((id, test.clone(), swap, element))
     };
     let trials: Vec<_> = (0..board.fixes.len()).filter_map(wanted).collect();

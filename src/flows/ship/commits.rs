@@ -91,6 +91,6 @@ fn content(version: &Version, mut fixes: Vec<(&VerifiedFix, &Range<usize>)>) -> 
         text.replace_range(range.clone(), &splice::with_line_endings_of(&original, &fix.source.code));
     }
     let is_lossless = encoding.encode(&original).as_ref() == Some(&version.bytes);
-    let bytes = encoding.encode(&text).filter(|_| is_lossless);
+    let bytes = if is_lossless { encoding.encode(&text) } else { None };
     bytes.with_context(|| format!("the encoding of {} on the branch cannot hold the fix", version.file))
 }

@@ -139,7 +139,7 @@ impl<'a> Shipment<'a> {
     fn keep_here(&mut self) -> Result<()> {
         let tag = &self.taken.handoff.build_tag;
         let needs_branch = self.delivery.branch.is_none() && self.outcome.has_new_fix();
-        if let Some(git) = self.checkout.git.as_ref().filter(|_| needs_branch) {
+        if needs_branch && let Some(git) = self.checkout.git.as_ref() {
             let branch = self.branch_name(self.taken.written);
             git.set_branch(&branch, &commits::build(git, self.head()?, &[], self.outcome, self.taken)?)?;
             self.delivery.branch = Some(branch);

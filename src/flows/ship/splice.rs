@@ -29,7 +29,10 @@ pub fn find(from: &str, range: &Range<usize>, to: &str, codes: &[&str]) -> Optio
         let (text, start) = (new[line], starts[line]);
         let by_start = text.starts_with(before) && is_telling(before);
         let by_end = || {
-            let rest = text.strip_suffix(after).filter(|_| is_telling(after))?;
+            if !is_telling(after) {
+                return None;
+            }
+            let rest = text.strip_suffix(after)?;
             code_at(start + codes.iter().find_map(|code| rest.strip_suffix(code))?.len())
         };
         by_start.then(|| code_at(start + before.len())).flatten().or_else(by_end)

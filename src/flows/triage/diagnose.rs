@@ -25,17 +25,22 @@ pub fn diagnose(
     let mut first_of: HashMap<String, (Diagnosis, Option<String>)> = HashMap::new();
     for (failure, read) in failures.iter_mut().filter(|failure| failure.result.trace.is_some()).zip(1..) {
         let (result, signature) = (failure.result, crate::rules::cause::signature(failure));
-        if let Some(known) = first_of.get(&signature).filter(|_| read > MAX_RECORDINGS) {
+        if read > MAX_RECORDINGS
+            && let Some(known) = first_of.get(&signature)
+        {
             failure.take(known.clone());
             continue;
         }
-        let recording = result
-            .trace
-            .as_deref()
-            .filter(|_| read <= 2 * MAX_RECORDINGS)
-            .and_then(|path| Recording::try_read(path).ok());
-        let green =
-            store.filter(|_| recording.is_some()).and_then(|store| store.green_run(branches, &result.id).ok()?);
+        let recording = if read <= 2 * MAX_RECORDINGS {
+            result.trace.as_deref().and_then(|path| Recording::try_read(path).ok())
+        } else {
+            None
+        };
+        let green = if recording.is_some() {
+            store.and_then(|store| store.green_run(branches, &result.id).ok()?)
+        } else {
+            None
+        };
         let (symptom, step) = observe(&result.error, recording.as_ref());
         let scene = Scene {
             error: &result.error,

@@ -133,18 +133,23 @@ impl Triage<'_> {
         let kept = self.keep_baselines(run, &branches, &mut redactor);
         let baselines_kept = or_warn(kept, "no baseline was kept", &redactor).unwrap_or_default();
 
-        let acted = recorded.filter(|_| !matches!(self.mode, Mode::Shard(_))).map(|(analysis, store)| {
-            let courier = Courier {
-                root,
-                settings,
-                store: &store,
-                default_branch: &branches.default,
-                is_dry: self.mode == Mode::DryRun,
-            };
-            let mut reports = actions::plan(&courier, &analysis, handoff.is_some(), Timestamp::now())?;
-            reports.extend(self.delivers.map(|may_retry| courier.deliver(may_retry)).transpose()?.unwrap_or_default());
-            Ok(reports)
-        });
+        let acted = if matches!(self.mode, Mode::Shard(_)) {
+            None
+        } else {
+            recorded.map(|(analysis, store)| {
+                let courier = Courier {
+                    root,
+                    settings,
+                    store: &store,
+                    default_branch: &branches.default,
+                    is_dry: self.mode == Mode::DryRun,
+                };
+                let mut reports = actions::plan(&courier, &analysis, handoff.is_some(), Timestamp::now())?;
+                reports
+                    .extend(self.delivers.map(|may_retry| courier.deliver(may_retry)).transpose()?.unwrap_or_default());
+                Ok(reports)
+            })
+        };
         let actions =
             acted.and_then(|acted| or_warn(acted, "the actions were cut short", &redactor)).unwrap_or_default();
         let (build_tag, tests) = (self.build.tag.clone(), run.results.len());

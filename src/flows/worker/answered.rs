@@ -74,7 +74,11 @@ impl Worker<'_> {
         let path = folder.zip(taken.path.file_name()).map(|(folder, name)| folder.join(name));
         let branches = Branches::of(self.checkout.git.as_ref(), self.settings, taken.handoff.branch.as_deref());
         let batch = AskingBatch {
-            handoff: path.filter(|_| !outcome.is_repair).map(|it| it.strip_prefix(home).unwrap_or(&it).to_owned()),
+            handoff: if outcome.is_repair {
+                None
+            } else {
+                path.map(|it| it.strip_prefix(home).unwrap_or(&it).to_owned())
+            },
             digest: taken.digest.clone(),
             base: branches.base().to_owned(),
             questions: outcome.questions.iter().map(Asked::of).collect(),

@@ -137,7 +137,7 @@ impl<'a> Worker<'a> {
     pub fn work(&self, claim: &Claim, taken: &Taken, head: Option<&str>, timings: &Timings) -> Result<Worked> {
         let saved = SavedBatch::of(self.checkout, taken);
         let is_retry = saved.exists() || claim.crashes() > 0;
-        let mut resumed = saved.load(head).filter(|_| self.commits());
+        let mut resumed = if self.commits() { saved.load(head) } else { None };
         resumed.take_if(|outcome| self.has_answer(taken, outcome));
         if let Some(outcome) = &resumed {
             info!("An earlier run verified {} and did not deliver; no test is run.", count(outcome.fixes.len(), "fix"));

@@ -136,7 +136,8 @@ pub fn run(args: &Args) -> Result<()> {
     let finish = args.ending.finish(&settings);
     crate::base::process::catch_interrupts()?;
     let checkout = Checkout::open(&root).map_err(CouldNot)?;
-    let named = args.handoff.clone().or_else(|| variable("HANDOFF_FILE").filter(|_| !args.all).map(PathBuf::from));
+    let named =
+        args.handoff.clone().or_else(|| if args.all { None } else { variable("HANDOFF_FILE").map(PathBuf::from) });
     let named = named.map(|name| queue.named(&name)).transpose()?;
     let worker = Worker::new(&checkout, &settings, &queue, finish);
     let (mut summaries, mut errors, mut handled) = (Vec::new(), Vec::new(), 0);

@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result<()> {
         |locator| suite.locate(&Query { test: &test, test_file: args.test_file.as_deref(), error: &error, locator });
     let located = symptom.locator.as_ref().map_or(Located { test: None, sites: Vec::new() }, locate);
     let notes = notes(&symptom, &located, &test);
-    let radius = located.sites.first().filter(|_| args.blast_radius).map(|site| suite.tests_reaching(site));
+    let radius = if args.blast_radius { located.sites.first().map(|site| suite.tests_reaching(site)) } else { None };
     let radius: Option<Vec<String>> = radius.map(|tests| tests.iter().map(TestId::to_string).collect());
     if args.json {
         let test = located.test.as_ref().map(|it| json!({"name": it.id.to_string(), "file": it.file, "line": it.line}));
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
         format!("The first site is reached by {}:\n  {}", count(tests.len(), "test"), tests.join("\n  "))
     }));
     parts.extend(notes.iter().map(|note| format!("note: {note}")));
-    super::print(&parts.join("\n\n"));
+    super::print(parts.join("\n\n"));
     Ok(())
 }
 

@@ -126,7 +126,10 @@ pub fn late(scene: &Scene) -> Option<Diagnosis> {
     // With every answer in, a page that still shows it after a real wait is stuck rather than slow.
     let has_data = scene.recording?.requests.iter().any(|it| it.kind == RequestKind::Data);
     let is_hasty = step.ended - step.started < if has_data { 500.0 } else { HASTY_MS };
-    let sign = loading_sign(page).filter(|_| !is_usual && is_hasty)?;
+    if is_usual || !is_hasty {
+        return None;
+    }
+    let sign = loading_sign(page)?;
     Some(FailureKind::Timing.because(format!("The page was still loading when the test gave up: {}", sign.summary())))
 }
 

@@ -129,16 +129,16 @@ impl<'a> Scene<'a> {
     pub fn diagnose(&self) -> Diagnosis {
         let recorded = self.recording.and_then(|recording| {
             let traffic = traffic::Traffic { scene: self, recording };
-            let finding = LazyCell::new(|| element::search(self).filter(|_| !self.passed_on_retry));
+            let finding = LazyCell::new(|| if self.passed_on_retry { None } else { element::search(self) });
             (traffic.outage())
                 .or_else(|| traffic.failed_request())
-                .or_else(|| traffic.changed_shape().filter(|_| !self.passed_on_retry))
+                .or_else(|| if self.passed_on_retry { None } else { traffic.changed_shape() })
                 .or_else(|| traffic.crash())
                 .or_else(|| element::wrong_page(self))
                 .or_else(|| element::drift(self, finding.as_ref()?))
                 .or_else(|| traffic.late_answer())
                 .or_else(|| element::late(self))
-                .or_else(|| element::missing(self, finding.as_ref()).filter(|_| !self.passed_on_retry))
+                .or_else(|| if self.passed_on_retry { None } else { element::missing(self, finding.as_ref()) })
         });
         let mut diagnosis = recorded.unwrap_or_else(|| self.by_its_error());
         let complaints = self.recording.iter().flat_map(|recording| recording.console_errors.iter().take(3));

@@ -231,7 +231,7 @@ fn is_same_dialog(old: Spot, new: Spot) -> bool {
 }
 
 fn is_same_record(old: Spot, new: Spot, is_vouched: bool) -> bool {
-    if let Some([own, twin]) = old.record_among_twins().filter(|_| !is_vouched) {
+    if !is_vouched && let Some([own, twin]) = old.record_among_twins() {
         let mut telling = old.reading.beside(old.element, own);
         telling.retain(|leaf| !old.reading.holds(twin, &leaf.words));
         let Some(title) = telling.first() else { return true };

@@ -106,7 +106,10 @@ fn checked_states(links: &[Link], scene: Option<&Scene>) -> Vec<String> {
 /// A class that other elements still have was not renamed: this element has lost it, whatever it is called.
 fn lost_class(scene: &Scene, strategy: Strategy, selector: &str, slot: &Slot) -> Option<String> {
     let SlotKind::Value { source: Source::Class, value: class, .. } = &slot.kind else { return None };
-    let removal = slot.removal.as_ref().filter(|_| slot.is_qualified && slot.is_last && scene.action.only_looks())?;
+    if !slot.is_qualified || !slot.is_last || !scene.action.only_looks() {
+        return None;
+    }
+    let removal = slot.removal.as_ref()?;
     let rest = format!("{}{}", &selector[..removal.start], &selector[removal.end..]);
     let adds_nothing = words(class).iter().all(|word| words(&rest).contains(word));
     let has_class = |element: Node| element.classes().any(|own| own == class);

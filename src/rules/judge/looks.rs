@@ -51,7 +51,8 @@ impl Icon {
 
 fn names_of(part: Node) -> Vec<String> {
     let is_picture = matches!(part.tag(), "use" | "img" | "image" | "input");
-    let address = ["href", "xlink:href", "src"].iter().find_map(|name| part.attribute(name)).filter(|_| is_picture);
+    let address =
+        if is_picture { ["href", "xlink:href", "src"].iter().find_map(|name| part.attribute(name)) } else { None };
     let file = address.and_then(|it| it.split('?').next()?.rsplit(['/', '#']).next()?.split('.').next());
     let is_drawing = part.tag() == "svg" || part.tag().ends_with("-icon");
     let marks = ["data-icon", "data-testid", "name", "icon"].iter().filter(|it| is_drawing || **it == "data-icon");

@@ -52,7 +52,8 @@ impl<'a> Pages<'a> {
             return *known;
         }
         let ranking = self.matcher.rank(old);
-        let favourite = ranking.candidates.first().filter(|_| ranking.verdict == Verdict::Found).map(|it| it.node);
+        let favourite =
+            if ranking.verdict == Verdict::Found { ranking.candidates.first().map(|it| it.node) } else { None };
         let mut candidates: Vec<Node> = ranking.candidates.iter().map(|it| it.node).collect();
         // In a long table, the ranking may not get as far as the row that the locator has singled out.
         let scoped = self.scopes[1].descendants().take(if self.scopes[1].is_element() { SMALL_SCOPE } else { 0 });

@@ -107,7 +107,7 @@ fn ground(case: &Case, links: &[Link]) -> Option<Ground> {
         () if is_respelt(old, new, subject) => Some(Ground::Respelt),
         () => is_typo(&old.value, &new.value, old.is_text(), &known).then_some(Ground::Typo),
     });
-    let respelt = compared.collect::<Option<Vec<_>>>().filter(|_| old.len() == new.len());
+    let respelt = if old.len() == new.len() { compared.collect::<Option<Vec<_>>>() } else { None };
     let is_alone = || reached.len() == 1 && Reading::new(scene.page).twins(subject, scope_of(scene)).is_empty();
     respelt.and_then(|grounds| grounds.first().copied()).or_else(|| {
         let [mark] = &old.iter().filter(|mark| mark.is_last).collect::<Vec<_>>()[..] else { return None };

@@ -122,7 +122,9 @@ impl Element {
         let mut result = TestResult::new(id, status, &errors.join("\n\n"));
         result.clues.aliases.push(merge::row_alias("", &result.error));
         let mut pages = steps.iter().flat_map(|step| step.embeddings.iter().flatten()).filter_map(Embedding::page);
-        if let Some(page) = pages.next_back().filter(|_| status == Status::Failed) {
+        if let Some(page) = pages.next_back()
+            && status == Status::Failed
+        {
             // cucumber-js used to embed text as it is.
             let bytes = BASE64_STANDARD.decode(page).unwrap_or_else(|_| page.into());
             result.saved_page = Some(reading.unpack(&bytes[..], ".html", &mut result)?);
@@ -149,7 +151,11 @@ impl Step {
 
 impl Embedding {
     fn page(&self) -> Option<&str> {
-        self.data.as_deref().filter(|_| self.mime_type.as_ref().is_some_and(|kind| kind.starts_with("text/html")))
+        if self.mime_type.as_ref().is_some_and(|kind| kind.starts_with("text/html")) {
+            self.data.as_deref()
+        } else {
+            None
+        }
     }
 }
 

@@ -29,7 +29,10 @@ impl Features {
         for file in files_under(repository).filter(|file| has_extension(file, &["feature"])) {
             let path = file.strip_prefix(repository).unwrap_or(&file).to_string_lossy().replace('\\', "/");
             let is_copy = regex!(r"(?:^|/)(?:build|out|bin)/(?:.*/)?(?:resources|test)/").is_match(&path);
-            let Some(bytes) = std::fs::read(&file).ok().filter(|_| !is_copy) else { continue };
+            if is_copy {
+                continue;
+            }
+            let Some(bytes) = std::fs::read(&file).ok() else { continue };
             let feature =
                 Feature::parse(path.split_once("resources/").map_or(&path, |(_, rest)| rest), &decode(&bytes).0);
             let place = features.all.len();

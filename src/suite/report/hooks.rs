@@ -20,7 +20,10 @@ impl TestResult {
     pub(super) fn or_hooks_test(mut self) -> Self {
         let hook = self.id.clone();
         let TestId::Titled { titles, .. } = &mut self.id else { return self };
-        let Some(title) = titles.last_mut().filter(|_| self.status == Status::Failed) else { return self };
+        if self.status != Status::Failed {
+            return self;
+        }
+        let Some(title) = titles.last_mut() else { return self };
         if let Some(found) = regex!(r#"(?s)^(.*?)"(?:before|after) (?:each|all)" hook.*? for "(.*)"$"#).captures(title)
         {
             *title = format!("{}{}", &found[1], &found[2]);

@@ -132,7 +132,9 @@ impl Suite {
         let cause = hooks.first().or(cause);
         for test in self.tests.iter().flatten() {
             let mut result = result(test);
-            if let Some(hook) = cause.filter(|_| test.skipped == Some(true)) {
+            if test.skipped == Some(true)
+                && let Some(hook) = cause
+            {
                 result.status = Status::Failed;
                 result.error.clone_from(&hook.error);
                 result.clues.hooks.extend(hook.clues.is_hook.then(|| hook.id.clone()));

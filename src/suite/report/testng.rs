@@ -34,7 +34,9 @@ fn read(content: &str, reading: &mut Reading) -> Result<TestRun> {
     let by_error: HashMap<&str, &TestResult> = hooks.iter().map(|hook| (hook.error.as_str(), hook)).collect();
     let mut last_retried = HashMap::new();
     let entries = entries.into_iter().map(|(is_retried, row, mut result)| {
-        if let Some(hook) = by_error.get(result.error.as_str()).filter(|_| result.status == Status::Skipped) {
+        if result.status == Status::Skipped
+            && let Some(hook) = by_error.get(result.error.as_str())
+        {
             result.bear(hook);
         }
         let follows_retry = last_retried.insert((result.id.clone(), row.clone()), is_retried) == Some(true);

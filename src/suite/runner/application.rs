@@ -19,7 +19,9 @@ impl Application {
             .filter(|line| !line.is_empty())
             .map(|line| shell(line, root, settings).start())
             .transpose()?;
-        if let Some(setup) = setup.as_mut().filter(|_| settings.ready_url.is_empty()) {
+        if settings.ready_url.is_empty()
+            && let Some(setup) = setup.as_mut()
+        {
             let finished = setup.wait(deadline - Instant::now())?;
             ensure!(
                 finished.succeeded,

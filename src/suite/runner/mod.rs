@@ -168,7 +168,9 @@ impl<'a> Context<'a> {
                 None => groups.push((runner, vec![test])),
             }
         }
-        if let Some(test) = tests.first().filter(|_| groups.is_empty()) {
+        if groups.is_empty()
+            && let Some(test) = tests.first()
+        {
             bail!(
                 "found no Playwright config, pom.xml or Gradle build that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
                 test.id

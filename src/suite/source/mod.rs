@@ -167,12 +167,16 @@ impl Suite {
                 searched.into_iter().map(|it| candidate::Candidate { reached: reached.contains(&it.place), ..it }),
             );
         }
-        let test = cases.first().filter(|_| found.is_by_name).map(|case| TestSource {
-            id: case.reportable_id(query.test),
-            file: files.path(case.place.file).to_owned(),
-            line: files.line(case.place.file, case.place.span.start),
-            text: files.source(case.place).to_owned(),
-        });
+        let test = if found.is_by_name {
+            cases.first().map(|case| TestSource {
+                id: case.reportable_id(query.test),
+                file: files.path(case.place.file).to_owned(),
+                line: files.line(case.place.file, case.place.span.start),
+                text: files.source(case.place).to_owned(),
+            })
+        } else {
+            None
+        };
         Located { test, sites: candidate::choose(files, &needs, candidates) }
     }
 }

@@ -47,7 +47,9 @@ impl Radius {
 pub fn test_files(catalog: &Catalog) -> Vec<FileId> {
     let files = &catalog.files;
     let all: Vec<FileId> = files.ids().filter(|file| files.holds_tests(*file)).collect();
-    let of = |name| all.iter().copied().filter(move |file| files.front_end(*file).map(|it| it.name()) == name);
+    let of = |name| {
+        all.iter().copied().filter(move |file| files.front_end(*file).map(super::language::FrontEnd::name) == name)
+    };
     let mut kept: Vec<FileId> = of(None).collect();
     for front_end in FRONT_ENDS {
         let mut own = of(Some(front_end.name())).collect();

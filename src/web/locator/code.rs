@@ -101,7 +101,10 @@ impl Parser<'_, '_> {
             }
             let arguments = self.arguments()?;
             if let Some(method) = method.trim_start_matches("org.openqa.selenium.").strip_prefix("By.") {
-                let [value] = <[Value; 1]>::try_from(arguments).ok().filter(|_| links.is_empty())?;
+                if !links.is_empty() {
+                    return None;
+                }
+                let [value] = <[Value; 1]>::try_from(arguments).ok()?;
                 return selenium_link(method, value);
             }
             push_call(&mut links, method, arguments)?;

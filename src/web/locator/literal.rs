@@ -45,7 +45,7 @@ impl<'a> Cursor<'a> {
             match (quote, c) {
                 _ if escaped => escaped = false,
                 (_, '\\') => escaped = true,
-                (Some(open), _) => quote = Some(open).filter(|_| c != open),
+                (Some(open), _) => quote = if c == open { None } else { Some(open) },
                 (None, _) if depth == 0 && stops.contains(c) => return true,
                 (None, '"' | '\'' | '`') => quote = Some(c),
                 (None, '(' | '[' | '{') => depth += 1,

@@ -33,7 +33,7 @@ fn split(selector: &str) -> Vec<&str> {
         match (quote, c) {
             _ if escaped || at < start => escaped = false,
             (_, '\\') => escaped = true,
-            (Some(open), _) => quote = Some(open).filter(|_| c != open),
+            (Some(open), _) => quote = if c == open { None } else { Some(open) },
             // An apostrophe inside a word, as in `text=it's`, opens nothing.
             (None, '"' | '\'') if !selector[..at].ends_with(char::is_alphanumeric) => quote = Some(c),
             (None, '>') if selector[at..].starts_with(">>") => {
@@ -58,7 +58,10 @@ fn link(part: &str, depth: usize) -> Option<Link> {
         });
     };
     let nested = |relation| {
-        let inner: String = serde_json::from_str(body).ok().filter(|_| depth < MAX_DEPTH)?;
+        if depth >= MAX_DEPTH {
+            return None;
+        }
+        let inner: String = serde_json::from_str(body).ok()?;
         Some(Link::Nested(relation, parse_at(&inner, depth + 1)))
     };
     Some(match engine.trim_start_matches("internal:") {

@@ -150,7 +150,10 @@ impl<'a> Matcher<'a> {
         if let Some(known) = self.picks.borrow().get(argument) {
             return Some(*known == Some(node));
         }
-        let (selector, number) = argument.rsplit_once(',').filter(|_| !argument.contains(":nth-match"))?;
+        if argument.contains(":nth-match") {
+            return None;
+        }
+        let (selector, number) = argument.rsplit_once(',')?;
         let index = number.trim().parse::<usize>().ok()?.checked_sub(1)?;
         let pick = self.select_in(self.scope, &css::parse(selector)?).get(index).copied();
         self.picks.borrow_mut().insert(argument.to_owned(), pick);
@@ -163,7 +166,10 @@ impl<'a> Matcher<'a> {
         if !is_host || argument.is_empty() {
             return Some(is_host);
         }
-        let list = css::parse(argument).filter(|_| !argument.contains(":host"))?;
+        if argument.contains(":host") {
+            return None;
+        }
+        let list = css::parse(argument)?;
         RuleMatcher::new(node.tree()).matches(node, list.first()?)
     }
 

@@ -69,8 +69,12 @@ impl Page {
         let content = if is_shadow_root { Content::ShadowRoot } else { Content::Element(tag, attributes.collect()) };
         let id = self.open(content, Some(parent));
         // The parser keeps a template's content in a fragment below it, which is no part of the page.
-        let holder = if is_template { element.first_child().filter(|_| is_shadow_root) } else { Some(*element) };
-        let Some(holder) = holder.filter(|_| depth < MAX_DEPTH) else { return };
+        let holder =
+            if is_template { if is_shadow_root { element.first_child() } else { None } } else { Some(*element) };
+        if depth >= MAX_DEPTH {
+            return;
+        }
+        let Some(holder) = holder else { return };
         // A shadow root comes first, as in recordings, so that a slot is before what it shows.
         let is_root = |node: &scraper::Node| node.as_element().is_some_and(|it| it.attr("shadowrootmode").is_some());
         let roots = holder.children().filter(|child| is_root(child.value()));

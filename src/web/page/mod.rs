@@ -133,7 +133,7 @@ impl Page {
             Content::Text(text) if matches!(parent_tag, "script" | "noscript") => text.clear(),
             Content::Element(tag, attributes) => {
                 let holds_secret = tag == "meta" || is_secret_field(tag, attributes);
-                let value = attributes.iter().find(|(name, _)| name == "value").filter(|_| holds_secret);
+                let value = if holds_secret { attributes.iter().find(|(name, _)| name == "value") } else { None };
                 self.field_values.extend(value.map(|(_, value)| (self.entries.len(), value.clone())));
                 attributes.retain(|(name, value)| match name.as_str() {
                     "value" | "content" => !holds_secret,

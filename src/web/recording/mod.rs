@@ -158,7 +158,7 @@ impl Request {
 
     pub fn take_body(&mut self, body: &[u8]) {
         let json = serde_json::from_slice(body).ok().filter(|it: &serde_json::Value| it.is_object() || it.is_array());
-        self.shape = json.as_ref().filter(|_| (200..300).contains(&self.status)).map(Shape::of);
+        self.shape = if (200..300).contains(&self.status) { json.as_ref().map(Shape::of) } else { None };
         if self.status >= 400 {
             self.complaint =
                 clip(&crate::base::text::squash(&String::from_utf8_lossy(&body[..body.len().min(4000)])), 300);
@@ -183,7 +183,8 @@ impl Request {
     /// "GET /api/orders/:id". GraphQL has one address, so there the fields that were asked for count too.
     pub fn endpoint(&self) -> String {
         let (path, mut asked) = (route(&self.url), String::new());
-        if let Some(Shape::Object { fields, .. }) = self.shape.as_ref().filter(|_| path.ends_with("graphql"))
+        if path.ends_with("graphql")
+            && let Some(Shape::Object { fields, .. }) = self.shape.as_ref()
             && let Some(Shape::Object { fields, .. }) = fields.get("data")
         {
             asked = fields.keys().cloned().collect::<Vec<_>>().join(" ");

@@ -100,7 +100,7 @@ fn in_trace(path: &Path) -> Option<Vec<u8>> {
             let attachments = event["attachments"].as_array().into_iter().flatten();
             attached =
                 attachments.filter(|it| it["name"] == "screenshot").filter_map(entry_of).next_back().or(attached);
-            let time = event["timestamp"].as_f64().filter(|_| event["type"] == "screencast-frame");
+            let time = if event["type"] == "screencast-frame" { event["timestamp"].as_f64() } else { None };
             frame =
                 time.filter(|time| frame.as_ref().is_none_or(|(last, _)| time >= last)).zip(entry_of(&event)).or(frame);
         }

@@ -55,7 +55,13 @@ fn candidates<'a>(scene: &Scene<'a>, element: Node<'a>) -> Vec<Replacement> {
         let is_by_text = matches!(old, Link::Selector(Strategy::LinkText | Strategy::PartialLinkText, _));
         let alike = match &links[0] {
             Link::Selector(Strategy::XPath, path) if is_by_text => Some(path.clone()),
-            link => link.as_css().filter(|_| old.as_css().is_some()),
+            link => {
+                if old.as_css().is_some() {
+                    link.as_css()
+                } else {
+                    None
+                }
+            }
         };
         let kept_words = alike.map_or(0.0, |selector| {
             let words = distinctive(&selector);

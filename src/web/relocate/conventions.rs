@@ -79,7 +79,7 @@ fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
         css_names(element).into_iter().map(|(name, cost)| (Link::css(name), 0.3 + cost)).collect();
     names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), 0.85)));
     // An element found by its text could never fail a check of that text.
-    let text = short(element.text()).filter(|_| !scene.action.takes_text());
+    let text = if scene.action.takes_text() { None } else { short(element.text()) };
     if !scene.is_playwright {
         let id = element.attribute("id").filter(|id| !is_generated(id));
         names.extend(id.map(|id| (Link::Selector(Strategy::Id, id.to_owned()), 0.35)));

@@ -121,8 +121,10 @@ impl Maker<'_> {
                         slot.is_qualified.then_some(Why::Other("only its tag changed")),
                     ));
                 }
-                if let Some(step) =
-                    slot.removal.as_ref().filter(|_| slot.is_qualified && slot.is_last && strategy == Strategy::Css)
+                if slot.is_qualified
+                    && slot.is_last
+                    && strategy == Strategy::Css
+                    && let Some(step) = slot.removal.as_ref()
                 {
                     let moved = format!("{}{} {old}", &selector[..step.start], &selector[step.end..]);
                     variants.push(Variant {
@@ -241,7 +243,7 @@ impl Maker<'_> {
         if self.only_faithful && !is_kindred {
             return Vec::new();
         }
-        let level = element.tag().strip_prefix('h').filter(|_| role == "heading");
+        let level = if role == "heading" { element.tag().strip_prefix('h') } else { None };
         let options = old
             .options
             .iter()

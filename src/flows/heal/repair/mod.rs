@@ -133,7 +133,7 @@ fn repair_of(
         .iter()
         .take(if is_timing { FILES_FOR_TIMING } else { usize::MAX })
         .filter_map(|it| context.source_file(it).ok());
-    let key = diagnosis.key.clone().filter(|_| !is_timing);
+    let key = if is_timing { None } else { diagnosis.key.clone() };
     let repair = Repair {
         key: key.unwrap_or_else(|| format!("{file} {line} {}", failure.stop())),
         site: Line { file, line },

@@ -42,10 +42,11 @@ impl Repair {
             self.files.iter().filter(|file| self.diagnosis.kind == FailureKind::Timing || following.concerns(file));
         let parts = wanted.filter_map(|file| {
             let test = || {
-                file.text
-                    .find(&self.tests[0])
-                    .filter(|_| !self.tests[0].is_empty())
-                    .map(|at| at..at + self.tests[0].len())
+                if self.tests[0].is_empty() {
+                    None
+                } else {
+                    file.text.find(&self.tests[0]).map(|at| at..at + self.tests[0].len())
+                }
             };
             Some((file, (file.text.len() <= MAX_WHOLE_FILE_BYTES).then_some(0..file.text.len()).or_else(test)?))
         });

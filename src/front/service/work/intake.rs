@@ -136,7 +136,7 @@ impl Service {
             tag,
             workflow,
             branch,
-            app_commit: commit.clone().filter(|_| self.settings.app_repo.is_empty()),
+            app_commit: if self.settings.app_repo.is_empty() { commit.clone() } else { None },
             commit,
             started_at,
         }

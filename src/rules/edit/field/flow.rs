@@ -59,7 +59,7 @@ impl Following<'_> {
             let found = ["object", "function", "body"].iter().find_map(|name| node.child_by_field_name(name));
             let wraps =
                 regex!("^(?:await|parenthesized|non_null|as|satisfies)_expression$|^array$").is_match(node.kind());
-            let found = found.or_else(|| node.named_child(0).filter(|_| wraps))?;
+            let found = found.or_else(|| if wraps { node.named_child(0) } else { None })?;
             node.children(&mut node.walk()).position(|child| child == found)
         };
         let mut chain = std::iter::successors(Some(value), |node| node.children(&mut node.walk()).nth(inner(node)?));

@@ -40,7 +40,7 @@ impl<'a> Following<'a> {
 
     fn permits(&self, file: &SourceFile) -> Vec<Permit> {
         let is_writable = file.encoding.encode(&file.text).as_ref() == Some(&file.bytes);
-        let parsed = Parsed::new(file, &file.text).filter(|_| is_writable);
+        let parsed = if is_writable { Parsed::new(file, &file.text) } else { None };
         parsed.map(|parsed| self.permits_in(&parsed)).unwrap_or_default().into_iter().take(MAX_PERMITS).collect()
     }
 
@@ -74,9 +74,9 @@ impl<'a> Following<'a> {
             if let Some((edit, covered, length)) = made {
                 edits.push(edit.clone());
                 (kept, next) = (kept + covered, next + length);
-            } else if let Some(length) = self
-                .new_field(&written, next)
-                .filter(|_| !additions.is_empty() && self.new_field(&seen, kept).is_none())
+            } else if let Some(length) = self.new_field(&written, next)
+                && !additions.is_empty()
+                && self.new_field(&seen, kept).is_none()
             {
                 next += length;
             } else if seen.tokens.get(kept).is_some_and(|old| old.meaning == written.tokens[next].meaning) {

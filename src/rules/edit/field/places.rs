@@ -109,8 +109,10 @@ impl Following<'_> {
                 let (key, value) = (node.child_by_field_name("key")?, node.child_by_field_name("value")?);
                 let is_it =
                     unquoted(code.code(key)) == change.name && is_data() && is_home_of(change, node.parent()?, code);
-                let new =
-                    converted(code.code(value), to, if code.shift == 1 { "\"" } else { "'" }).filter(|_| is_it)?;
+                if !is_it {
+                    return None;
+                }
+                let new = converted(code.code(value), to, if code.shift == 1 { "\"" } else { "'" })?;
                 Some((value.byte_range(), new, true))
             }
             Difference::Retyped(from @ (Shape::Number | Shape::String), Shape::Number | Shape::String)
@@ -119,9 +121,11 @@ impl Following<'_> {
                 let is_it = node.kind() == "member_expression"
                     && code.code(node.child_by_field_name("property")?) == change.name;
                 // Where the type itself is checked, a conversion would leave nothing to check.
-                let statement = above(node)
-                    .find(|it| it.kind().ends_with("statement") || it.kind().ends_with("declaration"))
-                    .filter(|_| is_it)?;
+                if !is_it {
+                    return None;
+                }
+                let statement =
+                    above(node).find(|it| it.kind().ends_with("statement") || it.kind().ends_with("declaration"))?;
                 let checks_type = regex!(r"typeof|instanceof|InstanceOf|\.any\(|Number\.is|Truthy|Defined")
                     .is_match(code.code(statement));
                 let conversion = if *from == Shape::Number { "Number" } else { "String" };

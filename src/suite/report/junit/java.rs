@@ -101,7 +101,7 @@ fn name_by_neighbours(cases: &[Case], entries: &mut [Entry], is_gradle: bool) {
         let name = (series[0].class, series[0].name);
         let own = entries.iter().find(|entry| is_method(entry)).map(|entry| entry.result.id.clone());
         let is_attempt = is_gradle && row_number(&series[0]).is_none();
-        let Some(id) = own.or_else(|| failed.get(&name).filter(|_| is_attempt).cloned()) else { continue };
+        let Some(id) = own.or_else(|| if is_attempt { failed.get(&name).cloned() } else { None }) else { continue };
         for entry in entries.iter_mut().filter(|entry| !is_method(entry)) {
             (entry.result.id, entry.result.clues.unnamed_row) = (id.clone(), None);
         }

@@ -92,7 +92,7 @@ impl Build for Maven {
         }
         let own = &context.settings.runner_args;
         let chooses_modules = own.iter().any(|it| regex!(r"^(?:-pl|--projects|-f|--file)(?:=|$)").is_match(it));
-        let modules = self.modules(&[&unit[..], &integration].concat()).filter(|_| !chooses_modules);
+        let modules = if chooses_modules { None } else { self.modules(&[&unit[..], &integration].concat()) };
         // This phase also stops what the build started for the tests, and installs nothing.
         let phase = if integration.is_empty() { "test" } else { "post-integration-test" };
         let engines = ["surefire", "failsafe"].map(|plugin| format!("-D{plugin}.excludeJUnit5Engines=cucumber"));

@@ -107,7 +107,7 @@ impl Wanted {
                 && is_held(&result.id)
                 && self.hook_frames.iter().any(|frame| result.error.contains(frame))
         };
-        let stopped_by = run.results.iter().find(is_hook_failure).filter(|_| !has_run(run, &self.runs_as));
+        let stopped_by = if has_run(run, &self.runs_as) { None } else { run.results.iter().find(is_hook_failure) };
         let result = stopped_by.or_else(|| run.result_of(&self.runs_as))?;
         let id = if self.id.names(&result.id) { &result.id } else { &self.id };
         Some(result.clone().known_as(id))

@@ -34,7 +34,7 @@ pub fn of(root: &Path, tests: &[&Test]) -> Selection {
         let found = test.file.as_deref().filter(|path| Path::new(path).ends_with(printed) || printed.ends_with(path));
         let parts: Vec<String> = found.unwrap_or(printed).split('/').map(escape).collect();
         let (name, folders) = parts.split_last().map_or(("", &[][..]), |(name, folders)| (name, folders));
-        let top = root.file_name().filter(|_| found.is_some()).map(|top| escape(&top.to_string_lossy()));
+        let top = if found.is_some() { root.file_name().map(|top| escape(&top.to_string_lossy())) } else { None };
         let path = top.iter().chain(&parts).map(String::as_str).collect::<Vec<_>>().join(SLASH);
         files.insert(if name.is_empty() { ".".to_owned() } else { format!("{SLASH}{path}$") });
 

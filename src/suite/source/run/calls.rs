@@ -225,8 +225,9 @@ impl<'s> Machine<'s> {
         let recursion = self.active.iter().filter(|active| std::ptr::eq(**active, function)).count();
         let token = arguments.iter().find_map(|it| if let Value::Class(class) = it { Some(*class) } else { None });
         let mut result = Value::Unknown;
-        if let Some(body) =
-            function.body.as_ref().filter(|_| self.active.len() < MAX_CALLS && recursion < MAX_RECURSION)
+        if self.active.len() < MAX_CALLS
+            && recursion < MAX_RECURSION
+            && let Some(body) = function.body.as_ref()
         {
             let inner = self.new_scope(scope);
             let is_constructor = function.kind == FunctionKind::Constructor;

@@ -176,7 +176,10 @@ impl<'s> Machine<'s> {
         };
         // A constructor names every element of its page; only those that are read count as reached.
         let is_definition = is_field && self.frame.is_constructor && self.frame.unsure == 0;
-        if let Some(cell) = cell.filter(|_| is_definition && !matches!(value, Expr::Name(_))) {
+        if is_definition
+            && !matches!(value, Expr::Name(_))
+            && let Some(cell) = cell
+        {
             self.cells[cell.0].content = Content::Pending(value, scope);
             return Value::Unknown;
         }

@@ -127,7 +127,10 @@ impl<'s> Machine<'s> {
     }
 
     fn read_data(&mut self, callee: &Handle, arguments: &[Value<'s>]) -> Option<Value<'s>> {
-        let first = arguments.first().filter(|_| callee.terms.is_empty() && callee.owner != "System")?;
+        if !callee.terms.is_empty() || callee.owner == "System" {
+            return None;
+        }
+        let first = arguments.first()?;
         match callee.name {
             "getProperty" => self.keyed_value(first),
             "get" | "getString" | "path" | "getOrDefault" if self.caller().gets_keyed_data => self.keyed_value(first),

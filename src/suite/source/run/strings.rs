@@ -114,7 +114,7 @@ impl<'s> Machine<'s> {
                 } else {
                     let index =
                         number(1).map(|from_one| from_one.saturating_sub(1)).or(number(3)).or_else(|| next.next());
-                    let fill = index.and_then(|index| fills.get(index)).filter(|_| found.get(2).is_none());
+                    let fill = if found.get(2).is_none() { index.and_then(|index| fills.get(index)) } else { None };
                     Piece::Fill(fill.cloned().unwrap_or_else(|| Rc::new(Text::hole())))
                 });
             }

@@ -59,7 +59,11 @@ impl Symptom {
 
     /// The locator, if it may have matched nothing.
     pub fn missed(&self) -> Option<&Locator> {
-        self.locator.as_ref().filter(|_| matches!(self.kind, Sign::NotFound | Sign::MissingOrHidden | Sign::EmptyList))
+        if matches!(self.kind, Sign::NotFound | Sign::MissingOrHidden | Sign::EmptyList) {
+            self.locator.as_ref()
+        } else {
+            None
+        }
     }
 }
 

@@ -35,7 +35,9 @@ fn selenide_locator(description: &str) -> Locator {
     if let Some(text) = regex!("^(by|with) text: (.*)").captures(description) {
         return Link::GetBy(Property::Text, Text::new(&text[2], &text[1] == "by")).into();
     }
-    if let Some(by) = selenium::parse_by(description).filter(|_| !description.contains("/By.")) {
+    if !description.contains("/By.")
+        && let Some(by) = selenium::parse_by(description)
+    {
         return by;
     }
     let bare = regex!(r"\.(?:findBy|filter)\(.*?\)|\[\d+\]$|:(?:first|last)$").replace_all(description, "");

@@ -158,7 +158,7 @@ impl Reader {
             .or_else(|| node.filled("aria-label"))
             .or_else(|| has_meaning.then(|| self.native(node, way))?)
             .or_else(|| self.content(node, role, way))
-            .or_else(|| node.filled("title").filter(|_| has_meaning))
+            .or_else(|| if has_meaning { node.filled("title") } else { None })
             .unwrap_or_default()
     }
 

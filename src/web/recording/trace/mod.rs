@@ -214,7 +214,9 @@ impl Events {
                 }
                 recording.moves.extend(event["startTime"].as_f64().zip(move_of(event)));
                 let typed = ["/params/value", "/params/text"].map(|pointer| string(event, pointer)).concat();
-                if let Some(call) = self.calls.get_mut(&self.focus).filter(|_| !typed.is_empty()) {
+                if !typed.is_empty()
+                    && let Some(call) = self.calls.get_mut(&self.focus)
+                {
                     call.typed.push(typed);
                 }
             }

@@ -64,7 +64,9 @@ pub fn load_steps<'s>(machine: &mut Machine<'s>, catalog: &'s Catalog, file: Fil
         let known = steps.definitions.len();
         for method in &machine.code(class).methods {
             for annotation in &method.annotations {
-                if let Some(pattern) = annotation.text.clone().filter(|_| is_step_keyword(&annotation.name)) {
+                if is_step_keyword(&annotation.name)
+                    && let Some(pattern) = annotation.text.clone()
+                {
                     steps.definitions.push(Definition {
                         pattern,
                         is_regex: None,
