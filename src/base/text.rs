@@ -34,6 +34,11 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Encoding) {
 }
 
 impl Encoding {
+    /// Any other is only a guess.
+    pub fn is_unicode(self) -> bool {
+        self.charset.can_encode_everything()
+    }
+
     /// `None` if the text holds a character that this encoding lacks.
     pub fn encode(self, text: &str) -> Option<Vec<u8>> {
         let text = format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" });

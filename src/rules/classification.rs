@@ -33,6 +33,8 @@ pub fn classify(
     heal_ambiguous: bool,
     read: impl Fn(&Path) -> Option<Recording>,
 ) -> Vec<Failure<'_>> {
+    // Without a green run, no page is compared or masked.
+    let redactor = &crate::base::secrets::Redactor::default();
     let failed = results.iter().filter(|result| matches!(result.status, Status::Failed | Status::Flaky));
     let failures = failed.map(|result| {
         let told = Symptom::read(&result.error);
@@ -56,6 +58,7 @@ pub fn classify(
             green: None,
             contracts,
             mended: &[],
+            redactor,
         };
         Failure { result, diagnosis: scene.diagnose(), script: None, locator: symptom.locator, verdict, queued }
     });

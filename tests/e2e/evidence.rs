@@ -87,17 +87,14 @@ fn baselines_heal_the_same_element_and_refuse_what_would_only_go_green() {
 
     let claude = Claude::start(|prompt| Reply::Json(rewriting(prompt, "#cancel-order", "#cancel-plan")));
     let overruled = Healed::from(project.locmend(&["heal", "--dry-run"]).envs(claude.env()));
-    // It is asked only about what the evidence proves, and declining that leaves it to a person.
+    // It is asked only about what the evidence proves, and its wrong answer changes nothing.
     assert!(
         claude
             .prompts()
             .iter()
             .all(|prompt| !prompt.contains("Code to change (the call may change too): locator('#cancel-order')"))
     );
-    assert!(overruled.fixes().is_empty());
-    assert!(overruled.refusals().contains(&"buys the mug: model-declined".to_owned()));
-    let offers = overruled.json["questions"].as_array().unwrap();
-    assert!(offers.iter().any(|it| it["new"] == "locator('section.spotlight')"));
+    assert_eq!((overruled.fixes(), overruled.refusals()), (healed.fixes(), healed.refusals()));
 }
 
 #[test]

@@ -118,6 +118,7 @@ fn a_run_that_could_not_start_is_no_verdict_whatever_report_lies_about() {
     let projects =
         "projects: [{ name: 'setup', testMatch: /setup/ }, { name: 'ui', dependencies: ['setup'] }], retries: 0,";
     project.replace_in("playwright.config.ts", "retries: 0,", projects);
+    project.commit_all("Log in first");
     could_not_run(project.heal(&[]), "logs in failed first");
 }
 

@@ -27,7 +27,7 @@ fn a_wrong_first_reply_is_rolled_back_and_the_second_is_committed() {
         match requests {
             1 => Reply::RateLimited { retry_after_seconds: 1 },
             2 => Reply::Overloaded,
-            3 => Reply::Json(rewriting(prompt, "'finish'", "'save-for-later'")),
+            3 => Reply::Json(rewriting(prompt, "getByTestId('finish')", "getByRole('link', { name: 'Catalog' })")),
             _ => Reply::Json(rewriting(prompt, "'finish'", "\"submit-payment-button\"")),
         }
     });
@@ -43,7 +43,7 @@ fn a_wrong_first_reply_is_rolled_back_and_the_second_is_committed() {
         "test('pays by card'",
         "class PaymentsPage",
         "data-testid=\"submit-payment-button\"",
-        "Expected: \"Payment received\"",
+        "With the edit, the test fails",
     ] {
         assert!(second.contains(part), "{part} is not in {second}");
     }
@@ -71,7 +71,7 @@ fn cut_off_refused_and_meddling_replies_leave_the_built_in_fix_and_a_declined_on
     let own = [
         "getByTestId('submit-payment-button') inferred",
         "locator('#contact-email') inferred",
-        "locator('#user-name') inferred",
+        "locator('#login-username') inferred",
     ];
     assert_eq!(healed.fixes(), own);
     assert_eq!(healed.refusals(), ["removes an item: model-declined"]);

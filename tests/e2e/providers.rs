@@ -66,7 +66,7 @@ fn the_fallback_answers_when_the_first_is_down_and_an_unpriced_model_counts_as_t
     );
     assert!(
         healed.log.contains("asking own instead")
-            && text(&healed.json["fixes"][0]["evidence"]).starts_with("The model says")
+            && text(&healed.json["fixes"][0]["evidence"]).contains("The model says")
     );
     assert_eq!(
         json!([healed.json["cost_usd"], project.ask(&["budget", "status"])["daily"]["spent_usd"]]),

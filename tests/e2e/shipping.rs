@@ -33,7 +33,8 @@ fn seven_broken_locators_give_five_commits_and_one_pull_request_that_lists_the_o
     let [pull] = &github.pulls()[..] else { panic!("expected one pull request") };
     let (fixed, review) = text(&pull["body"]).split_once("## NEEDS-REVIEW").unwrap();
     assert!(fixed.starts_with("Auto-fixed 5/7 locator failures"), "{fixed}");
-    assert_eq!((fixed.matches("| inferred |").count(), review.matches("**over-cap**").count()), (5, 2));
+    assert_eq!((fixed.matches("| inferred |").count(), review.matches("**over-cap**").count()), (5, 1));
+    assert_eq!(review.matches("**unproven**").count(), 1);
     let [message] = &slack.messages()[..] else { panic!("expected one message") };
     assert!(
         text(&message["text"])

@@ -41,7 +41,7 @@ impl History {
             if commit.parent_count() != 1 {
                 continue;
             }
-            let Some(parent) = commit.parent(0).ok() else { continue };
+            let Ok(parent) = commit.parent(0) else { continue };
             let mut options = DiffOptions::new();
             let diff = repository.diff_tree_to_tree(
                 Some(&parent.tree()?),

@@ -71,5 +71,5 @@ fn credentials(header: &str) -> Vec<String> {
     let login = BASE64_STANDARD.decode(token).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     let password = login.and_then(|login| Some(login.split_once(':')?.1.to_owned()));
     let is_scheme = ["basic", "bearer", "token", "apikey"].contains(&scheme.to_lowercase().as_str());
-    password.into_iter().chain([token.to_owned()]).filter(|_| is_scheme).collect()
+    if is_scheme { password.into_iter().chain([token.to_owned()]).collect() } else { Vec::new() }
 }

@@ -47,6 +47,10 @@ pub fn admit(context: &Context, board: &mut Board) {
     }
 }
 
+pub fn can_admit(context: &Context, board: &Board) -> bool {
+    has_room(context, board) && !board.waiting.is_empty()
+}
+
 fn has_room(context: &Context, board: &Board) -> bool {
     let is_new = |fix: &&Fix| {
         fix.ended.is_none() && fix.plans.first().is_none_or(|it| context.proposed_at(&it.definition).is_none())
@@ -57,7 +61,7 @@ fn has_room(context: &Context, board: &Board) -> bool {
 /// With nothing to run and the cap full, gives up one waiting locator, which may free the fixes that led to it.
 pub fn make_room(context: &Context, board: &mut Board) -> bool {
     let is_unsettled = board.standing().iter().any(|id| !board.is_alive(*id));
-    if is_unsettled || (has_room(context, board) && !board.waiting.is_empty()) {
+    if is_unsettled || can_admit(context, board) {
         return true;
     }
     let last_follow_up = board.waiting.iter().rposition(|it| !board.cases[it.cases[0]].path.is_empty());

@@ -160,10 +160,10 @@ fn find_related(context: &Context, board: &Board) -> Vec<Related> {
 /// A related test that fails counts against a fix only if it passes without the edits.
 fn read_related(context: &Context, board: &mut Board, others: &mut [Related], run: &TestRun) -> Result<()> {
     let (mut suspects, mut blamed) = (Vec::new(), Vec::new());
-    for index in 0..others.len() {
-        let Some(result) = run.result_of(&others[index].test.id) else { continue };
-        others[index].status = result.status;
-        let (related, recording) = (&others[index], context.recording_of(result));
+    for (index, related) in others.iter_mut().enumerate() {
+        let Some(result) = run.result_of(&related.test.id) else { continue };
+        related.status = result.status;
+        let recording = context.recording_of(result);
         for id in related.fixes.iter().copied() {
             let fault =
                 recording.as_ref().and_then(|recording| identity_fault(context, board, id, &result.id, recording));
@@ -186,7 +186,9 @@ fn read_related(context: &Context, board: &mut Board, others: &mut [Related], ru
         related.was_failing = !has_status(&untouched, &related.test, Status::Passed);
         let refusal =
             Reason::BreaksOtherTest.because(format!("{} passes without the edit and fails with it.", related.test.id));
-        blamed.extend(fixes.into_iter().filter(|_| !related.was_failing).map(|id| (id, refusal.clone())));
+        if !related.was_failing {
+            blamed.extend(fixes.into_iter().map(|id| (id, refusal.clone())));
+        }
     }
     for (id, refusal) in blamed {
         board.discredit(id, &refusal);

@@ -120,6 +120,9 @@ pub fn examine(
     let earlier_uses = worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref()).count();
     let here = route(page.as_ref().map_or("", |page| &page.url));
     let baseline = context.baselines.find(&failure.result.id, &board.as_written(locator), earlier_uses, &here);
+    let masked =
+        |page: &Page| baseline.as_ref().and_then(|it| it.run.masked_like(&it.hit, page, &context.redactor.borrow()));
+    let page = page.map(|page| masked(&page).map_or(page, Rc::new));
     let is_own_miss = failure.locator.as_ref() == Some(locator);
     if is_own_miss
         && ((is_ambiguous && !context.job.settings.heal_ambiguous)

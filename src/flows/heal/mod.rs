@@ -58,6 +58,10 @@ fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> 
         }
         admit::admit(context, board);
         propose::propose(context, board, adviser)?;
+        // A refusal has freed a place, and whatever takes it can share the next run.
+        if admit::can_admit(context, board) {
+            continue;
+        }
         let pending = board.pending();
         if !pending.is_empty() {
             verify::verify(context, board, &pending)?;

@@ -157,12 +157,15 @@ fn why_no_edit(context: &Context, board: &Board, adviser: &Adviser, id: FixId) -
     let (fix, plan) = (&board.fixes[id], &board.fixes[id].plans[0]);
     let (finding, is_open) = (&plan.finding, !plan.finding.offers.is_empty());
     let likelier = if finding.refusal.reason == Reason::ElementGone { plan.miss.otherwise.as_ref() } else { None };
-    let refusal = likelier.unwrap_or(&finding.refusal);
+    let (refusal, lowest) = (likelier.unwrap_or(&finding.refusal), context.job.settings.min_grade);
     match &adviser.failure {
         _ if fix.tries.len() > fix.turned_down || (!is_open && !fix.tries.is_empty()) => board.out_of_tries(id),
         Some(cause) if is_worth_asking(context, board, id) => {
             Reason::ModelUnreachable.because(format!("The model was out of reach ({cause}). {}", refusal.detail))
         }
+        _ if adviser.is_at_hand() && plan.miss.page.is_none() && lowest > Grade::Unseen => Reason::BelowMinGrade.because(format!(
+            "No page shows the failure, so a model's fix would be graded unseen, and `min_grade` is {lowest}. None was asked for."
+        )),
         _ if finding.approved.is_empty() => refusal.clone(),
         _ => Reason::NoSoundLocator.because(format!(
             "An element fits, but no sound locator for it can be written at {}.",

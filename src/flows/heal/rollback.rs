@@ -56,10 +56,9 @@ pub fn roll_back(context: &Context, board: &mut Board, adviser: &Adviser, retry:
             let is_exhausted =
                 board.fixes[id].tries.len() > 1 && matches!(refusal.reason, Reason::TriesFailed | Reason::FailsLater);
             let refusal = if is_exhausted { board.out_of_tries(id) } else { refusal };
-            cases
-                .iter()
-                .filter(|_| is_exhausted)
-                .for_each(|case| board.cases[*case].state = State::refused(refusal.clone()));
+            if is_exhausted {
+                board.refuse(&cases, &refusal);
+            }
             board.end(id, refusal);
         }
     }

@@ -155,7 +155,9 @@ impl Fix {
             (Target::Other(repair), None) => self.repair = Some(*repair),
             (Target::Other(repair), Some(known)) => {
                 // The new test's own code may have to follow the fields too.
-                self.proposal = self.proposal.take().filter(|_| known.diagnosis.kind == FailureKind::Timing);
+                if known.diagnosis.kind != FailureKind::Timing {
+                    self.proposal = None;
+                }
                 known.join(*repair);
             }
         }

@@ -51,11 +51,13 @@ fn miss(id: &str) -> String {
 impl World {
     /// Each test has a title, and the ids that it clicks. Tests share the constant that holds an id.
     fn new(tests: &[(&str, &[&str])]) -> Self {
-        let ids: std::collections::BTreeSet<_> = tests.iter().flat_map(|(_, ids)| *ids).collect();
+        let all: std::collections::BTreeSet<_> = tests.iter().flat_map(|(_, ids)| *ids).collect();
+        let name = |id| format!("the_{}", all.iter().take_while(|it| **it != id).count());
         let mut lines = vec!["import { test } from '@playwright/test';".to_owned()];
-        lines.extend(ids.iter().map(|id| format!("const the_{id} = '#{id}';")));
+        lines.extend(all.iter().map(|id| format!("const {} = '#{id}';", name(*id))));
         for (title, ids) in tests {
-            let clicks: Vec<String> = ids.iter().map(|id| format!("await page.locator(the_{id}).click();")).collect();
+            let clicks: Vec<String> =
+                ids.iter().map(|id| format!("await page.locator({}).click();", name(id))).collect();
             lines.push(format!("test('{title}', async ({{ page }}) => {{ {} }});", clicks.join(" ")));
         }
         let (folder, original) = (tempfile::tempdir().unwrap(), lines.join("\n"));

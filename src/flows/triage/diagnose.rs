@@ -52,6 +52,7 @@ pub fn diagnose(
             green: green.as_ref(),
             contracts: &contracts,
             mended: &[],
+            redactor,
         };
         let diagnosis = scene.diagnose();
         let steps = (diagnosis.kind == FailureKind::Regression).then(|| script(&scene, redactor)).flatten();

@@ -108,7 +108,11 @@ pub fn run(args: &Args) -> Result<()> {
         _ if args.dry_run => (" This was a dry run, so nothing was changed.".to_owned(), None),
         None => (String::new(), None),
         Some(_) if is_local => {
-            lack.filter(|_| !args.apply).inspect(|lack| info!("No pull request is opened, since {lack:#}."));
+            if !args.apply
+                && let Some(lack) = lack
+            {
+                info!("No pull request is opened, since {lack:#}.");
+            }
             (format!(" {} is changed; commit it.", settings.quarantine.file), None)
         }
         Some(change) => {

@@ -92,6 +92,10 @@ pub fn run(args: &Args) -> Result<()> {
     let mut summaries = Vec::new();
     let repaired = heal_one(&worker, &claim, args.json, &mut summaries);
     _ = std::fs::remove_file(&path);
-    summaries.pop().filter(|_| args.json).inspect(|json| super::print(format!("{json:#}")));
+    if args.json
+        && let Some(json) = summaries.pop()
+    {
+        super::print(format!("{json:#}"));
+    }
     repaired
 }

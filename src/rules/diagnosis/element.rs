@@ -60,6 +60,8 @@ pub fn search(scene: &Scene) -> Option<Finding> {
     let (locator, hit) = (&step.locator, hit_before(scene, step));
     let green = scene.green.zip(hit).map(|(run, hit)| Green { run, hit, locator });
     let action = hit.filter(|_| !step.action.is_known()).map_or(&step.action, |hit| &hit.action);
+    let masked = green.and_then(|green| green.run.masked_like(green.hit, page, scene.redactor));
+    let page = masked.as_ref().unwrap_or(page);
     let mut unproven = Vec::new();
     for link in finding::suspects(locator, Some(page), green.is_some()) {
         let green_locators = scene.green.map(crate::web::recording::green_run::GreenRun::locators).unwrap_or_default();

@@ -64,6 +64,7 @@ pub struct Scene<'a> {
     pub contracts: &'a Shapes,
     /// The keys of the causes that edits already deal with.
     pub mended: &'a [String],
+    pub redactor: &'a crate::base::secrets::Redactor,
 }
 
 impl std::fmt::Display for FailureKind {

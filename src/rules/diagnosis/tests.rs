@@ -25,6 +25,7 @@ fn seen<T>(
         green: green.as_ref(),
         contracts: real,
         mended: &[],
+        redactor: &crate::base::secrets::Redactor::default(),
     })
 }
 

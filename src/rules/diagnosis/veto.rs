@@ -51,7 +51,10 @@ pub fn wrong_page(
     green_page: Option<&Page>,
     names: &str,
 ) -> Option<Refusal> {
-    let here = Some(route(&page.url)).filter(|_| !page.url.is_empty())?;
+    if page.url.is_empty() {
+        return None;
+    }
+    let here = route(&page.url);
     if let Some(green_page) = green_page {
         let expected = route(&green_page.url);
         // A page may move to a new address and still be the same page.

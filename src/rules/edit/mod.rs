@@ -99,7 +99,7 @@ impl SourceFile {
             return Err("two edits change the same code".to_owned());
         }
         let text = self.text_with(&edits);
-        if self.encoding.encode(&self.text).as_ref() != Some(&self.bytes) || self.encoding.encode(&text).is_none() {
+        if self.encoding.encode(&self.text).as_ref() != Some(&self.bytes) || !self.can_hold(&text) {
             return Err("the file's encoding cannot hold the edit".to_owned());
         }
         if self.syntax_errors(&text) > self.syntax_errors(&self.text) {
@@ -107,6 +107,12 @@ impl SourceFile {
         } else {
             Ok(edits)
         }
+    }
+
+    /// Latin-1 cannot be told from its relatives, so a character beyond it has to be in the file already.
+    fn can_hold(&self, text: &str) -> bool {
+        let is_safe = |c: char| c <= '\u{ff}' || self.text.contains(c);
+        self.encoding.encode(text).is_some() && (self.encoding.is_unicode() || text.chars().all(is_safe))
     }
 
     fn syntax_errors(&self, text: &str) -> usize {
@@ -273,7 +279,7 @@ impl Definition {
             .ok_or(fault)?;
         let edit = Edit { range: self.range.clone(), code };
         let edited = self.file.text_with([&edit]);
-        if self.file.encoding.encode(&edited).is_none() {
+        if !self.file.can_hold(&edited) {
             return Err("the file's encoding lacks one of its characters");
         }
         if self.file.syntax_errors(&edited) > self.file.syntax_errors(&self.file.text) {

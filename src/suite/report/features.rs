@@ -32,7 +32,7 @@ impl Features {
             if is_copy {
                 continue;
             }
-            let Some(bytes) = std::fs::read(&file).ok() else { continue };
+            let Ok(bytes) = std::fs::read(&file) else { continue };
             let feature =
                 Feature::parse(path.split_once("resources/").map_or(&path, |(_, rest)| rest), &decode(&bytes).0);
             let place = features.all.len();

@@ -92,10 +92,13 @@ impl WholeSuite<'_> {
 
 /// On Windows `npx` and `mvn` are scripts, which only a shell finds without their extension.
 fn on_this_system(name: &OsString) -> OsString {
-    let path = std::env::var_os("PATH").filter(|_| cfg!(windows)).unwrap_or_default();
-    let scripts =
+    if !cfg!(windows) {
+        return name.clone();
+    }
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut scripts =
         std::env::split_paths(&path).flat_map(|folder| ["cmd", "bat"].map(|it| folder.join(name).with_extension(it)));
-    scripts.filter(|_| cfg!(windows)).find(|script| script.is_file()).map_or_else(|| name.clone(), Into::into)
+    scripts.find(|script| script.is_file()).map_or_else(|| name.clone(), Into::into)
 }
 
 /// Leaves in `files` those that are reports.

@@ -69,8 +69,11 @@ impl Page {
         let content = if is_shadow_root { Content::ShadowRoot } else { Content::Element(tag, attributes.collect()) };
         let id = self.open(content, Some(parent));
         // The parser keeps a template's content in a fragment below it, which is no part of the page.
-        let holder =
-            if is_template { if is_shadow_root { element.first_child() } else { None } } else { Some(*element) };
+        let holder = match (is_template, is_shadow_root) {
+            (true, true) => element.first_child(),
+            (true, false) => None,
+            (false, _) => Some(*element),
+        };
         if depth >= MAX_DEPTH {
             return;
         }

@@ -1,6 +1,6 @@
 //! What a passing test showed: the element that each locator hit, and what the application did.
 
-use crate::base::secrets::Redactor;
+use crate::base::secrets::{MASK, Redactor};
 use crate::web::locator::Locator;
 use crate::web::page::{Node, NodeId, Page};
 use crate::web::recording::Action;
@@ -114,6 +114,15 @@ impl GreenRun {
 
     pub fn page_of(&self, hit: &Hit) -> &Page {
         &self.pages[hit.page]
+    }
+
+    /// A stored page has its secrets masked, so a page that is compared with it needs the same. `None` if it has none.
+    pub fn masked_like(&self, hit: &Hit, page: &Page, redactor: &Redactor) -> Option<Page> {
+        let shows_mask = |element: Node| {
+            element.own_text().contains(MASK)
+                || element.attributes().iter().any(|(name, value)| name != "value" && value.contains(MASK))
+        };
+        self.page_of(hit).elements().any(shows_mask).then(|| page.map_strings(|text| redactor.redact(text)))
     }
 
     pub fn route_of(&self, hit: &Hit) -> String {

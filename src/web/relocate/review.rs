@@ -30,6 +30,8 @@ pub fn objection(old: &[Link], new: &[Link], scene: Option<&Scene>) -> Option<&'
     let loosened = growth(regex!(r"\[[\w-]+[*^$]="));
     Some(if old == new {
         "it is the old locator"
+    } else if new_code.contains(crate::base::secrets::MASK) {
+        "it would write a secret into the source"
     } else if growth(regex!(r"\b(?:first|last|nth|eq)\(|nth[-=]|:(?:first|last)\b|\[\d+\]|position\(\)")) > 0 {
         "it picks an element by its position"
     } else if growth(regex!(r"(?:^|['=(])/?(?:html|body)\b ?[/>\[]")) > 0 {

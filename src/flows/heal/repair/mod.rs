@@ -105,6 +105,7 @@ fn diagnose_here(context: &Context, board: &Board, case: CaseId, failure: &Failu
         green: green.as_deref(),
         contracts: &context.baselines.contracts(),
         mended: &mended,
+        redactor: &context.redactor.borrow(),
     };
     let diagnosis = scene.diagnose();
     // The build may have seen it pass on a retry, which one failing run cannot show.

@@ -213,7 +213,10 @@ impl Following<'_> {
 
     /// A mock's body that is written as a string.
     fn in_embedded_json(&self, node: Node, code: &Parsed) -> Option<String> {
-        let old = Some(code.code(node)).filter(|_| self.is_mock && is_string(node) && code.shift == 0)?;
+        if !self.is_mock || !is_string(node) || code.shift != 0 {
+            return None;
+        }
+        let old = code.code(node);
         let member = regex!(r#"(\\?")([\w@$:-]+)\\?"(\s*:\s*)(-?[\d.]+|true|false|\\?"[\w.-]*\\?")?"#);
         let keys: Vec<&str> = member.captures_iter(old).filter_map(|found| Some(found.get(2)?.as_str())).collect();
         let is_here = |change: &&FieldChange| {

@@ -47,7 +47,7 @@ impl<'s> Machine<'s> {
         }
         lineage.truncate(MAX_LINEAGE);
         let lineage: Rc<[ClassId]> = lineage.into();
-        self.classes[class.0].lineage = Some(lineage.clone()).filter(|_| !self.is_spent());
+        self.classes[class.0].lineage = if self.is_spent() { None } else { Some(lineage.clone()) };
         lineage
     }
 

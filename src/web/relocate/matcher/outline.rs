@@ -122,7 +122,9 @@ impl<'a> Reader<'a, '_> {
             self.user.1 = holder.unwrap_or_default();
             let Some(node) = children.next() else {
                 open.pop();
-                holder.filter(|_| is_element).into_iter().for_each(|index| self.close(index));
+                if is_element && let Some(index) = holder {
+                    self.close(index);
+                }
                 continue;
             };
             match (node.characters(), node.tag()) {

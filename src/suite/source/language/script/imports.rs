@@ -70,7 +70,10 @@ impl Files {
             let named = self.named(file_name(&ending)).iter().copied();
             named.filter(move |file| format!("/{}", self.path(*file)).ends_with(&ending))
         };
-        ENDINGS.into_iter().filter(|_| !is_library).flat_map(fits).max_by_key(|file| self.closeness(from, *file))
+        if is_library {
+            return None;
+        }
+        ENDINGS.into_iter().flat_map(fits).max_by_key(|file| self.closeness(from, *file))
     }
 }
 
