@@ -47,7 +47,7 @@ pub struct Spot<'r, 'a> {
 pub fn moved(old: Spot, new: Spot, is_vouched: bool) -> Option<Move> {
     if !is_same_dialog(old, new) {
         Some(Move::Dialog)
-    } else if !is_same_record(old, new, is_vouched) {
+    } else if !is_same_record(old, new, is_vouched) || (!is_vouched && is_in_other_entry(old, new)) {
         Some(Move::Record)
     } else if is_vouched || (has_same_titles(old, new) && has_same_caption(old, new)) {
         None
@@ -119,6 +119,26 @@ impl<'r, 'a> Spot<'r, 'a> {
         inside.filter(is_record).find(|record| !self.reading.beside(self.element, *record).is_empty())
     }
 
+    /// Each holder that is one of several alike, as a tree's branches and a form's groups are, whatever their markup.
+    fn entries(self) -> Vec<Entry<'r>> {
+        let inside = holders(self.element).take_while(|above| !above.contains(self.scope));
+        let entry = |holder: Node<'a>| {
+            let name_of = |entry: Node<'a>| {
+                let first = self.reading.within(entry).iter().find(|leaf| leaf.is_shown)?;
+                (first.node.id < self.element.id || entry != holder).then_some(first.words.as_str())
+            };
+            let is_alike = |other: &Node| {
+                *other != holder
+                    && other.tag() == holder.tag()
+                    && other.role() == holder.role()
+                    && other.classes().next() == holder.classes().next()
+            };
+            let others: Vec<&str> = holder.siblings().filter(is_alike).filter_map(name_of).collect();
+            Some(Entry { name: name_of(holder).filter(|name| !others.contains(name))?, others })
+        };
+        inside.filter_map(entry).collect()
+    }
+
     /// The headings, legends and labels that the element stands under, nearest first, without the page's own.
     fn titles(self) -> Vec<Title<'a>> {
         let level_of = |heading: Node| heading.tag().strip_prefix('h').and_then(|it| it.parse::<u8>().ok());
@@ -155,7 +175,7 @@ impl<'r, 'a> Spot<'r, 'a> {
     fn heading_in(self, sibling: Node<'a>) -> Option<Node<'a>> {
         let is_wrapper = || {
             !matches!(sibling.tag(), "section" | "article" | "fieldset" | "details" | "form" | "aside" | "nav" | "li")
-                && self.element.ancestors().all(|own| {
+                && std::iter::once(self.element).chain(self.element.ancestors()).all(|own| {
                     own.parent() != sibling.parent()
                         || own.tag() != sibling.tag()
                         || own.attribute("class") != sibling.attribute("class")
@@ -203,6 +223,12 @@ impl<'r, 'a> Spot<'r, 'a> {
         let is_field_label = holders(first.node).take(2).any(|it| it.tag() == "label");
         (size <= SMALL_HOLDER && !is_field_label).then_some((holder, first))
     }
+}
+
+/// Entries are named by their first texts.
+struct Entry<'r> {
+    name: &'r str,
+    others: Vec<&'r str>,
 }
 
 struct Title<'a> {
@@ -253,6 +279,12 @@ fn is_same_record(old: Spot, new: Spot, is_vouched: bool) -> bool {
         Some(now) => has_title(now),
         None => holders(new.element).take_while(|it| !matches!(it.tag(), "main" | "body")).any(has_title),
     }
+}
+
+/// Whether both pages have the same two entries, and the element has gone from the one to the other.
+fn is_in_other_entry(old: Spot, new: Spot) -> bool {
+    let now = new.entries();
+    old.entries().iter().any(|was| now.iter().any(|is| was.others.contains(&is.name) && is.others.contains(&was.name)))
 }
 
 fn has_same_titles(old: Spot, new: Spot) -> bool {

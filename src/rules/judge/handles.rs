@@ -82,8 +82,25 @@ impl Handle {
     }
 }
 
+/// What a page hands to a component: its attributes, and the text for its slots.
+fn input_of(host: Node<'_>) -> (Vec<&(String, String)>, Vec<String>) {
+    let attributes = host
+        .attributes()
+        .iter()
+        .filter(|(name, value)| !matches!(name.as_str(), "class" | "style") && !is_generated(value));
+    let slotted = std::iter::once(host).chain(host.descendants()).filter(|it| it.shadow_host() == host.shadow_host());
+    (attributes.collect(), slotted.map(Node::own_text).filter(|text| !text.is_empty()).collect())
+}
+
 /// A handle that both elements have, and that singles each of them out.
 pub fn kept<'a>(readings: [&Reading<'a>; 2], old: Node<'a>, new: Node<'a>) -> Option<Handle> {
+    // Every instance of a component has the same handles inside, so there they count only in the same instance.
+    if let Some((before, now)) = old.shadow_host().zip(new.shadow_host()) {
+        let is_same_input = before.tag() == now.tag() && input_of(before) == input_of(now);
+        if !is_same_input && kept(readings, before, now).is_none() {
+            return None;
+        }
+    }
     Handle::ALL.into_iter().find(|handle| {
         let value = handle.of(old).filter(|value| handle.of(new).as_ref() == Some(value));
         value.is_some_and(|it| handle.singles_out(readings[0], old, &it) && handle.singles_out(readings[1], new, &it))

@@ -52,6 +52,9 @@ impl<'a> Unaided<'a> {
                 Err(Doubt::Unsound(format!("it matches {} elements on the failing page", found.len())))
             }
             _ if case.is_ambiguous => Err(Doubt::Tied),
+            _ if self.is_only_hidden() => {
+                Err(Doubt::Against("the locator's own element is on the page, hidden".to_owned()))
+            }
             (_, Some(_), _) if is_contested() => Err(Doubt::Tied),
             (_, Some(_), _) if self.narrows_to_one(links, inference) => {
                 Err(Doubt::unsound("it names one element, where the old locator took one of many"))
@@ -63,6 +66,13 @@ impl<'a> Unaided<'a> {
                 .unwrap_or(Doubt::Unproven("no green run shows the element, and its name is not the locator's"))),
         };
         Weighed { element, proof }
+    }
+
+    /// A role passes over what is hidden, so there a hidden element reads as a missing one.
+    fn is_only_hidden(&self) -> bool {
+        let Link::Role(mut role) = self.scene.old_link().clone() else { return false };
+        role.options.push(("includeHidden".to_owned(), "true".to_owned()));
+        role.name.is_some() && !self.scene.found_with(&[Link::Role(role)]).is_empty()
     }
 
     /// Whether a later link picks one of several, and these links leave it only one to pick from.

@@ -69,6 +69,11 @@ impl<'a> Node<'a> {
         self.page.node(self.references().trees[self.id])
     }
 
+    /// The web component whose shadow root holds it.
+    pub fn shadow_host(self) -> Option<Self> {
+        if self.tree().is_document() { None } else { self.tree().parent_node() }
+    }
+
     /// The elements whose ids an attribute lists.
     pub(super) fn referred(self, attribute: &str) -> impl Iterator<Item = Self> + use<'a> {
         let (ids, mut seen) = (self.attribute(attribute).unwrap_or_default().split_whitespace(), HashSet::new());
