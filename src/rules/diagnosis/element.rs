@@ -12,6 +12,9 @@ use crate::web::recording::{RequestKind, Step, StepStatus};
 use crate::web::relocate;
 use crate::web::relocate::infer::Hints;
 
+/// Once its data has come, a page needs no longer than this to show it.
+const HASTY_WITH_DATA_MS: f64 = 500.0;
+
 /// The step that found nothing. A count or a look that does not wait passes, and the assertion after it fails.
 pub fn missing_step<'a>(scene: &Scene<'a>) -> Option<&'a Step> {
     let is_empty_look = |step: &&Step| {
@@ -127,7 +130,7 @@ pub fn late(scene: &Scene) -> Option<Diagnosis> {
     let is_usual = scene.green.is_some_and(|green| green.pages.last().and_then(loading_sign).is_some());
     // With every answer in, a page that still shows it after a real wait is stuck rather than slow.
     let has_data = scene.recording?.requests.iter().any(|it| it.kind == RequestKind::Data);
-    let is_hasty = step.ended - step.started < if has_data { 500.0 } else { HASTY_MS };
+    let is_hasty = step.ended - step.started < if has_data { HASTY_WITH_DATA_MS } else { HASTY_MS };
     if is_usual || !is_hasty {
         return None;
     }

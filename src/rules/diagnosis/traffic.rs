@@ -10,6 +10,8 @@ use crate::web::recording::{Fault, FaultKind, Recording, Request, RequestKind, r
 /// A test that gives up on an answer sooner than Playwright's own five seconds is hasty. After that the server may hang.
 pub const HASTY_MS: f64 = 4500.0;
 const LISTED_CHANGES: usize = 12;
+/// A page sends what an action sets off within this time.
+const REACTION_MS: f64 = 1000.0;
 
 pub struct Traffic<'a> {
     pub scene: &'a Scene<'a>,
@@ -199,7 +201,7 @@ impl<'a> Traffic<'a> {
         let request = self.requests().rfind(|it| {
             let is_awaited = if self.scene.green.is_some() { self.was_answered(it) } else { self.is_ours(&it.url) };
             // One that began late in a long wait is a poll, and not what the test waited for.
-            let began_in_time = self.scene.last_step().is_none_or(|step| it.started <= step.started + 1000.0);
+            let began_in_time = self.scene.last_step().is_none_or(|step| it.started <= step.started + REACTION_MS);
             it.kind == RequestKind::Data
                 && (loaded..=until).contains(&it.started)
                 && it.ended > until

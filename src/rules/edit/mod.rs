@@ -21,6 +21,8 @@ use std::rc::Rc;
 use template::{Bindings, holes_in, values_of};
 
 const MAX_DECLARATION_BYTES: usize = 6000;
+/// Each changed value multiplies the places to try.
+const MOST_SMALL_CHANGES: usize = 64;
 
 #[derive(Debug)]
 pub struct SourceFile {
@@ -307,7 +309,7 @@ impl Definition {
                     code.match_indices(&old).map(|(at, _)| format!("{}{new}{}", &code[..at], &code[at + old.len()..]));
                 places.collect::<Vec<_>>()
             };
-            codes.iter().flat_map(replaced).take(64).collect()
+            codes.iter().flat_map(replaced).take(MOST_SMALL_CHANGES).collect()
         })
     }
 

@@ -16,6 +16,8 @@ const SMALL_HOLDER: usize = 4;
 const NEIGHBOURS: usize = 2;
 /// With this many other texts kept, a page under a new main heading is the same page.
 const KEPT_UNDER_NEW_TITLE: usize = 3;
+/// A text may lie in one wrapper inside its heading or label.
+const WRAPPED_TEXT: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Move {
@@ -90,7 +92,8 @@ impl<'r, 'a> Spot<'r, 'a> {
     /// What a dialog asks: its label, and its prose.
     fn question_of(self, dialog: Node<'a>) -> Vec<String> {
         let leaves = self.reading.beside(self.element, dialog);
-        let is_prose = |leaf: &&Leaf| !leaf.is_of_control && holders(leaf.node).take(2).all(|it| it.tag() != "label");
+        let is_prose =
+            |leaf: &&Leaf| !leaf.is_of_control && holders(leaf.node).take(WRAPPED_TEXT).all(|it| it.tag() != "label");
         let label = dialog.attribute("aria-label").map(plain);
         let prose: Vec<String> = leaves.into_iter().filter(is_prose).map(|leaf| leaf.words.clone()).collect();
         label.filter(|label| !prose.contains(label)).into_iter().chain(prose).collect()
@@ -143,7 +146,8 @@ impl<'r, 'a> Spot<'r, 'a> {
     fn titles(self) -> Vec<Title<'a>> {
         let level_of = |heading: Node| heading.tag().strip_prefix('h').and_then(|it| it.parse::<u8>().ok());
         // A heading does not stand under those of its own level.
-        let own_level = std::iter::once(self.element).chain(self.element.ancestors().take(2)).find_map(level_of);
+        let own_level =
+            std::iter::once(self.element).chain(self.element.ancestors().take(WRAPPED_TEXT)).find_map(level_of);
         let (mut titles, mut level) = (Vec::new(), own_level.unwrap_or(u8::MAX));
         let mut inner = self.element;
         for holder in holders(self.element) {
@@ -208,7 +212,7 @@ impl<'r, 'a> Spot<'r, 'a> {
     fn follows(self, words: &str, nearest: Option<&Title>) -> bool {
         let since = nearest.map_or(0, |title| title.start.id);
         let mut earlier = self.reading.before(self.element).iter().rev().take_while(|leaf| leaf.node.id >= since);
-        earlier.any(|leaf| leaf.words == words && !holders(leaf.node).take(2).any(is_heading))
+        earlier.any(|leaf| leaf.words == words && !holders(leaf.node).take(WRAPPED_TEXT).any(is_heading))
     }
 
     /// The nearest holder that has prose besides the element, and the first of that prose, if it is one small entry.
@@ -220,7 +224,7 @@ impl<'r, 'a> Spot<'r, 'a> {
             Some((holder, *leaves.iter().find(|leaf| !leaf.is_of_control)?, leaves.len()))
         };
         let (holder, first, size) = inside.find_map(prose)?;
-        let is_field_label = holders(first.node).take(2).any(|it| it.tag() == "label");
+        let is_field_label = holders(first.node).take(WRAPPED_TEXT).any(|it| it.tag() == "label");
         (size <= SMALL_HOLDER && !is_field_label).then_some((holder, first))
     }
 }
@@ -296,7 +300,7 @@ fn has_same_titles(old: Spot, new: Spot) -> bool {
     let keeps_company = |within: Option<&Title>| {
         let is_inside =
             |leaf: &&Leaf| within.is_none_or(|it| it.holder.contains(leaf.node) && leaf.node.id > it.start.id);
-        let is_prose_or_control = |leaf: &&Leaf| !holders(leaf.node).take(2).any(is_heading);
+        let is_prose_or_control = |leaf: &&Leaf| !holders(leaf.node).take(WRAPPED_TEXT).any(is_heading);
         let neighbours = old.neighbours();
         let kept = new.neighbours().into_iter().filter(is_inside).filter(is_prose_or_control);
         kept.into_iter().any(|leaf| neighbours.iter().any(|it| it.words == leaf.words))
@@ -340,6 +344,6 @@ fn is_same_page(old: Spot, new: Spot) -> bool {
 
 fn has_same_caption(old: Spot, new: Spot) -> bool {
     let Some(((_, before), (holder, now))) = old.caption().zip(new.caption()) else { return true };
-    let is_title = |leaf: &Leaf| holders(leaf.node).take(2).any(|it| it.tag() == "h1");
+    let is_title = |leaf: &Leaf| holders(leaf.node).take(WRAPPED_TEXT).any(|it| it.tag() == "h1");
     before.words == now.words || new.reading.holds(holder, &before.words) || is_title(before)
 }

@@ -8,6 +8,10 @@ const SCORE_WINDOW: usize = 20;
 const PERSISTENT_AFTER: u32 = 3;
 /// In a smaller run, everything failing is no surprise.
 const SMALLEST_OUTAGE: u32 = 5;
+/// A test that fails more often than this is taken to be breaking, and not flaking.
+const HIGHEST_FLAKE_RATE: f64 = 0.6;
+/// A streak that chance gives less often than this is a break.
+const UNLIKELY: f64 = 0.01;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -115,7 +119,7 @@ fn has_broken(marks: &[Mark]) -> bool {
     let failed = number_of(earlier.iter().filter(|mark| **mark != Mark::Passed));
     let rate = f64::from(failed) / f64::from(number_of(earlier.iter()).max(1));
     let streak = f64::from(number_of(0..streak));
-    streak >= f64::from(PERSISTENT_AFTER) && rate.min(0.6).powf(streak) < 0.01
+    streak >= f64::from(PERSISTENT_AFTER) && rate.min(HIGHEST_FLAKE_RATE).powf(streak) < UNLIKELY
 }
 
 #[cfg(test)]

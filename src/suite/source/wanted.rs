@@ -6,6 +6,9 @@ use crate::base::text::{regex, squash};
 use crate::web::locator::css::{self, Simple};
 use crate::web::locator::{Link, Locator, Property, Strategy, selector};
 
+/// Fewer known letters fit almost any locator.
+const SHORTEST_TELLING: usize = 3;
+
 /// One string of a chain.
 pub struct Need {
     pub link: usize,
@@ -117,7 +120,8 @@ impl Need {
             Fit {
                 is_exact,
                 known,
-                is_telling: is_exact || (known >= 3 && known * 4 >= letters(spelling) && !is_one_attribute),
+                is_telling: is_exact
+                    || (known >= SHORTEST_TELLING && known * 4 >= letters(spelling) && !is_one_attribute),
             }
         });
         fitting.max()
@@ -134,7 +138,9 @@ impl Need {
                 && !after.starts_with(is_name_part);
             is_quoted || is_large
         };
-        self.spellings[0].0 == Meaning::Selector && text.len() >= 3 && whole.match_indices(&text).any(is_bounded)
+        self.spellings[0].0 == Meaning::Selector
+            && text.len() >= SHORTEST_TELLING
+            && whole.match_indices(&text).any(is_bounded)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Given the element, the locators for it: the author's own with the least change first, then by convention.
 
+use super::costs;
 use super::variants::Maker;
 use super::vocabulary::{coverage, distinctive, is_state};
 use super::{Replacement, Scene, conventions, review};
@@ -10,6 +11,14 @@ use std::collections::HashSet;
 
 const MAX_TRIED: usize = 4000;
 const SECOND_STEPS: usize = 12;
+/// Each is run on the page, to see whether it only needs a scope.
+const MOST_WIDENED: usize = 200;
+/// Each is tried inside every ancestor.
+const MOST_SCOPED: usize = 4;
+/// With more of the old words than this, a fresh locator reads as the author's own.
+const MOST_WORDS: f64 = 0.5;
+/// Above this lies only the frame of the page.
+const FARTHEST_ANCESTOR: usize = 12;
 
 /// Links in the broken one's place that match `element` and pass the review, best first. They may match more.
 pub fn locators_for<'a>(scene: Scene<'a>, element: Node<'a>) -> impl Iterator<Item = Vec<Link>> {
@@ -18,7 +27,7 @@ pub fn locators_for<'a>(scene: Scene<'a>, element: Node<'a>) -> impl Iterator<It
     let states =
         |links: &[Link]| links.iter().filter_map(Link::value).flat_map(words).filter(|word| is_state(word)).count();
     for candidate in candidates.iter_mut().filter(|candidate| states(&candidate.links) > states(old)) {
-        candidate.cost += 1.5;
+        candidate.cost += costs::PLUS_STATE;
     }
     if scene.old_link().value().is_some_and(|old| old.contains('\'') && !old.contains('"')) {
         candidates.iter_mut().flat_map(|candidate| &mut candidate.links).for_each(use_single_quotes);
@@ -40,13 +49,17 @@ fn candidates<'a>(scene: &Scene<'a>, element: Node<'a>) -> Vec<Replacement> {
     small.extend(narrowed(scene, element));
     let reaches = |replacement: &&Replacement| scene.reached_with(&replacement.links).contains(&element);
     let unchanged = Replacement { links: vec![old.clone()], cost: 0.0 };
-    let too_wide: Vec<Replacement> =
-        std::iter::once(&unchanged).chain(small.iter().take(200)).filter(reaches).take(4).cloned().collect();
+    let too_wide: Vec<Replacement> = std::iter::once(&unchanged)
+        .chain(small.iter().take(MOST_WIDENED))
+        .filter(reaches)
+        .take(MOST_SCOPED)
+        .cloned()
+        .collect();
     let twice = small.iter().take(SECOND_STEPS).chain(&too_wide).flat_map(|first| {
-        maker
-            .variants(&first.links[0])
-            .into_iter()
-            .map(|second| Replacement { cost: first.cost + second.cost + 0.3, links: vec![second.link] })
+        maker.variants(&first.links[0]).into_iter().map(|second| Replacement {
+            cost: first.cost + second.cost + costs::PLUS_SECOND_CHANGE,
+            links: vec![second.link],
+        })
     });
     let mut fresh = conventions::fresh(scene, element);
     // Where the author wrote CSS, CSS with the same words comes before any convention; so does a link's text.
@@ -67,14 +80,14 @@ fn candidates<'a>(scene: &Scene<'a>, element: Node<'a>) -> Vec<Replacement> {
             let words = distinctive(&selector);
             if is_by_text { coverage(&words, &own_words) } else { coverage(&own_words, &words) }
         });
-        *cost -= if kept_words > 0.5 { 0.8 } else { 0.0 };
+        *cost -= if kept_words > MOST_WORDS { costs::MINUS_SAME_WORDS } else { 0.0 };
     }
     let dearer =
         |extra: f64| move |replacement: Replacement| Replacement { cost: replacement.cost + extra, ..replacement };
     let mut candidates: Vec<Replacement> = twice.collect();
-    candidates.extend(conventions::scoped(scene, element, &too_wide).into_iter().map(dearer(1.6)));
-    candidates.extend(conventions::scoped(scene, element, &fresh).into_iter().map(dearer(3.6)));
-    candidates.extend(fresh.into_iter().map(dearer(2.3)).chain(small));
+    candidates.extend(conventions::scoped(scene, element, &too_wide).into_iter().map(dearer(costs::ADD_SCOPE)));
+    candidates.extend(conventions::scoped(scene, element, &fresh).into_iter().map(dearer(costs::FRESH_IN_SCOPE)));
+    candidates.extend(fresh.into_iter().map(dearer(costs::FRESH)).chain(small));
     candidates
 }
 
@@ -87,14 +100,14 @@ fn narrowed<'a>(scene: &Scene<'a>, element: Node<'a>) -> Vec<Replacement> {
     let own = conventions::css_names(element)
         .into_iter()
         .filter(|(name, _)| is_simple(name))
-        .map(|(name, cost)| with(name, 2.0 + cost));
+        .map(|(name, cost)| with(name, costs::ADD_OWN_NAME + cost));
     let rivals = scene.reached_with(std::slice::from_ref(old)).into_iter().filter(|rival| *rival != element).take(3);
     let holders =
         rivals.flat_map(|rival| std::iter::once((rival, "")).chain(rival.ancestors().map(|above| (above, " *"))));
     let excluded = holders.filter(|(holder, _)| !holder.contains(element)).flat_map(|(holder, inside)| {
         conventions::css_names(holder)
             .into_iter()
-            .map(move |(name, cost)| with(format!(":not({name}{inside})"), 4.5 + cost))
+            .map(move |(name, cost)| with(format!(":not({name}{inside})"), costs::EXCLUDE_RIVAL + cost))
     });
     own.chain(excluded).collect()
 }
@@ -109,7 +122,7 @@ fn use_single_quotes(link: &mut Link) {
 
 /// The elements that a link's steps can name: a selector's may be ancestors and what stands before them.
 fn neighbourhood<'a>(element: Node<'a>, link: &Link) -> Vec<Node<'a>> {
-    let lineage = || std::iter::once(element).chain(element.ancestors().take(12));
+    let lineage = || std::iter::once(element).chain(element.ancestors().take(FARTHEST_ANCESTOR));
     match link {
         Link::Selector(_, selector)
             if selector.contains(['+', '~']) || selector.contains("::") || selector.contains("..") =>

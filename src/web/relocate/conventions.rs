@@ -1,5 +1,6 @@
 //! Locators written afresh for an element: test id, role and name, label, stable id, and then the rest.
 
+use super::costs;
 use super::generated::{is_generated, stable_part};
 use super::matcher::kind::ElementKind;
 use super::slots::Form;
@@ -10,6 +11,8 @@ use crate::web::locator::{Link, Property, Strategy, Text, css};
 use crate::web::page::Node;
 
 const MAX_TEXT: usize = 60;
+/// Above this lies only the frame of the page.
+const FARTHEST_ANCESTOR: usize = 12;
 
 /// Layout and utility classes say how it looks, not what it is.
 pub fn is_presentational(class: &str) -> bool {
@@ -30,21 +33,28 @@ pub fn css_names(element: Node) -> Vec<(String, f64)> {
         .filter(|(_, value)| !value.is_empty() && value.len() <= MAX_TEXT && !is_generated(value));
     let by_attribute = attributes.filter_map(|(name, value)| {
         let cost = match name.as_str() {
-            "id" => return Some((format!("#{}", css::escape(value)), 0.1)),
-            name if is_test_attribute(name) => return Some((format!("[{name}={}]", css::quote(value)), 0.0)),
-            "name" | "for" => 0.3,
-            "aria-label" | "role" => 0.5,
-            "href" | "title" | "alt" | "placeholder" | "type" => 0.8,
-            name if regex!("^data-[a-z-]+$").is_match(name) => 0.7,
+            "id" => return Some((format!("#{}", css::escape(value)), costs::CSS_ID)),
+            name if is_test_attribute(name) => {
+                return Some((format!("[{name}={}]", css::quote(value)), costs::CSS_TEST_ID));
+            }
+            "name" | "for" => costs::CSS_FIELD_NAME,
+            "aria-label" | "role" => costs::CSS_ARIA,
+            "href" | "title" | "alt" | "placeholder" | "type" => costs::CSS_OTHER_ATTRIBUTE,
+            name if regex!("^data-[a-z-]+$").is_match(name) => costs::CSS_DATA,
             _ => return None,
         };
         Some((format!("{tag}[{name}={}]", css::quote(value)), cost))
     });
     let classes = element.classes().filter(|class| !is_generated(class) && !is_presentational(class));
-    let by_class = classes
-        .flat_map(|class| [(format!(".{}", css::escape(class)), 0.4), (format!("{tag}.{}", css::escape(class)), 0.45)]);
-    let by_stable_part = element.classes().filter_map(stable_part).map(|name| (with_class_part(name), 0.4));
-    let bare = (!matches!(tag, "div" | "span" | "html" | "body")).then(|| (tag.to_owned(), 0.9));
+    let by_class = classes.flat_map(|class| {
+        [
+            (format!(".{}", css::escape(class)), costs::CSS_CLASS),
+            (format!("{tag}.{}", css::escape(class)), costs::CSS_TAG_AND_CLASS),
+        ]
+    });
+    let by_stable_part =
+        element.classes().filter_map(stable_part).map(|name| (with_class_part(name), costs::CSS_CLASS));
+    let bare = (!matches!(tag, "div" | "span" | "html" | "body")).then(|| (tag.to_owned(), costs::CSS_TAG));
     by_attribute.chain(by_class).chain(by_stable_part).chain(bare).collect()
 }
 
@@ -73,37 +83,44 @@ fn by_icon(element: Node) -> Vec<String> {
 fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     let short = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty() && text.len() <= MAX_TEXT);
     let both = |text: Option<String>, cost: f64| {
-        text.into_iter().flat_map(move |text| [(Text::new(&text, false), cost), (Text::new(text, true), cost + 0.05)])
+        text.into_iter()
+            .flat_map(move |text| [(Text::new(&text, false), cost), (Text::new(text, true), cost + costs::TIE_BREAK)])
     };
     let mut names: Vec<(Link, f64)> =
-        css_names(element).into_iter().map(|(name, cost)| (Link::css(name), 0.3 + cost)).collect();
-    names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), 0.85)));
+        css_names(element).into_iter().map(|(name, cost)| (Link::css(name), costs::BY_CSS + cost)).collect();
+    names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), costs::BY_ICON)));
     // An element found by its text could never fail a check of that text.
     let text = if scene.action.takes_text() { None } else { short(element.text()) };
     if !scene.is_playwright {
         let id = element.attribute("id").filter(|id| !is_generated(id));
-        names.extend(id.map(|id| (Link::Selector(Strategy::Id, id.to_owned()), 0.35)));
+        names.extend(id.map(|id| (Link::Selector(Strategy::Id, id.to_owned()), costs::BY_ID)));
         let quoted = text.and_then(|text| Form::XPathString('\'').write(&text));
-        names.extend(quoted.map(|text| (Link::guess(&format!(".//{}[normalize-space()={text}]", element.tag())), 1.0)));
+        names.extend(quoted.map(|text| {
+            (Link::guess(&format!(".//{}[normalize-space()={text}]", element.tag())), costs::BY_TAG_AND_TEXT)
+        }));
         return names;
     }
     let test_id = element.attribute(&scene.page.test_id_attribute).filter(|id| !is_generated(id));
-    names.extend(test_id.map(|id| (Link::GetBy(Property::TestId, Text::Exact(id.to_owned())), 0.0)));
+    names.extend(test_id.map(|id| (Link::GetBy(Property::TestId, Text::Exact(id.to_owned())), costs::BY_TEST_ID)));
     if let Some(role) = element.role() {
         let name = short(element.name()).filter(|name| text.is_some() || name != element.text());
-        names.extend(both(name, 0.1).map(|(name, cost)| (Link::role(role, Some(name)), cost)));
+        names.extend(both(name, costs::BY_ROLE).map(|(name, cost)| (Link::role(role, Some(name)), cost)));
     }
     let attribute = |name: &str| element.attribute(name).and_then(short);
     let properties = [
-        (Property::Label, element.labels().first().and_then(|label| short(label)), 0.2),
-        (Property::Placeholder, attribute("placeholder"), 0.5),
-        (Property::AltText, attribute("alt"), 0.5),
-        (Property::Text, text.clone(), 0.65),
+        (Property::Label, element.labels().first().and_then(|label| short(label)), costs::BY_LABEL),
+        (Property::Placeholder, attribute("placeholder"), costs::BY_HINT),
+        (Property::AltText, attribute("alt"), costs::BY_HINT),
+        (Property::Text, text.clone(), costs::BY_TEXT),
     ];
     for (property, value, cost) in properties {
         names.extend(both(value, cost).map(|(text, cost)| (Link::GetBy(property, text), cost)));
     }
-    names.extend(text.map(|text| (Link::css(format!("{}:has-text({})", element.tag(), css::quote(&text))), 1.0)));
+    names.extend(
+        text.map(|text| {
+            (Link::css(format!("{}:has-text({})", element.tag(), css::quote(&text))), costs::BY_TAG_AND_TEXT)
+        }),
+    );
     names
 }
 
@@ -114,7 +131,7 @@ pub fn fresh(scene: &Scene, element: Node) -> Vec<Replacement> {
 /// Each of `inner` inside an ancestor that can be named.
 pub fn scoped(scene: &Scene, element: Node, inner: &[Replacement]) -> Vec<Replacement> {
     let mut scoped = Vec::new();
-    for (ancestor, height) in element.ancestors().take(12).zip(0..) {
+    for (ancestor, height) in element.ancestors().take(FARTHEST_ANCESTOR).zip(0..) {
         let is_by_text = |link: &Link| {
             link.value().is_some_and(|value| value.contains(ancestor.text()) && !ancestor.text().is_empty())
         };
@@ -127,7 +144,7 @@ pub fn scoped(scene: &Scene, element: Node, inner: &[Replacement]) -> Vec<Replac
                 );
                 scoped.push(Replacement {
                     links: [&first, &links[1..]].concat(),
-                    cost: inner_cost + cost + 0.05 * f64::from(height),
+                    cost: inner_cost + cost + costs::TIE_BREAK * f64::from(height),
                 });
             }
         }

@@ -7,6 +7,11 @@ use crate::web::page::{Node, Page};
 const SHORTEST_HASH: usize = 5;
 /// No word is this long and spelt with a to f and digits alone.
 const SHORTEST_HEX_HASH: usize = 8;
+/// Random characters seldom give a longer run of letters in one case.
+const LONGEST_RUN_IN_A_HASH: usize = 3;
+/// People put a number at the end of a name, and not all through it.
+const TURNS_IN_A_HASH: usize = 3;
+const UUID_DIGITS: usize = 32;
 
 /// Whether the next build or the next page load will make the value up anew.
 pub fn is_generated(value: &str) -> bool {
@@ -36,11 +41,11 @@ fn is_year(number: &str) -> bool {
 fn is_random(piece: &str) -> bool {
     let turns = |differ: fn(u8, u8) -> bool| piece.as_bytes().windows(2).filter(|it| differ(it[0], it[1])).count();
     let digit_turns = turns(|a, b| a.is_ascii_digit() != b.is_ascii_digit());
-    let has_no_word = || words(piece).iter().all(|word| word.len() <= 3);
+    let has_no_word = || words(piece).iter().all(|word| word.len() <= LONGEST_RUN_IN_A_HASH);
     let is_hex = || piece.bytes().all(|byte| byte.is_ascii_hexdigit()) && digit_turns > 0;
     piece.is_ascii()
         && piece.len() >= SHORTEST_HASH
-        && (digit_turns >= 3
+        && (digit_turns >= TURNS_IN_A_HASH
             || (digit_turns == 2 && has_no_word())
             || (turns(|a, b| a.is_ascii_lowercase() && b.is_ascii_uppercase()) >= 2 && has_no_word())
             || (piece.len() >= SHORTEST_HEX_HASH && is_hex()))
@@ -66,7 +71,8 @@ pub fn without_hash(class: &str) -> &str {
 
 /// The pieces of a value that are not random.
 pub fn steady_pieces(value: &str) -> impl Iterator<Item = &str> {
-    let is_uuid = |piece: &str| piece.len() >= 32 && piece.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
+    let is_uuid =
+        |piece: &str| piece.len() >= UUID_DIGITS && piece.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
     let pieces = value.split(['/', '=', '&']).filter(move |piece| !is_uuid(piece));
     pieces.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric())).filter(|it| !it.is_empty() && !is_random(it))
 }

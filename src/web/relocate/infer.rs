@@ -1,5 +1,6 @@
 //! With no green run to compare with: the one element that fits the locator's own words, its name and the action.
 
+use super::costs;
 use super::matcher::{Candidate, Ranking, Verdict};
 use super::slots::{SlotKind, Source, marks, slots};
 use super::variants::Maker;
@@ -16,6 +17,13 @@ use crate::web::page::Node;
 const LEAD: f64 = 0.25;
 const MAX_VARIANTS: usize = 300;
 const SHORTLIST: usize = 10;
+/// What orders the elements that only share some words. Together they stay under any real guess.
+const OWN_WORDS: f64 = 0.2;
+const NAMED_WORDS: f64 = 0.1;
+const WORDS_AROUND: f64 = 0.1;
+const LIKELY_KIND: f64 = 0.08;
+/// A wrapper comes after the element that has the text itself.
+const INHERITED_TEXT: f64 = 0.8;
 
 #[derive(Default)]
 pub struct Hints<'a> {
@@ -59,9 +67,7 @@ pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
         Some(_) => Verdict::Ambiguous,
     };
     let mut candidates: Vec<Candidate> = Vec::new();
-    let fitting = guesses.iter().flat_map(|guess| {
-        guess.found.iter().map(|node| (*node, (1.3 - 0.3 * guess.replacement.cost).clamp(0.5, 1.0), guess.why))
-    });
+    let fitting = guesses.iter().flat_map(|guess| guess.found.iter().map(|node| (*node, score_of(guess), guess.why)));
     for (node, score, why) in fitting.chain(look_alikes(&scene, hints)) {
         if candidates.len() < SHORTLIST && candidates.iter().all(|known| known.node != node) {
             candidates.push(Candidate { node, score, reasons: vec![why.to_owned()], doubt: None });
@@ -71,6 +77,11 @@ pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
     let is_namesake = |node: &Node| !own_words.is_empty() && coverage(&element_words(*node), &own_words) >= 1.0;
     let namesakes = candidates.iter().map(|it| it.node).filter(is_namesake).collect();
     Inference { ranking: Ranking { verdict, candidates }, guesses, is_contested, namesakes }
+}
+
+/// For display: 1 for a single small change, and never as low as a look-alike.
+fn score_of(guess: &Guess) -> f64 {
+    (1.3 - 0.3 * guess.replacement.cost).clamp(0.5, 1.0)
 }
 
 /// The changes that keep the locator's meaning and make it match something suitable, smallest first.
@@ -190,7 +201,7 @@ fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
     let fresh = elements.filter(is_of_its_kind).filter(is_named_so).take(5).flat_map(|element| {
         let own =
             conventions::fresh(scene, element).into_iter().filter(move |it| scene.reached_with(&it.links) == [element]);
-        own.map(|it| Replacement { cost: 1.9 + it.cost / 100.0, ..it })
+        own.map(|it| Replacement { cost: costs::OTHER_ATTRIBUTE + it.cost / 100.0, ..it })
     });
     fresh.collect()
 }
@@ -201,7 +212,7 @@ fn only_frame(scene: &Scene) -> Vec<Replacement> {
     match (frames.as_slice(), scene.locator.links.get(scene.link + 1)) {
         ([frame], Some(Link::EnterFrame)) => conventions::css_names(*frame)
             .into_iter()
-            .map(|(name, cost)| Replacement { links: vec![Link::css(name)], cost: 2.0 + cost })
+            .map(|(name, cost)| Replacement { links: vec![Link::css(name)], cost: costs::ONLY_FRAME + cost })
             .collect(),
         _ => Vec::new(),
     }
@@ -230,13 +241,13 @@ fn look_alikes<'a>(scene: &Scene<'a>, hints: &Hints) -> Vec<(Node<'a>, f64, &'st
                 || matches!(element.role(), Some("button" | "link" | "checkbox" | "tab" | "menuitem"));
             let is_likely = (kind.is_some() && element.role() == kind) || (is_control && !scene.only_looks());
             let is_own_text = !element.own_text().is_empty() || shown_words(element).is_empty() || is_control;
-            let score = 0.2 * coverage(&known, &own_words)
-                + 0.1 * coverage(&known, &named)
-                + 0.1 * coverage(&around, &link_words)
-                + if is_likely { 0.08 } else { 0.0 };
+            let score = OWN_WORDS * coverage(&known, &own_words)
+                + NAMED_WORDS * coverage(&known, &named)
+                + WORDS_AROUND * coverage(&around, &link_words)
+                + if is_likely { LIKELY_KIND } else { 0.0 };
             (score > 0.0).then_some((
                 element,
-                if is_own_text { score } else { score * 0.8 },
+                if is_own_text { score } else { score * INHERITED_TEXT },
                 "it may suit the action, or shares some words",
             ))
         });

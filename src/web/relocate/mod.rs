@@ -2,6 +2,7 @@
 
 pub mod choose;
 mod conventions;
+mod costs;
 pub mod generated;
 pub mod infer;
 pub mod matcher;

@@ -6,6 +6,9 @@ use crate::web::locator::{Link, Property, Strategy};
 use crate::web::page::Node;
 use std::ops::Range;
 
+/// A longer value is content, and no name.
+const LONGEST_VALUE: usize = 120;
+
 pub struct Slot {
     pub span: Range<usize>,
     pub kind: SlotKind,
@@ -109,7 +112,11 @@ impl Source {
             Self::Attribute(name) => element.attribute(name).into_iter().collect(),
             Self::Text => vec![element.text()],
         };
-        values.into_iter().filter(|value| !value.is_empty() && value.len() <= 120).map(str::to_owned).collect()
+        values
+            .into_iter()
+            .filter(|value| !value.is_empty() && value.len() <= LONGEST_VALUE)
+            .map(str::to_owned)
+            .collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Small changes to a link that keep its author's strategy, with values taken from the page.
 
+use super::costs;
 use super::generated::{is_generated, stable_part, without_hash};
 use super::slots::{Form, Slot, SlotKind, Source, slots};
 use super::vocabulary::{coverage, distinctive, is_rename, is_respelling, is_rewording};
@@ -9,6 +10,16 @@ use crate::web::locator::{Link, Property, Role, Strategy, Text};
 use crate::web::page::{Node, text_matches};
 use std::collections::HashSet;
 use std::ops::Range;
+
+/// A class with less of the old words is another class.
+const CLASS_WORDS_KEPT: f64 = 0.5;
+/// Beyond this distance, two values have only chance letters in common.
+const FAR: f64 = 0.6;
+/// A value that more elements have names a kind, and not an element.
+const FEW_BEARERS: usize = 3;
+/// A longer text is content, and no name.
+const LONGEST_TEXT: usize = 120;
+const SHORT_TEXT: usize = 3;
 
 const KINDRED_TAGS: [&[&str]; 4] = [
     &["h1", "h2", "h3", "h4", "h5", "h6", "summary", "legend"],
@@ -104,16 +115,24 @@ impl Maker<'_> {
         let mut variants = Vec::new();
         match &slot.kind {
             SlotKind::Child(loosened) => {
-                variants.push(changed(&slot.span, loosened, 1.0, Some(Why::Wrapper("a wrapper came between"))));
+                variants.push(changed(
+                    &slot.span,
+                    loosened,
+                    costs::ONE_CHANGE,
+                    Some(Why::Wrapper("a wrapper came between")),
+                ));
             }
             SlotKind::Before if self.only_faithful => {}
             SlotKind::Before => {
                 let names = self.pool.iter().flat_map(|element| conventions::css_names(*element));
-                variants.extend(names.map(|(name, cost)| changed(&slot.span, &format!("{name} "), 1.5 + cost, None)));
+                variants
+                    .extend(names.map(|(name, cost)| {
+                        changed(&slot.span, &format!("{name} "), costs::ADD_ANCESTOR + cost, None)
+                    }));
             }
             SlotKind::Tag(old) => {
                 for tag in self.pool.iter().map(|element| element.tag()).collect::<std::collections::BTreeSet<_>>() {
-                    let cost = if are_kindred(&KINDRED_TAGS, old, tag) { 1.0 } else { 1.6 };
+                    let cost = if are_kindred(&KINDRED_TAGS, old, tag) { costs::ONE_CHANGE } else { costs::OTHER_KIND };
                     variants.push(changed(
                         &slot.span,
                         tag,
@@ -129,11 +148,11 @@ impl Maker<'_> {
                     let moved = format!("{}{} {old}", &selector[..step.start], &selector[step.end..]);
                     variants.push(Variant {
                         link: Link::css(moved),
-                        cost: 0.9,
+                        cost: costs::NAME_ON_WRAPPER,
                         why: Some(Why::Wrapper("its name moved to a wrapper")),
                     });
                 }
-                variants.extend(slot.removal.iter().map(|removal| changed(removal, "", 2.0, None)));
+                variants.extend(slot.removal.iter().map(|removal| changed(removal, "", costs::DROP_TAG, None)));
             }
             SlotKind::Value { source, value, form } => {
                 let is_class = *source == Source::Class || *source == Source::Attribute("class".to_owned());
@@ -157,7 +176,7 @@ impl Maker<'_> {
                     variants.push(changed(
                         removal,
                         "",
-                        if is_redundant { 1.2 } else { 1.9 },
+                        if is_redundant { costs::DROP_REDUNDANT_CLASS } else { costs::DROP_VALUE },
                         is_redundant.then_some(Why::Other("it lost a class that added nothing")),
                     ));
                 }
@@ -178,23 +197,29 @@ impl Maker<'_> {
                 (true, _) => same_text(old, &new),
                 (_, true) => is_respelling(old, &new).then_some(Why::Other("nearly the same spelling")),
                 // Classes are shared, so the element's other words do not vouch for one.
-                _ if *source == Source::Class && coverage(&words(&new), &distinctive(old)) < 0.5 => None,
+                _ if *source == Source::Class && coverage(&words(&new), &distinctive(old)) < CLASS_WORDS_KEPT => None,
                 _ => is_rename(old, &new, element, self.variable).then_some(Why::Other("it has the locator's words")),
             };
-            let is_shared =
-                || self.scene.page.elements().filter(|other| source.values_on(*other).contains(&new)).nth(3).is_some();
-            let is_far = why.is_none() && !self.only_faithful && distance(old, &new) > 0.6;
+            let is_shared = || {
+                self.scene
+                    .page
+                    .elements()
+                    .filter(|other| source.values_on(*other).contains(&new))
+                    .nth(FEW_BEARERS)
+                    .is_some()
+            };
+            let is_far = why.is_none() && !self.only_faithful && distance(old, &new) > FAR;
             let says_nothing =
                 is_far && (is_shared() || (*source == Source::Class && conventions::is_presentational(&new)));
             let keeps_words = distinctive(old).iter().all(|word| words(&new).concat().contains(word.as_str()));
-            let cost = 1.0
+            let cost = costs::ONE_CHANGE
                 + distance(old, &new)
                 + if says_nothing {
-                    2.0
+                    costs::PLUS_MEANINGLESS
                 } else if keeps_words {
                     0.0
                 } else {
-                    0.3
+                    costs::PLUS_LOST_WORDS
                 };
             (new, cost, why)
         });
@@ -233,7 +258,7 @@ impl Maker<'_> {
             return name
                 .map(|name| Variant {
                     link: Link::GetBy(Property::Text, name),
-                    cost: 1.6,
+                    cost: costs::OTHER_KIND,
                     why: Some(Why::Other("the same text, no longer a heading")),
                 })
                 .into_iter()
@@ -249,10 +274,12 @@ impl Maker<'_> {
             .iter()
             .filter_map(|(key, value)| Some((key.clone(), if key == "level" { level? } else { value }.to_owned())));
         let link = |name| Link::Role(Role { role: role.to_owned(), name, options: options.clone().collect() });
-        let Some(name) = &old.name else { return vec![Variant { link: link(None), cost: 1.5, why: None }] };
+        let Some(name) = &old.name else {
+            return vec![Variant { link: link(None), cost: costs::OTHER_UNNAMED_ROLE, why: None }];
+        };
         let mut variants = retext(name, element.name(), |name| link(Some(name)));
         for variant in &mut variants {
-            variant.cost += if role == old.role { 0.0 } else { 0.3 };
+            variant.cost += if role == old.role { 0.0 } else { costs::PLUS_OTHER_ROLE };
             variant.why =
                 variant
                     .why
@@ -263,7 +290,7 @@ impl Maker<'_> {
             let is_same = matches!(name, Text::Pattern { .. }) || same_text(name.value(), element.name()).is_some();
             variants.push(Variant {
                 link: link(Some(name.clone())),
-                cost: 1.0,
+                cost: costs::ONE_CHANGE,
                 why: is_same.then_some(Why::Other("the same name, with another role")),
             });
         }
@@ -317,17 +344,17 @@ fn same_text(old: &str, new: &str) -> Option<Why> {
 
 /// The new text as loosely as the old one was matched, then exactly.
 fn retext(old: &Text, new: &str, link: impl Fn(Text) -> Link) -> Vec<Variant> {
-    if new.is_empty() || new.len() > 120 {
+    if new.is_empty() || new.len() > LONGEST_TEXT {
         return Vec::new();
     }
     let (cost, why) = (
-        1.0 + distance(old.value(), new),
+        costs::ONE_CHANGE + distance(old.value(), new),
         same_text(old.value(), new).filter(|_| !matches!(old, Text::Pattern { .. })),
     );
     // A very short substring would soon match something else.
-    let is_exact = matches!(old, Text::Exact(_)) || new.chars().count() <= 3;
+    let is_exact = matches!(old, Text::Exact(_)) || new.chars().count() <= SHORT_TEXT;
     vec![
         Variant { link: link(Text::new(new, is_exact)), cost, why },
-        Variant { link: link(Text::new(new, true)), cost: cost + 0.1, why },
+        Variant { link: link(Text::new(new, true)), cost: cost + costs::PLUS_EXACT, why },
     ]
 }

@@ -137,6 +137,12 @@ const STATES: &[&str] = &[
     "rejected",
     "published",
 ];
+/// Any two shorter words are a slip apart.
+const SHORTEST_WORD: usize = 3;
+/// A longer text is content, and no name.
+const LONGEST_CAPTION: usize = 60;
+/// From this length on, one other letter seldom makes another real word.
+const LONG_WORD: usize = 7;
 
 /// The words that tell which element is meant.
 pub fn distinctive(text: &str) -> Vec<String> {
@@ -156,7 +162,7 @@ pub fn is_state(word: &str) -> bool {
 /// The same word but for a slip of the hand, or one the start of the other: `ship` and `shipping`.
 fn is_same_word(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    if a == b || short.len() < 3 || a.contains(char::is_numeric) || b.contains(char::is_numeric) {
+    if a == b || short.len() < SHORTEST_WORD || a.contains(char::is_numeric) || b.contains(char::is_numeric) {
         return a == b;
     }
     let is_inflected =
@@ -203,7 +209,7 @@ pub fn is_respelling(old: &str, new: &str) -> bool {
 
 /// What a person reads on the element.
 pub fn shown_words(element: Node) -> Vec<String> {
-    let text = Some(element.text()).filter(|text| text.len() <= 60 && !is_field(element));
+    let text = Some(element.text()).filter(|text| text.len() <= LONGEST_CAPTION && !is_field(element));
     let shown = text.filter(|text| !text.is_empty()).unwrap_or(element.name());
     words(shown)
 }
@@ -269,7 +275,7 @@ pub fn is_rewording(old: &str, new: &str) -> bool {
 /// Whether a word that differs by one letter is another word rather than a typo: `shirt` and `skirt`.
 /// `context` has the words of the locator's name and of the test's, which would not share a typo.
 pub fn swaps_a_word(old: &str, new: &str, context: &[String]) -> bool {
-    let spelt = |text| words(text).into_iter().filter(|word| word.len() >= 3).collect::<Vec<_>>();
+    let spelt = |text| words(text).into_iter().filter(|word| word.len() >= SHORTEST_WORD).collect::<Vec<_>>();
     let (old, new) = (spelt(old), spelt(new));
     let pairs = old
         .iter()
@@ -279,7 +285,7 @@ pub fn swaps_a_word(old: &str, new: &str, context: &[String]) -> bool {
         .filter(|(was, is)| strsim::osa_distance(was, is) == 1 && was.trim_end_matches('s') != is.trim_end_matches('s'))
         .any(|(was, is)| {
             let is_substituted = was.len() == is.len() && strsim::levenshtein(was, is) == 1;
-            let could_be_a_word = was.len() < 7 && (is_substituted || was.chars().next() != is.chars().next());
+            let could_be_a_word = was.len() < LONG_WORD && (is_substituted || was.chars().next() != is.chars().next());
             !context.contains(is) && (context.contains(was) || could_be_a_word)
         })
 }

@@ -14,6 +14,8 @@ use crate::base::text::{regex, squash};
 
 /// How many tests of one name are run, and how many files are opened to find them.
 const MAX_NAMESAKES: usize = 8;
+/// So short a title is part of many another test's.
+const SHORT_TITLE: usize = 3;
 
 #[derive(Clone)]
 pub struct Case {
@@ -138,7 +140,7 @@ pub fn title_fit(reported: &TestId, own: &TestId) -> usize {
     let fit = |ending: String| match known(&ending) {
         length if fits(&ending, wanted) => 2 * length + 2,
         // Runners add tags, feature names, row numbers and the words of a failed hook.
-        length if length > 3 && fits(&format!("{HOLE}{ending}{HOLE}"), wanted) => 2 * length,
+        length if length > SHORT_TITLE && fits(&format!("{HOLE}{ending}{HOLE}"), wanted) => 2 * length,
         _ => 0,
     };
     endings.map(fit).max().unwrap_or(0)

@@ -31,6 +31,8 @@ const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 const MAX_LINE_BYTES: u64 = 64 << 20;
 /// Calls with a locator, requests and page errors together.
 const MAX_EVENTS: usize = 200_000;
+/// A longer one is a file or a script, which no reproduction spells out.
+const MAX_PARAMETER_BYTES: usize = 2000;
 /// What it takes to write a call down again.
 const PARAMETERS: [&str; 8] =
     ["value", "text", "key", "options", "isNot", "expectedText", "expectedNumber", "expressionArg"];
@@ -323,7 +325,7 @@ impl Call {
         let hides = matches!(action, "to.be.hidden" | "to.be.detached")
             || matches!(string(before, "/params/state"), "hidden" | "detached");
         let kept = |key: &&'static str| {
-            Some((*key, before["params"].get(key).filter(|it| it.to_string().len() < 2000)?.clone()))
+            Some((*key, before["params"].get(key).filter(|it| it.to_string().len() < MAX_PARAMETER_BYTES)?.clone()))
         };
         Self {
             selector: string(before, "/params/selector").to_owned(),

@@ -15,6 +15,10 @@ const HEADING_REACH: usize = 8;
 const SAME_TEXT: f32 = 0.75;
 const MIN_SURROUNDINGS: f32 = 0.4;
 const MIN_SURROUNDINGS_IF_REWORDED: f32 = 0.5;
+/// Equal, but for rounding.
+const SAME_HANDLE: f32 = 0.99;
+/// More than half of their words agree.
+const ALIKE: f32 = 0.6;
 
 /// The row or card of an element that has twins, and that of the nearest twin.
 #[derive(Clone, Copy)]
@@ -36,7 +40,7 @@ impl Matcher<'_> {
         };
         !new.ancestors(pick).any(|above| {
             let (to_own, to_twin) = (self.glance(own, above), self.glance(twin, above));
-            [(Clue::Wording, SAME_TEXT), (Clue::Handle, 0.99), (Clue::Content, SAME_TEXT)]
+            [(Clue::Wording, SAME_TEXT), (Clue::Handle, SAME_HANDLE), (Clue::Content, SAME_TEXT)]
                 .into_iter()
                 .any(|(clue, needed)| to_own[clue].likeness >= needed && to_own[clue].likeness > to_twin[clue].likeness)
         })
@@ -49,7 +53,7 @@ impl Matcher<'_> {
         let (Some(old), Some(new)) = (before.first(), now.first()) else { return false };
         let agree = |old: &(Index, Phrase), new: &(Index, Phrase)| {
             self.vocabulary.extends(old.1, new.1)
-                || self.vocabulary.likeness(old.1, new.1) >= 0.6
+                || self.vocabulary.likeness(old.1, new.1) >= ALIKE
                 || self.changes(old.0, new.0).handle == Change::Kept
                 || self.glance(old.0, new.0)[Clue::Wording].likeness >= SAME_TEXT
         };

@@ -9,6 +9,11 @@ const ONE_SIDED: f32 = 0.3;
 /// What is left of a score when only one of the two is hidden or in a frame, or they are in different rows.
 const OTHER_REALM: f32 = 0.75;
 const ANCESTORS_COMPARED: usize = 8;
+/// From here on a reason says "same", and from the next "similar".
+const SAME: f32 = 0.99;
+const SIMILAR: f32 = 0.5;
+/// Most containers are a `div`, so their tag says less than their names.
+const TAG_WEIGHT: f32 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Clue {
@@ -95,12 +100,12 @@ impl Evidence {
     pub fn reasons(&self) -> Vec<String> {
         let compared = || CLUES.into_iter().filter(|(clue, ..)| self[*clue].is_compared);
         let agreeing = compared().filter_map(|(clue, _, name)| match self[clue].likeness {
-            0.99.. => Some(format!("same {name}")),
-            0.5.. => Some(format!("similar {name}")),
+            SAME.. => Some(format!("same {name}")),
+            SIMILAR.. => Some(format!("similar {name}")),
             _ => None,
         });
         let names = compared().filter(|(clue, ..)| matches!(clue, Clue::Wording | Clue::Handle | Clue::Address));
-        let differing = names.filter(|(clue, ..)| self[*clue].likeness < 0.5);
+        let differing = names.filter(|(clue, ..)| self[*clue].likeness < SIMILAR);
         agreeing.chain(differing.map(|(_, _, name)| format!("different {name}"))).collect()
     }
 }
@@ -203,7 +208,7 @@ impl Matcher<'_> {
             self.compare(&[a.wording[1]], &[b.wording[1]]),
             self.compare(&[a.classes], &[b.classes]),
         ];
-        let (mut agreed, mut total) = (0.5 * f32::from(a.kind.tag == b.kind.tag), 0.5);
+        let (mut agreed, mut total) = (TAG_WEIGHT * f32::from(a.kind.tag == b.kind.tag), TAG_WEIGHT);
         for mark in marks.iter().filter(|mark| mark.is_compared) {
             (agreed, total) = (agreed + mark.strength * mark.likeness, total + mark.strength);
         }

@@ -2,6 +2,13 @@
 
 use crate::web::page::Node;
 
+/// Of one family, with the same tag or the same role.
+const CLOSE: f32 = 0.8;
+/// They share a family or a tag, which is enough to play the same part.
+const RELATED: f32 = 0.6;
+/// Both are controls, or neither is.
+const DISTANT: f32 = 0.3;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Family {
     /// Something to press.
@@ -60,11 +67,11 @@ impl<'a> ElementKind<'a> {
     pub fn likeness(self, other: Self) -> f32 {
         match (self.family == other.family, self.tag == other.tag, self.role == other.role) {
             (true, true, true) => 1.0,
-            (true, true, false) => 0.8,
-            (true, false, true) if self.role.is_some() => 0.8,
-            (true, ..) if self.family != Family::Structure => 0.6,
-            (false, true, _) if self.tag != "input" => 0.6,
-            _ if self.is_interactive() == other.is_interactive() => 0.3,
+            (true, true, false) => CLOSE,
+            (true, false, true) if self.role.is_some() => CLOSE,
+            (true, ..) if self.family != Family::Structure => RELATED,
+            (false, true, _) if self.tag != "input" => RELATED,
+            _ if self.is_interactive() == other.is_interactive() => DISTANT,
             _ => 0.0,
         }
     }

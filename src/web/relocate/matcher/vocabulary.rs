@@ -7,6 +7,10 @@ use std::ops::Range;
 /// Longer words are compared by their start, so that "authorize" meets "authorization".
 const STEM_LETTERS: usize = 6;
 const MAX_WORDS: usize = 32;
+/// The same words in another order must not tie with the same phrase.
+const MOST_IF_UNEQUAL: f32 = 0.95;
+/// How fast a word loses weight as more elements use it.
+const COMMONNESS: f32 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -159,7 +163,7 @@ impl Vocabulary {
         let shared: f32 =
             self.words(a).iter().filter(|word| self.words(b).contains(word)).map(|word| self.word_weights[*word]).sum();
         // The same words in another order or form are still not the same phrase.
-        (shared / (a.weight * b.weight).sqrt()).min(0.95)
+        (shared / (a.weight * b.weight).sqrt()).min(MOST_IF_UNEQUAL)
     }
 
     /// Whether one is the other with words added or dropped, and none replaced.
@@ -177,7 +181,7 @@ impl Vocabulary {
 fn rarity(uses: [u32; 2]) -> f32 {
     match uses[0].max(uses[1]) {
         0 | 1 => 1.0,
-        most => 1.0 / (1.0 + 0.5 * real(most as usize).ln()),
+        most => 1.0 / (1.0 + COMMONNESS * real(most as usize).ln()),
     }
 }
 
