@@ -4,6 +4,7 @@ use super::handles::Handle;
 use super::reading::{Leaf, Reading, holders};
 use super::vetoes::has_other_name;
 use super::wording::{plain, without_numbers};
+use super::{columns, view};
 use crate::base::text::regex;
 use crate::web::page::Node;
 use crate::web::relocate::matcher::kind::{ElementKind, Family};
@@ -24,6 +25,8 @@ pub enum Move {
     Dialog,
     Record,
     Section,
+    View,
+    Sibling,
 }
 
 impl Move {
@@ -32,6 +35,8 @@ impl Move {
             Self::Dialog => "it is not in the same dialog",
             Self::Record => "it is not in the same row or card",
             Self::Section => "it is not under the same heading or caption",
+            Self::View => "the page shows another tab, step or record",
+            Self::Sibling => "a part of its name was exchanged, and what stands around it changed too",
         }
     }
 }
@@ -51,25 +56,19 @@ pub fn moved(old: Spot, new: Spot, is_vouched: bool) -> Option<Move> {
         Some(Move::Dialog)
     } else if !is_same_record(old, new, is_vouched) || (!is_vouched && is_in_other_entry(old, new)) {
         Some(Move::Record)
-    } else if is_vouched || (has_same_titles(old, new) && has_same_caption(old, new)) {
+    } else if is_vouched {
         None
-    } else {
+    } else if !has_same_titles(old, new) || !has_same_caption(old, new) {
         Some(Move::Section)
+    } else if view::is_switched(old, new) {
+        Some(Move::View)
+    } else {
+        view::may_be_sibling(old, new).then_some(Move::Sibling)
     }
 }
 
 fn is_heading(element: Node) -> bool {
     ElementKind::of(element).family == Family::Heading || element.tag() == "summary"
-}
-
-/// The heading of the column that a cell is in.
-fn column_of(cell: Node) -> Option<Node> {
-    let table = cell.ancestors().take_while(|_| cell.tag() == "td").find(|it| it.tag() == "table")?;
-    let first_row = table
-        .descendants()
-        .find(|it| it.tag() == "tr")
-        .filter(|row| row.children().count() == cell.siblings().count())?;
-    first_row.children().nth(cell.siblings().position(|it| it == cell)?).filter(|it| it.tag() == "th")
 }
 
 fn has_class_word(element: Node, ending: &regex::Regex) -> bool {
@@ -159,7 +158,7 @@ impl<'r, 'a> Spot<'r, 'a> {
                 }
                 level = level.min(own.unwrap_or(level));
             }
-            titles.extend(column_of(inner).map(|heading| Title {
+            titles.extend(columns::headings_of(inner).into_iter().map(|heading| Title {
                 words: plain(heading.text()),
                 start: heading,
                 holder,
@@ -292,6 +291,14 @@ fn is_in_other_entry(old: Spot, new: Spot) -> bool {
 }
 
 fn has_same_titles(old: Spot, new: Spot) -> bool {
+    let column = |spot: Spot| {
+        let mut cells = std::iter::once(spot.element).chain(spot.element.ancestors());
+        cells.find_map(|cell| Some(plain(columns::headings_of(cell).first()?.text()))).filter(|words| !words.is_empty())
+    };
+    // Headings stand side by side, so every cell follows them all.
+    if column(old).zip(column(new)).is_some_and(|(before, now)| before != now) {
+        return false;
+    }
     let (before, now) = (old.titles(), new.titles());
     let is_under = |titles: &[Title], title: &Title| titles.iter().any(|it| it.words == title.words);
     let lost = before.first().filter(|it| !is_under(&now, it) && !new.follows(&it.words, now.first()));

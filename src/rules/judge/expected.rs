@@ -3,7 +3,7 @@
 use super::Case;
 use super::answer::{Doubt, Ground};
 use super::vetoes::{keeps_numbers, turns_meaning};
-use super::wording::{are_same_words, plain};
+use super::wording::{Wording, are_same_words, plain};
 use crate::base::text::{regex, words};
 use crate::web::locator::{Link, Property, Strategy};
 use crate::web::page::Node;
@@ -39,7 +39,19 @@ pub fn uphold(
     };
     let is_turned =
         || turns_meaning(&before.join(" "), &now.join(" ")) || !keeps_numbers(&before.join(" "), &now.join(" "));
+    // A looser locator would find "paid" in "unpaid".
+    let was = case.and_then(|case| case.green).map(|green| Wording::of(green.run.elements_of(green.hit)[0]));
+    let is_diluted = |words: &String| {
+        was.as_ref().zip(element).is_some_and(|(was, is)| was.says(words) && !Wording::of(is).says(words))
+    };
     match () {
+        () if matches!(proof, Ok(Ground::Handle(_)))
+            && is_checked(old, case)
+            && !now.is_empty()
+            && before.iter().any(is_diluted) =>
+        {
+            Err(Doubt::Checked("text"))
+        }
         () if before.iter().all(is_kept) => proof,
         () if is_checked(old, case) && now.is_empty() => Err(Doubt::unsound("it drops a text that the test checks")),
         () if is_checked(old, case) => Err(Doubt::Checked("text")),

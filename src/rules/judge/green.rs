@@ -94,7 +94,7 @@ impl<'a> Witness<'a> {
     }
 
     fn expected_writes(&self) -> Option<&'a BTreeSet<String>> {
-        self.green.act().map(|hit| &hit.writes).filter(|writes| !writes.is_empty())
+        self.green.act().map(|hit| &hit.writes).filter(|writes| !writes.iter().all(|it| vetoes::may_be_tracking(it)))
     }
 
     pub(super) fn can_try(&self, element: Node<'a>) -> bool {

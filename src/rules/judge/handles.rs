@@ -117,6 +117,13 @@ pub fn is_its_alone(handle: Handle, element: Node) -> bool {
         && !element.page.elements().filter(is_apart).any(|other| handle.on(other) == value)
 }
 
+/// Whether the value counts or places the element, as `field_2` and `primary-action` do, so that any other may bear it next.
+pub fn names_a_slot(handle: Handle, element: Node) -> bool {
+    let is_place = |word: &String| regex!(r"^(?:\d{1,2}|primary|secondary|tertiary)$").is_match(word);
+    let is_of_place = |value: String| crate::base::text::words(&value).iter().any(is_place);
+    handle != Handle::LinkTarget && handle.of(element).is_some_and(is_of_place)
+}
+
 /// A handle that tells what the element does, and that has another value now.
 pub fn redirected(old: Node, new: Node) -> Option<Handle> {
     let differs = |handle: &Handle| handle.of(old).zip(handle.of(new)).is_some_and(|(old, new)| old != new);

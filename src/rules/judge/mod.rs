@@ -3,6 +3,7 @@
 //! Approval needs evidence that holds in any language. Word lists and scores may rank and veto, but never approve.
 
 mod answer;
+mod columns;
 mod context;
 mod expected;
 mod green;
@@ -14,6 +15,7 @@ mod successor;
 mod typo;
 mod unaided;
 mod vetoes;
+mod view;
 mod wording;
 
 pub use answer::{Answer, Approval, Question};

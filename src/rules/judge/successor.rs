@@ -133,7 +133,12 @@ impl<'a> Pages<'a> {
         }
         self.says_the_same(old, new).or_else(|doubt| match self.turned(old, new) {
             Some(veto) => Err(Doubt::Against(veto)),
-            None => handle.map(Ground::Handle).ok_or(doubt),
+            None => match handle {
+                Some(handle) if handles::names_a_slot(handle, old) => {
+                    Err(Doubt::Unproven("its words changed, and the name that it kept is only that of a place"))
+                }
+                handle => handle.map(Ground::Handle).ok_or(doubt),
+            },
         })
     }
 
@@ -167,14 +172,15 @@ impl<'a> Pages<'a> {
             && (handle != Handle::FieldName || is_reworded())
     }
 
-    /// Members of a list are each other's twins, so only what they say and the dialog that holds them count.
+    /// Members that say the same as each other, as each row's button does, may stand in any row.
     pub(super) fn compare_members(&self, old: Node<'a>, new: Node<'a>) -> bool {
         let is_same = self.says_the_same(old, new).is_ok() || self.kept_handle(old, new).is_some();
         is_same
-            && !matches!(
-                context::moved(self.spot(0, old), self.spot(1, new), false),
-                Some(Move::Dialog | Move::Section)
-            )
+            && match context::moved(self.spot(0, old), self.spot(1, new), false) {
+                None => true,
+                Some(Move::Record) => !self.readings[0].twins(old, old.page.root()).is_empty(),
+                Some(_) => false,
+            }
     }
 
     /// Inside a scope, the locator's working links have settled which part of the page it is.
@@ -238,6 +244,10 @@ impl<'a> Pages<'a> {
             (false, _) => is_field(old) && is_captioned(&there, before.main()),
         };
         match Icon::of(old).compare(&Icon::of(new)) {
+            // One cross clears a field, and another closes a notice.
+            IconChange::Same if here.before != there.before && vetoes::has_other_name(old, new) => {
+                Err(Doubt::Unproven("it has the same icon, but another name and other neighbours"))
+            }
             IconChange::Same => Ok(Ground::Icon),
             IconChange::Swapped => Err(Doubt::Against("it has another icon".to_owned())),
             IconChange::Unknown if !is_in_place => {

@@ -47,6 +47,12 @@ pub fn keeps_numbers(old: &str, new: &str) -> bool {
     number.find_iter(old).all(|wanted| remaining.any(|own| own.as_str().trim() == wanted.as_str().trim()))
 }
 
+/// Any control may report that it was used, so such a request says nothing of which one it was.
+pub fn may_be_tracking(request: &str) -> bool {
+    regex!(r"(?i)/(?:events?|track(?:ing)?|analytics|telemetry|metrics|logs?|collect|beacon|stats|rum)\b")
+        .is_match(request)
+}
+
 /// A toggle that says something else because it is in its other state.
 pub fn is_in_other_state(old: Node, new: Node) -> bool {
     ["aria-pressed", "aria-checked", "aria-expanded", "data-state"]

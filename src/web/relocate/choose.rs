@@ -87,6 +87,7 @@ fn candidates<'a>(scene: &Scene<'a>, element: Node<'a>) -> Vec<Replacement> {
     let mut candidates: Vec<Replacement> = twice.collect();
     candidates.extend(conventions::scoped(scene, element, &too_wide).into_iter().map(dearer(costs::ADD_SCOPE)));
     candidates.extend(conventions::scoped(scene, element, &fresh).into_iter().map(dearer(costs::FRESH_IN_SCOPE)));
+    candidates.extend(conventions::by_old_words(scene, element).into_iter().map(dearer(costs::FRESH)));
     candidates.extend(fresh.into_iter().map(dearer(costs::FRESH)).chain(small));
     candidates
 }

@@ -3,7 +3,7 @@
 use super::costs;
 use super::generated::{is_generated, stable_part};
 use super::matcher::kind::ElementKind;
-use super::slots::Form;
+use super::slots::{Form, texts};
 use super::vocabulary::is_test_attribute;
 use super::{Replacement, Scene};
 use crate::base::text::regex;
@@ -79,6 +79,12 @@ fn by_icon(element: Node) -> Vec<String> {
     names.map(|name| format!("{}:has({name})", element.tag())).collect()
 }
 
+/// The texts of a row or a card run together into one that nobody would write.
+fn is_holder(element: Node) -> bool {
+    let mut worded = element.descendants().filter(|it| !it.own_text().is_empty());
+    !ElementKind::of(element).is_interactive() && worded.nth(1).is_some()
+}
+
 /// The ways to name the element in one link, each with a cost from 0 for the best.
 fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     let short = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty() && text.len() <= MAX_TEXT);
@@ -90,7 +96,7 @@ fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
         css_names(element).into_iter().map(|(name, cost)| (Link::css(name), costs::BY_CSS + cost)).collect();
     names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), costs::BY_ICON)));
     // An element found by its text could never fail a check of that text.
-    let text = if scene.action.takes_text() { None } else { short(element.text()) };
+    let text = if scene.action.takes_text() || is_holder(element) { None } else { short(element.text()) };
     if !scene.is_playwright {
         let id = element.attribute("id").filter(|id| !is_generated(id));
         names.extend(id.map(|id| (Link::Selector(Strategy::Id, id.to_owned()), costs::BY_ID)));
@@ -122,6 +128,22 @@ fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
         }),
     );
     names
+}
+
+/// A row that became a card is still known by the words that the author chose.
+pub fn by_old_words(scene: &Scene, element: Node) -> Vec<Replacement> {
+    let [words] = &texts(std::slice::from_ref(scene.old_link()))[..] else { return Vec::new() };
+    if !scene.is_playwright || scene.has_pattern() || !is_holder(element) {
+        return Vec::new();
+    }
+    let by_role = element.role().map(|role| (Link::role(role, None), costs::BY_ROLE));
+    let by_css = css_names(element).into_iter().map(|(name, cost)| (Link::css(name), costs::BY_CSS + cost));
+    let filter = Link::HasText { text: Text::new(words, false), negated: false };
+    by_role
+        .into_iter()
+        .chain(by_css)
+        .map(|(link, cost)| Replacement { links: vec![link, filter.clone()], cost })
+        .collect()
 }
 
 pub fn fresh(scene: &Scene, element: Node) -> Vec<Replacement> {

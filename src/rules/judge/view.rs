@@ -1,0 +1,111 @@
+//! Whether a page shows another tab, step or record in the same markup, so that the same words are another element.
+
+use super::context::Spot;
+use super::reading::Leaf;
+use super::wording::plain;
+use crate::base::text::{regex, words};
+use crate::web::page::Node;
+use crate::web::relocate::generated::{is_generated, without_hash};
+use crate::web::relocate::{is_presentational, is_test_attribute};
+
+/// How many texts before an element, and after it, have to be there still when it has a sibling's name.
+const COMPANY: [usize; 2] = [12, 2];
+/// Among how many times as many texts they may now stand.
+const MOST_GROWTH: usize = 2;
+
+fn is_chosen(element: Node) -> bool {
+    element.attribute("aria-selected") == Some("true")
+        || element.attribute("aria-current").is_some_and(|value| value != "false")
+        || element.classes().any(|class| regex!("(?i)(?:^|[-_])(?:active|selected|current)$").is_match(class))
+}
+
+/// The words of what is chosen before the element, and of everything else there that could be.
+fn choices(spot: Spot) -> [Vec<String>; 2] {
+    let is_before = |it: &Node| it.id < spot.element.id && !it.contains(spot.element) && !it.is_hidden();
+    // The element may be one of the choices itself.
+    let is_apart = |it: &Node| {
+        it.parent().is_none_or(|group| {
+            !group
+                .children()
+                .any(|peer| peer.tag() == it.tag() && peer.role() == it.role() && peer.contains(spot.element))
+        })
+    };
+    let chosen: Vec<Node> =
+        spot.reading.page.elements().filter(|it| is_chosen(*it)).filter(is_before).filter(is_apart).collect();
+    let others = chosen.iter().flat_map(|it| {
+        // A link's peers lie in the items beside its own.
+        let item = it.parent().filter(|parent| parent.children().count() == 1).unwrap_or(*it);
+        item.siblings().filter(move |other| *other != item)
+    });
+    [chosen.iter().map(|it| plain(it.text())).collect(), others.map(|it| plain(it.text())).collect()]
+}
+
+/// Whether both pages offer the same two choices, and have not chosen the same one.
+pub fn is_switched(old: Spot, new: Spot) -> bool {
+    let ([was, was_not], [is, is_not]) = (choices(old), choices(new));
+    let has_lost = |chosen: &[String], other_chosen: &[String], other_rest: &[String]| {
+        chosen.iter().any(|words| !other_chosen.contains(words) && other_rest.contains(words))
+    };
+    has_lost(&was, &is, &is_not) && has_lost(&is, &was, &was_not)
+}
+
+/// Whether two names have a part in common and a part that was exchanged, as `login-password` and `signup-password` do.
+fn are_siblings(old: &str, new: &str) -> bool {
+    let (old, new) = (words(old), words(new));
+    let lacks_one = |all: &[String], other: &[String]| {
+        let is_in_other = |word: &String| {
+            other.contains(word)
+                || (word.len() > 2 && !word.contains(char::is_numeric) && other.concat().contains(word))
+        };
+        !all.iter().all(is_in_other)
+    };
+    old.iter().any(|word| new.contains(word)) && lacks_one(&old, &new) && lacks_one(&new, &old)
+}
+
+/// Developers name the like parts of two forms, tabs or records in this way.
+fn has_siblings_name(old: Node, new: Node) -> bool {
+    let is_exchanged = |(name, value): &(String, String)| {
+        let is_own = match name.as_str() {
+            "id" | "name" => !is_generated(value),
+            name => is_test_attribute(name) || name.starts_with("data-"),
+        };
+        is_own && new.attribute(name).is_some_and(|now| are_siblings(value, now))
+    };
+    let only_on = |one: Node, other: Node| -> Vec<String> {
+        let own = one.classes().filter(|class| other.classes().all(|it| it != *class) && !is_presentational(class));
+        own.map(|class| without_hash(class).to_owned()).collect()
+    };
+    // Where many classes changed, the page was restyled.
+    let is_class_exchanged =
+        matches!((&only_on(old, new)[..], &only_on(new, old)[..]), ([was], [is]) if are_siblings(was, is));
+    is_class_exchanged || old.attributes().iter().any(is_exchanged)
+}
+
+/// The nearest texts with letters on each side, nearest first.
+fn company<'r>(spot: Spot<'r, '_>, factor: usize) -> [Vec<&'r str>; 2] {
+    let own: Vec<String> = spot.reading.wording(spot.element).all().map(plain).collect();
+    let words = |leaf: &'r Leaf| {
+        (leaf.is_shown && leaf.words.contains(char::is_alphabetic) && !own.contains(&leaf.words))
+            .then_some(leaf.words.as_str())
+    };
+    let before = spot.reading.before(spot.element).iter().rev().filter_map(words);
+    let after = spot.reading.after(spot.element).iter().filter_map(words);
+    [before.take(COMPANY[0] * factor).collect(), after.take(COMPANY[1] * factor).collect()]
+}
+
+/// The options that the lists before the element show.
+fn selections(spot: Spot) -> Vec<String> {
+    let earlier = spot.reading.page.elements().take_while(|it| it.id < spot.element.id);
+    earlier.filter(|it| it.tag() == "option" && it.attribute("selected").is_some()).map(|it| plain(it.text())).collect()
+}
+
+/// A name that became its sibling's is a rename only where nothing around the element changed with it.
+pub fn may_be_sibling(old: Spot, new: Spot) -> bool {
+    let is_kept = |(before, now): (Vec<&str>, Vec<&str>)| {
+        let mut now = now.into_iter();
+        before.into_iter().all(|words| now.any(|it| it == words))
+    };
+    has_siblings_name(old.element, new.element)
+        && !(std::iter::zip(company(old, 1), company(new, MOST_GROWTH)).all(is_kept)
+            && selections(old) == selections(new))
+}
