@@ -235,3 +235,35 @@ pub fn plan_upkeep(courier: &Courier, now: Timestamp) -> Result<()> {
     let is_due = store.last_posted(&Change::Expire.subject())?.is_none_or(|planned| planned.planned_at + DAY <= now);
     if is_due && expired.is_ok_and(|expired| !expired.is_empty()) { quarantine.post(&Change::Expire) } else { Ok(()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::adapters::store::Store;
+    use crate::adapters::store::samples::feed;
+
+    /// Plans the last of these builds, in each of which one test fails. Gives the notes logged, and what waits.
+    fn planned(tags: &[&str], branch: &str) -> (Vec<String>, Vec<ActionKind>) {
+        let (folder, store) = (tempfile::tempdir().unwrap(), Store::empty().unwrap());
+        let settings = Settings::of_text("actions.alert_pass_rate = 0.0");
+        let mut runs: Vec<Run> = tags.iter().map(|tag| feed(&store, tag, branch, &["!A.pays", "A.opens"])).collect();
+        let analysis = RunAnalysis::of(&store, runs.pop().unwrap(), "main").unwrap();
+        let courier =
+            Courier { root: folder.path(), settings: &settings, store: &store, default_branch: "main", is_dry: true };
+        let logged = plan(&courier, &analysis, false, Timestamp::now()).unwrap();
+        let waiting = store.waiting_actions().unwrap();
+        (logged.into_iter().map(|it| it.note).collect(), waiting.iter().map(|it| it.action.kind()).collect())
+    }
+
+    #[test]
+    fn a_failure_gets_an_issue_once_it_persists_on_a_watched_branch() {
+        assert_eq!(planned(&["1", "2"], "main").1, []);
+        assert_eq!(planned(&["1", "2", "3"], "main").1, [ActionKind::Issue]);
+        assert_eq!(planned(&["1", "2", "3"], "topic"), (vec!["issues are only for `actions.branches`".into()], vec![]));
+    }
+
+    #[test]
+    fn a_build_that_ends_after_a_later_one_raises_nothing() {
+        assert_eq!(planned(&["7", "8", "9", "11", "10"], "main").1, []);
+    }
+}

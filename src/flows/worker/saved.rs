@@ -53,3 +53,24 @@ impl SavedBatch {
         _ = std::fs::remove_file(&self.path);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_batch_is_resumed_only_with_a_fix_and_on_the_commit_that_verified_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let saved = SavedBatch { path: folder.path().join("batch.json") };
+        saved.save(Some("abc"), &Outcome::default()).unwrap();
+        assert!(saved.load(Some("abc")).is_none());
+
+        let fix = json!({"file": "a.ts", "line": 1, "old": "'#a'", "new": "'#b'", "grade": "matched", "tests": [],
+            "related_tests": [], "not_rerun": [], "evidence": ""});
+        let outcome = Outcome { fixes: vec![serde_json::from_value(fix).unwrap()], ..Outcome::default() };
+        saved.save(Some("abc"), &outcome).unwrap();
+        assert_eq!(saved.load(Some("abc")).unwrap().fixes[0].new, "'#b'");
+        assert!(saved.load(Some("def")).is_none());
+    }
+}
