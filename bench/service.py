@@ -21,7 +21,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from drift import free_port
-
 from history import TESTS, record, report
 
 WEBHOOKS = 2000

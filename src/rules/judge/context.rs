@@ -1,6 +1,6 @@
 //! Whether two elements stand in the same dialog, the same row or card, and under the same headings.
 
-use super::handles::Handle;
+use super::handles::{Handle, names_a_slot};
 use super::reading::{Leaf, Reading, holders};
 use super::vetoes::has_other_name;
 use super::wording::{plain, without_numbers};
@@ -141,6 +141,12 @@ impl<'r, 'a> Spot<'r, 'a> {
         inside.filter_map(entry).collect()
     }
 
+    /// A scope with an id of its own says which part of the page it is, whatever stands above it.
+    fn is_in_named_scope(self) -> bool {
+        let names_it = |handle: Handle| handle.on(self.scope).is_some() && !names_a_slot(handle, self.scope);
+        self.scope.is_element() && [Handle::TestId, Handle::Id].into_iter().any(names_it)
+    }
+
     /// The headings, legends and labels that the element stands under, nearest first, without the page's own.
     fn titles(self) -> Vec<Title<'a>> {
         let level_of = |heading: Node| heading.tag().strip_prefix('h').and_then(|it| it.parse::<u8>().ok());
@@ -148,8 +154,8 @@ impl<'r, 'a> Spot<'r, 'a> {
         let own_level =
             std::iter::once(self.element).chain(self.element.ancestors().take(WRAPPED_TEXT)).find_map(level_of);
         let (mut titles, mut level) = (Vec::new(), own_level.unwrap_or(u8::MAX));
-        let mut inner = self.element;
-        for holder in holders(self.element) {
+        let (mut inner, is_settled) = (self.element, self.is_in_named_scope());
+        for holder in holders(self.element).take_while(|it| !is_settled || self.scope.contains(*it)) {
             let earlier: Vec<Node> = holder.children().take_while(|child| child.id < inner.id).collect();
             for heading in earlier.into_iter().rev().filter_map(|sibling| self.heading_in(sibling)) {
                 let own = level_of(heading);
