@@ -7,5 +7,6 @@ pub mod history;
 pub mod quarantine;
 pub mod shards;
 pub mod ship;
+pub mod stale;
 pub mod triage;
 pub mod worker;

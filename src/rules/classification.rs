@@ -13,7 +13,7 @@ const RELOCATED: Verdict = Verdict {
     classification: Classification::AutomationIssue,
     confidence: Confidence::High,
     root_cause_category: Category::ElementNotFound,
-    reason: "The locator matches nothing, and what it matched in the last green run is still on the page.",
+    reason: "The locator matches nothing, and what it matched in the last green run seems to be still on the page.",
 };
 
 pub struct Failure<'a> {
@@ -25,6 +25,15 @@ pub struct Failure<'a> {
     pub diagnosis: Diagnosis,
     /// Reproduces a regression.
     pub script: Option<String>,
+}
+
+/// What a failure's recording adds to its error.
+#[derive(Clone)]
+pub struct Examined {
+    pub diagnosis: Diagnosis,
+    pub script: Option<String>,
+    /// The first locator that found nothing.
+    pub missed: Option<Locator>,
 }
 
 /// `read` gives the recording at a path.
@@ -67,10 +76,11 @@ pub fn classify(
 
 impl Failure<'_> {
     /// What passes the heal gate stays as it is, since heal reproduces it and looks for itself.
-    pub fn take(&mut self, (diagnosis, script): (Diagnosis, Option<String>)) {
-        // An error cannot tell a stale locator from a list with no data, but the pages can.
-        if diagnosis.has_successor && !self.queued && self.verdict.root_cause_category == Category::ElementNotFound {
-            (self.verdict, self.queued) = (RELOCATED, true);
+    pub fn take(&mut self, Examined { diagnosis, script, missed }: Examined) {
+        // An error cannot tell a stale locator from a list with no data, or from a wrong answer, but the pages can.
+        if diagnosis.has_successor && missed.is_some() {
+            self.locator = missed;
+            (self.verdict, self.queued) = (if self.queued { self.verdict } else { RELOCATED }, true);
         }
         let (classification, category) = match diagnosis.kind {
             _ if self.queued => (self.verdict.classification, self.verdict.root_cause_category),

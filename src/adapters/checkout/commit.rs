@@ -20,8 +20,8 @@ pub struct Version {
 }
 
 pub struct Commit<'a> {
-    pub version: &'a Version,
-    pub content: Vec<u8>,
+    /// Each with its new content.
+    pub files: Vec<(&'a Version, Vec<u8>)>,
     pub message: String,
 }
 
@@ -60,11 +60,14 @@ impl Git {
         let (repository, identity) = (Repository::open(&self.folder).ok().filter(|_| !must_sign), self.identity());
         let mut ids: Vec<String> = Vec::new();
         for commit in commits {
-            let Version { file, is_filtered, .. } = commit.version;
-            let filters = if *is_filtered { format!("--path={file}") } else { "--no-filters".to_owned() };
-            let blob = output(self.program(&["hash-object", "-w", "--stdin", &filters]).input(&commit.content))?;
+            let mut blobs = Vec::new();
+            for (Version { file, is_filtered, mode, .. }, content) in &commit.files {
+                let filters = if *is_filtered { format!("--path={file}") } else { "--no-filters".to_owned() };
+                let id = output(self.program(&["hash-object", "-w", "--stdin", &filters]).input(content))?;
+                blobs.push(Blob { path: format!("{}{file}", self.prefix), id, mode: *mode });
+            }
             let parent = ids.last().map_or(parent, String::as_str);
-            let change = Change { parent, path: format!("{}{file}", self.prefix), blob, commit, identity: &identity };
+            let change = Change { parent, blobs, commit, identity: &identity };
             let in_memory = repository.as_ref().and_then(|repository| change.commit_in_memory(repository).ok());
             let id = in_memory.map_or_else(|| change.commit_by_program(self, must_sign), Ok)?;
             ids.push(id);
@@ -105,12 +108,17 @@ impl Git {
     }
 }
 
-/// One file's new blob on top of a commit.
-struct Change<'a> {
-    parent: &'a str,
+struct Blob {
     /// From the top of the work tree.
     path: String,
-    blob: String,
+    id: String,
+    mode: FileMode,
+}
+
+/// New blobs on top of a commit.
+struct Change<'a> {
+    parent: &'a str,
+    blobs: Vec<Blob>,
     commit: &'a Commit<'a>,
     identity: &'a (String, String),
 }
@@ -122,9 +130,11 @@ impl Change<'_> {
 
     fn commit_in_memory(&self, repository: &Repository) -> Result<String> {
         let parent = repository.find_commit(self.parent.parse()?)?;
-        let tree = TreeUpdateBuilder::new()
-            .upsert(&self.path, self.blob.parse::<Oid>()?, self.commit.version.mode)
-            .create_updated(repository, &parent.tree()?)?;
+        let mut builder = TreeUpdateBuilder::new();
+        for Blob { path, id, mode } in &self.blobs {
+            builder.upsert(path, id.parse::<Oid>()?, *mode);
+        }
+        let tree = builder.create_updated(repository, &parent.tree()?)?;
         let (author, message) = (Signature::now(&self.identity.0, &self.identity.1)?, self.message(&tree.to_string()));
         Ok(repository.commit(None, &author, &author, &message, &repository.find_tree(tree)?, &[&parent])?.to_string())
     }
@@ -137,9 +147,10 @@ impl Change<'_> {
         let run = |arguments: &[&str]| {
             output(git.program(&options).args(arguments).env("GIT_INDEX_FILE", scratch.path().join("index")))
         };
-        let mode = format!("{:o}", u32::from(self.commit.version.mode));
         run(&["read-tree", self.parent])?;
-        run(&["update-index", "--add", "--cacheinfo", &mode, &self.blob, &self.path])?;
+        for Blob { path, id, mode } in &self.blobs {
+            run(&["update-index", "--add", "--cacheinfo", &format!("{:o}", u32::from(*mode)), id, path])?;
+        }
         let tree = run(&["write-tree", "--missing-ok"])?;
         let signing = if must_sign { "--gpg-sign" } else { "--no-gpg-sign" };
         run(&["commit-tree", signing, &tree, "-p", self.parent, "-m", &self.message(&tree)])

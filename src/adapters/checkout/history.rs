@@ -1,7 +1,7 @@
 //! The application's recent commits as evidence: which one replaced an id, a class or a label, and with what.
 
 use crate::base::text::{clip, regex};
-use git2::{DiffOptions, Patch, Repository};
+use git2::{Diff, DiffOptions, Patch, Repository};
 use std::path::Path;
 
 const MAX_COMMITS: usize = 100;
@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: usize = 1000;
 pub struct Rename {
     pub old: String,
     pub new: String,
-    /// Abbreviated.
+    /// Abbreviated; empty for work that is not committed.
     pub commit: String,
     pub subject: String,
     pub file: String,
@@ -28,6 +28,7 @@ impl History {
     /// History only adds evidence, so a repository that cannot be read gives none.
     pub fn read(folder: &Path) -> Self {
         let mut history = Self::default();
+        _ = history.add_uncommitted(folder);
         _ = history.add_commits(folder);
         history
     }
@@ -42,29 +43,28 @@ impl History {
                 continue;
             }
             let Ok(parent) = commit.parent(0) else { continue };
-            let mut options = DiffOptions::new();
-            let diff = repository.diff_tree_to_tree(
-                Some(&parent.tree()?),
-                Some(&commit.tree()?),
-                Some(options.context_lines(0).max_size(1 << 20)),
-            )?;
-            for (index, delta) in diff.deltas().enumerate().take(MAX_FILES_A_COMMIT) {
-                let file = delta.new_file().path().unwrap_or(Path::new("")).to_string_lossy().into_owned();
-                let Some(patch) = is_application_file(&file).then(|| Patch::from_diff(&diff, index).ok()?).flatten()
-                else {
-                    continue;
-                };
-                let subject = subject_of(&commit);
-                let short_id: String = commit.id().to_string().chars().take(10).collect();
-                let cited = |(old, new)| Rename {
-                    old,
-                    new,
-                    commit: short_id.clone(),
-                    subject: subject.clone(),
-                    file: file.clone(),
-                };
-                self.changes.extend(changed_lines(&patch)?.into_iter().map(cited));
-            }
+            let diff =
+                repository.diff_tree_to_tree(Some(&parent.tree()?), Some(&commit.tree()?), Some(&mut options()))?;
+            self.add_diff(&diff, &format!("{:.10}", commit.id().to_string()), &subject_of(&commit))?;
+        }
+        Ok(())
+    }
+
+    fn add_uncommitted(&mut self, folder: &Path) -> Result<(), git2::Error> {
+        let repository = Repository::discover(folder)?;
+        let head = repository.head()?.peel_to_tree()?;
+        self.add_diff(&repository.diff_tree_to_workdir_with_index(Some(&head), Some(&mut options()))?, "", "")
+    }
+
+    fn add_diff(&mut self, diff: &Diff, commit: &str, subject: &str) -> Result<(), git2::Error> {
+        for (index, delta) in diff.deltas().enumerate().take(MAX_FILES_A_COMMIT) {
+            let file = delta.new_file().path().unwrap_or(Path::new("")).to_string_lossy().into_owned();
+            let Some(patch) = is_application_file(&file).then(|| Patch::from_diff(diff, index).ok()?).flatten() else {
+                continue;
+            };
+            let cited =
+                |(old, new)| Rename { old, new, commit: commit.into(), subject: subject.into(), file: file.clone() };
+            self.changes.extend(changed_lines(&patch)?.into_iter().map(cited));
         }
         Ok(())
     }
@@ -86,6 +86,12 @@ pub fn commits_between(folder: &Path, earlier: &str, later: &str, most: usize) -
     walk.hide(earlier.parse().ok()?).ok()?;
     let described = |id| Some((format!("{id}"), subject_of(&repository.find_commit(id).ok()?)));
     walk.take(most).map(|id| described(id.ok()?)).collect()
+}
+
+fn options() -> DiffOptions {
+    let mut options = DiffOptions::new();
+    options.context_lines(0).max_size(1 << 20);
+    options
 }
 
 fn subject_of(commit: &git2::Commit) -> String {

@@ -12,7 +12,8 @@ use crate::web::locator::symptom::Symptom;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 adds `not_run`. A file without that key stays at version 1, which more readers know.
+const FORMAT_VERSION: u32 = 2;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Handoff {
@@ -31,6 +32,9 @@ pub struct Handoff {
     /// The build's failures that did not qualify, so that the pull request can name them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other_failures: Option<Vec<Issue>>,
+    /// The tests that a failure kept from running.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_run: Vec<String>,
 }
 
 macro_rules! issue {
@@ -83,7 +87,7 @@ impl Handoff {
             wanted.map(|(failure, cause)| Issue::new(failure, cause, redactor))
         };
         Self {
-            format_version: Some(FORMAT_VERSION),
+            format_version: Some(1),
             build_tag: build_tag.to_owned(),
             created_at: format!("{:.6}", jiff::Timestamp::now()),
             automation_issues: issues(true).collect(),
@@ -95,13 +99,20 @@ impl Handoff {
     /// With no failure in it yet. The same build gives the same bytes, so that a delivery that was cut off resumes.
     pub fn of_build(build: &Build) -> Self {
         Self {
-            format_version: Some(FORMAT_VERSION),
+            format_version: Some(1),
             build_tag: build.tag.clone(),
             created_at: format!("{:.6}", build.started_at),
             commit: build.commit.clone(),
             branch: Some(build.branch.clone()),
             ..Self::default()
         }
+    }
+
+    pub fn set_not_run(&mut self, tests: Vec<String>) {
+        if !tests.is_empty() {
+            self.format_version = Some(FORMAT_VERSION);
+        }
+        self.not_run = tests;
     }
 
     /// Takes out of the queued failures those that there is an objection to.

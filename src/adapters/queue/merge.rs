@@ -3,7 +3,7 @@
 use super::{Evidence, Handoff, Issue, Queue, evidence_beside};
 use crate::suite::report::artifacts::has_extension;
 use anyhow::{Context, Result, ensure};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -11,6 +11,8 @@ impl Handoff {
     /// No failure is dropped: two suites may each have a test of one name, and one's pass says nothing of the other.
     fn join(&mut self, part: Self) {
         add_new(&mut self.automation_issues, part.automation_issues);
+        let not_run: BTreeSet<String> = std::mem::take(&mut self.not_run).into_iter().chain(part.not_run).collect();
+        self.set_not_run(not_run.into_iter().collect());
         let others = self.other_failures.get_or_insert_default();
         add_new(others, part.other_failures.unwrap_or_default());
         let queued: HashSet<&String> = self.automation_issues.iter().map(|issue| &issue.test_name).collect();

@@ -22,6 +22,7 @@ impl Store {
     }
 
     pub(super) fn keep_as_of(&mut self, kept_at: i64, branch: &str, test: &TestId, mut run: GreenRun) -> Result<()> {
+        self.carry_last_hits(branch, &test.to_string(), &mut run)?;
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let lookups: Vec<(String, String)> =
             run.hits.iter().map(|hit| (hit.locator.clone(), run.route_of(hit))).collect();

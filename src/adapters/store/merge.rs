@@ -30,6 +30,9 @@ impl Store {
                 taken += 1;
             }
         }
+        for branch in other.rows("SELECT DISTINCT branch FROM green_runs", [], |row| Ok(row.get::<_, String>(0)?))? {
+            self.borrow_last_hits(&branch)?;
+        }
         self.absorb_contracts(&other)?;
         self.absorb_mishaps(&other)?;
         let runs = other.latest_runs(u32::MAX)?.into_iter().rev().map(|run| {

@@ -1,5 +1,6 @@
 //! The SQLite database in `.locmend/`: opening it, its migrations, and transactions. Each file beside this has its tables.
 
+mod absences;
 mod attempts;
 mod baselines;
 mod contracts;

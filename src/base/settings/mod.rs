@@ -83,7 +83,7 @@ pub struct Price {
     pub output: f64,
 }
 
-/// `docs/settings.md` describes each. An empty text means "not set".
+/// `docs/settings.md` describes each. An empty text, or a 0 that nobody can write, means "not set".
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct Settings {
@@ -96,7 +96,7 @@ pub struct Settings {
     pub min_grade: Grade,
     pub heal_ambiguous: bool,
     pub required_passes: usize,
-    pub max_tests_per_fix: usize,
+    max_tests_per_fix: usize,
     pub max_related_tests: usize,
     pub never_rerun: Vec<String>,
     pub local_files: Vec<String>,
@@ -207,6 +207,20 @@ impl Settings {
             settings.version
         );
         Ok(settings)
+    }
+
+    /// How many changes a batch may keep. With `--apply` there is no pull request to keep small.
+    pub fn cap(&self, is_applied: bool) -> usize {
+        const FIXES_A_PULL_REQUEST: usize = 5;
+        match self.max_fixes {
+            0 if is_applied => usize::MAX,
+            0 => FIXES_A_PULL_REQUEST,
+            chosen => chosen,
+        }
+    }
+
+    pub fn max_tests_per_fix(&self) -> Option<usize> {
+        Some(self.max_tests_per_fix).filter(|most| *most > 0)
     }
 
     pub fn may_rerun(&self, test: &str) -> bool {

@@ -1,19 +1,29 @@
-//! Decides which of the waiting failures get a fix, within the cap.
+//! Decides which of the waiting failures get a fix, and which of their tests are run.
 
+use super::aim::Plan;
 use super::board::Board;
 use super::context::Context;
 use super::outcome::Reason;
 use super::state::{Fix, State, Target, Waiting};
+use crate::web::locator::Link;
+use std::collections::HashSet;
 
-/// Opens fixes up to the cap. Tests that are part-way through go first; then it goes by kind, and by how many are blocked.
+/// Which changes help most shows only once they are tried, and refusals take no place. So more are tried than kept.
+pub const TRIED_A_PLACE: usize = 4;
+
+/// Tests that are part-way through go first; then it goes by kind, and by how many are blocked.
 pub fn admit(context: &Context, board: &mut Board) {
     let mut waiting = std::mem::take(&mut board.waiting);
     waiting.sort_by_key(|it| {
         (board.cases[it.cases[0]].path.is_empty(), it.target.kind(), std::cmp::Reverse(it.cases.len()))
     });
+    let affordable = (context.affordable_tests() / waiting.len().max(1)).max(2);
+    let most_tests = context.job.settings.max_tests_per_fix().unwrap_or(affordable);
     for Waiting { target, cases } in waiting {
-        let is_proposed =
-            || matches!(&target, Target::Locator(plan) if context.proposed_at(&plan.definition).is_some());
+        let needs_no_room = || {
+            matches!(&target, Target::Locator(plan)
+                if context.is_settled(&plan.definition) || broken_links(context, board).contains(&plan.old_link()))
+        };
         let id = match (0..board.fixes.len()).find(|id| board.is_taken(*id, &target)) {
             Some(id) if board.cases[cases[0]].path.contains(&id) => {
                 board.refuse(
@@ -23,7 +33,7 @@ pub fn admit(context: &Context, board: &mut Board) {
                 continue;
             }
             Some(id) => id,
-            None if has_room(context, board) || is_proposed() => {
+            None if has_room(context, board) || needs_no_room() => {
                 board.fixes.push(Fix::default());
                 board.fixes.len() - 1
             }
@@ -36,8 +46,7 @@ pub fn admit(context: &Context, board: &mut Board) {
         let sampled =
             board.cases_of(id).iter().filter(|case| !matches!(board.cases[**case].state, State::Spared)).count();
         for (index, case) in cases.into_iter().enumerate() {
-            let is_sampled = index == 0
-                || (sampled + index < context.job.settings.max_tests_per_fix && context.may_rerun(&board.cases[case]));
+            let is_sampled = index == 0 || (sampled + index < most_tests && context.may_rerun(&board.cases[case]));
             board.cases[case].path.push(id);
             board.cases[case].state = board.fixes[id]
                 .ended
@@ -51,14 +60,19 @@ pub fn can_admit(context: &Context, board: &Board) -> bool {
     has_room(context, board) && !board.waiting.is_empty()
 }
 
-fn has_room(context: &Context, board: &Board) -> bool {
-    let is_new = |fix: &&Fix| {
-        fix.ended.is_none() && fix.plans.first().is_none_or(|it| context.proposed_at(&it.definition).is_none())
-    };
-    board.fixes.iter().filter(is_new).count() + context.job.precedents.places_taken < context.job.settings.max_fixes
+/// Those of the fixes under way that take a place, each once.
+fn broken_links<'b>(context: &Context, board: &'b Board) -> HashSet<&'b Link> {
+    let plans = board.fixes.iter().filter(|fix| fix.ended.is_none()).filter_map(|fix| fix.plans.first());
+    plans.filter(|plan| !context.is_settled(&plan.definition)).map(Plan::old_link).collect()
 }
 
-/// With nothing to run and the cap full, gives up one waiting locator, which may free the fixes that led to it.
+/// A repair costs many runs and may be a model's, so none is tried beyond the cap.
+fn has_room(context: &Context, board: &Board) -> bool {
+    let repairs = board.fixes.iter().filter(|fix| fix.ended.is_none() && fix.repair.is_some()).count();
+    repairs * TRIED_A_PLACE + broken_links(context, board).len() < context.places().saturating_mul(TRIED_A_PLACE)
+}
+
+/// With nothing to run and no room, gives up one waiting locator, which may free the fixes that led to it.
 pub fn make_room(context: &Context, board: &mut Board) -> bool {
     let is_unsettled = board.standing().iter().any(|id| !board.is_alive(*id));
     if is_unsettled || can_admit(context, board) {

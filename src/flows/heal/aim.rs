@@ -6,9 +6,10 @@ use super::examine::Miss;
 use super::outcome::{Reason, Refusal};
 use crate::adapters::checkout::history::Rename;
 use crate::base::text::regex;
+use crate::rules::diagnosis::veto;
 use crate::rules::edit::Definition;
 use crate::rules::finding::{self, Finding};
-use crate::rules::judge::{Case, Green, Judge, Sent};
+use crate::rules::judge::{Approval, Case, Green, Judge, Sent};
 use crate::suite::source::{Part, Query, Site};
 use crate::web::locator::Link;
 use crate::web::relocate::Scene;
@@ -53,6 +54,10 @@ impl Plan {
         })
     }
 
+    pub fn old_link(&self) -> &Link {
+        &self.miss.locator.links[self.link]
+    }
+
     pub fn search(&mut self) {
         let finding = finding::find(&self.judge(), SPELLINGS, &|links| self.spell(links).is_some());
         self.finding = finding;
@@ -92,9 +97,18 @@ impl Miss {
 }
 
 pub fn aim(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
+    let plan = likeliest_plan(context, board, miss, full_error);
+    let found = plan.as_ref().ok().and_then(|plan| plan.finding.approved.first()).map(Approval::grade);
+    miss.fault.clone().filter(|fault| !veto::gives_way(fault.reason, found)).map_or(plan, Err)
+}
+
+fn likeliest_plan(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
     let test = &board.cases[miss.case].test;
     let query = Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
-    let sites = context.suite.locate(&query).sites;
+    let mut sites = context.suite.locate(&query).sites;
+    if miss.earlier_uses == 0 {
+        take_twins_in_turn(board, miss, &mut sites);
+    }
     let suspects = finding::suspects(&miss.locator, miss.page.as_deref(), miss.baseline.is_some());
     let defined: Vec<&Site> = suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
     if miss.page.is_none() && defined.len() > 1 {
@@ -128,6 +142,22 @@ pub fn aim(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> R
         unproven.push(plan);
     }
     unproven.into_iter().min_by_key(|plan| plan.finding.offers.is_empty()).ok_or_else(|| not_found(miss))
+}
+
+/// Where a test meets the same literal several times in one file, the first that is not yet edited is the one that failed.
+fn take_twins_in_turn(board: &Board, miss: &Miss, sites: &mut Vec<Site>) {
+    let is_edited = |site: &Site| {
+        let plans = board.cases[miss.case].path.iter().map(|id| &board.fixes[*id]).filter(|fix| fix.proposal.is_some());
+        plans.filter_map(|fix| fix.plans.first()).any(|it| it.definition.site.is_at(site))
+    };
+    for link in 0..miss.locator.links.len() {
+        let twins: Vec<&Site> = sites.iter().filter(|site| site.link == link && site.tied).collect();
+        let are_alike = twins.iter().all(|it| it.reached && it.file == twins[0].file && it.part == twins[0].part);
+        if let Some(next) = twins.iter().find(|site| are_alike && !is_edited(site)).map(|site| (*site).clone()) {
+            sites.retain(|site| site.link != link || !site.tied || site.is_at(&next));
+            sites.iter_mut().filter(|site| site.is_at(&next)).for_each(|site| site.tied = false);
+        }
+    }
 }
 
 /// The editable places that give this link: the selector itself before a value that is put into it.

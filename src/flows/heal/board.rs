@@ -1,17 +1,22 @@
 //! Where the batch stands: each failing test, each fix, and the failures that wait for one.
 
 use super::outcome::{Reason, Refusal};
-use super::state::{Case, CaseId, Fix, FixId, Setback, State, Target, Waiting};
+use super::state::{Case, CaseId, Copy, Fix, FixId, Setback, State, Target, Waiting};
 use crate::adapters::checkout::FileEdit;
 use crate::base::text::count;
+use crate::rules::edit::{Definition, Edit, SourceFile};
+use crate::suite::source::Site;
 use crate::web::locator::Locator;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 #[derive(Default)]
 pub struct Board {
     pub cases: Vec<Case>,
     pub waiting: Vec<Waiting>,
     pub fixes: Vec<Fix>,
+    /// What is written for the edit at a place, once the formatter has had its say.
+    pub layouts: HashMap<(String, Range<usize>), Edit>,
 }
 
 impl Board {
@@ -51,19 +56,44 @@ impl Board {
         self.fixes[id].ended = Some(refusal);
     }
 
-    pub fn file_edits(&self, fixes: &[FixId]) -> Vec<FileEdit> {
+    /// Whether a fix is about this place, or edits it as a copy.
+    pub fn has_place(&self, site: &Site) -> bool {
+        let own = self.fixes.iter().filter_map(|fix| Some(&fix.plans.first()?.definition));
+        let copies = self.fixes.iter().flat_map(Fix::copies).map(|copy| &copy.definition);
+        own.chain(copies).any(|it| it.site.file == site.file && it.range.contains(&site.span.start))
+    }
+
+    /// Without those that have since got a fix of their own, or that an earlier fix has too.
+    pub fn copies_of(&self, id: FixId) -> impl Iterator<Item = &Copy> {
+        let is_taken = move |place: &Definition| {
+            let own = self.fixes.iter().filter_map(|fix| Some(&fix.plans.first()?.definition));
+            let earlier = self.fixes[..id].iter().flat_map(Fix::copies).map(|copy| &copy.definition);
+            own.chain(earlier).any(|other| other.overlaps(place))
+        };
+        self.fixes[id].copies().filter(move |copy| !is_taken(&copy.definition))
+    }
+
+    pub fn edits_by_file(&self, fixes: &[FixId]) -> Vec<(&SourceFile, Vec<&Edit>)> {
         let mut by_file = BTreeMap::new();
-        for (file, edit) in fixes.iter().flat_map(|id| self.fixes[*id].edits()) {
-            by_file.entry(&file.path).or_insert((file, Vec::new())).1.push(edit);
+        let own = fixes.iter().flat_map(|id| self.fixes[*id].edits()).map(|(file, edit)| (file, edit));
+        let copies = fixes.iter().flat_map(|id| self.copies_of(*id)).map(|it| (&it.definition.file, &it.edit));
+        for (file, edit) in own.chain(copies) {
+            by_file.entry(&file.path).or_insert((&**file, Vec::new())).1.push(edit);
         }
-        by_file
-            .into_values()
-            .map(|(file, edits)| FileEdit {
-                file: file.path.clone(),
-                original: file.bytes.clone(),
-                edited: file.bytes_with(edits),
-            })
-            .collect()
+        by_file.into_values().collect()
+    }
+
+    pub fn layout_of(&self, file: &SourceFile, range: Range<usize>) -> Option<&Edit> {
+        self.layouts.get(&(file.path.clone(), range))
+    }
+
+    pub fn file_edits(&self, fixes: &[FixId]) -> Vec<FileEdit> {
+        let edited = |(file, edits): (&SourceFile, Vec<&Edit>)| FileEdit {
+            file: file.path.clone(),
+            original: file.bytes.clone(),
+            edited: file.bytes_with(edits.into_iter().map(|edit| self.layout_of(file, edit.range()).unwrap_or(edit))),
+        };
+        self.edits_by_file(fixes).into_iter().map(edited).collect()
     }
 
     pub fn stop(&mut self, case: CaseId, refusal: Refusal, is_at_locator: bool) {

@@ -2,14 +2,16 @@
 
 use super::adviser::Adviser;
 use super::board::Board;
-use super::confirm::Related;
+use super::changes::by_change;
 use super::context::Context;
-use super::outcome::{Diagnosed, Exhibit, FixSource, Outcome, Reason, Review, Try, VerifiedFix};
+use super::outcome::{Diagnosed, Exhibit, FixSource, Outcome, Reason, Review, Tally, Try, VerifiedFix};
 use super::question::{likeness_of, open_questions};
-use super::state::{Case, Fix, FixId, Proposal, State};
+use super::related::Related;
+use super::state::{Case, Copy, Fix, FixId, Proposal, State};
 use crate::adapters::queue::Issue;
 use crate::base::files::digest;
 use crate::base::secrets::mask_personal;
+use crate::base::test_id::TestId;
 use crate::base::text::clip;
 use crate::rules::diagnosis::FailureKind;
 use crate::rules::edit::{Edit, SourceFile};
@@ -26,11 +28,22 @@ pub struct Span<'a> {
 }
 
 pub fn conclude(context: &Context, board: &Board, adviser: &Adviser, others: &[Related]) -> Outcome {
-    let mut standing = board.standing();
-    standing.sort_by_key(|id| (board.fixes[*id].kind(), board.fixes[*id].proposal.as_ref().map(|it| it.grade)));
-    let fixes: Vec<VerifiedFix> = standing.iter().flat_map(|id| verified_fixes(context, board, others, *id)).collect();
+    let mut changes = by_change(board);
+    changes.sort_by_key(|ids| (board.fixes[ids[0]].kind(), board.fixes[ids[0]].proposal.as_ref().map(|it| it.grade)));
+    let mut fixes = Vec::new();
+    for ids in changes {
+        let mut places: Vec<_> = ids.into_iter().flat_map(|id| verified_fixes(context, board, others, id)).collect();
+        places.iter_mut().skip(1).for_each(|place| place.is_copy = place.kind == FailureKind::SelectorDrift);
+        fixes.append(&mut places);
+    }
     let mut needs_review: Vec<Review> = board.cases.iter().filter_map(|case| review_of(context, board, case)).collect();
-    let healed = board.cases.len() - needs_review.len();
+    let healed = board.cases.iter().filter(|case| case.state.is_passed()).count();
+    let spared = board.cases.len() - healed - needs_review.len();
+    needs_review.extend(others.iter().filter_map(|related| {
+        let (test_name, refusal) = (context.redacted(&related.test.id.to_string()), related.news.as_ref()?);
+        let refusal = context.redacted_refusal(refusal);
+        Some(Review { test_name, refusal, site: None, diagnosis: None, tries: Vec::new(), screenshot: None })
+    }));
     for issue in context.job.taken.handoff.other_failures.iter().flatten() {
         if !others.iter().any(|related| related.status == Status::Passed && related.test.id.names(&issue.test())) {
             let refusal = Reason::NotALocator.because(format!(
@@ -48,11 +61,19 @@ pub fn conclude(context: &Context, board: &Board, adviser: &Adviser, others: &[R
             });
         }
     }
+    let has_run =
+        |name: &&String| others.iter().any(|it| it.status != Status::Skipped && it.test.id.names(&TestId::parse(name)));
+    let tally = Tally {
+        pass: healed + others.iter().filter(|it| it.was_failing && it.status == Status::Passed).count(),
+        fail: needs_review.len(),
+        not_run: spared + context.job.taken.handoff.not_run.iter().filter(|name| !has_run(name)).count(),
+    };
     Outcome {
+        tally,
         fixes,
         questions: open_questions(context, board),
         needs_review,
-        edits: board.file_edits(&standing),
+        edits: board.file_edits(&board.standing()),
         queued: board.cases.len(),
         healed,
         runner_starts: context.runner.starts(),
@@ -104,12 +125,19 @@ pub fn fingerprint_of(context: &Context, board: &Board, id: FixId, proposal: &Pr
 }
 
 fn verified_fixes(context: &Context, board: &Board, others: &[Related], id: FixId) -> Vec<VerifiedFix> {
-    let of_proposal = |proposal| {
-        spans_of(board, id, proposal)
-            .into_iter()
-            .map(move |span| verified_span(context, board, others, id, proposal, &span))
+    let Some(proposal) = &board.fixes[id].proposal else { return Vec::new() };
+    let verified = |span: &Span| verified_span(context, board, others, id, proposal, span);
+    let of_copy = |Copy { definition, edit, tests, .. }: &Copy| {
+        let mut fix = verified(&Span { file: &definition.file, range: edit.range(), code: edit.code().to_owned() });
+        let reaches_it = |name: &String| tests.iter().any(|test| test.id.names(&TestId::parse(name)));
+        for names in [&mut fix.tests, &mut fix.related_tests, &mut fix.not_rerun] {
+            names.retain(reaches_it);
+        }
+        fix.source.fingerprint.site = site_of(definition);
+        fix.source.owner.clone_from(&definition.owner);
+        VerifiedFix { line: definition.site.line, other_copies: Vec::new(), ..fix }
     };
-    board.fixes[id].proposal.iter().flat_map(of_proposal).collect()
+    spans_of(board, id, proposal).iter().map(verified).chain(board.copies_of(id).map(of_copy)).collect()
 }
 
 fn verified_span(
@@ -132,7 +160,9 @@ fn verified_span(
         tests.map(|related| context.redacted(&related.test.id.to_string()))
     };
     let stem = || file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default().to_owned();
-    let edited = format!("{}{code}{}", &file.text[..range.start], &file.text[range.end..]);
+    let (place, written) =
+        board.layout_of(file, range.clone()).map_or((range.clone(), code.as_str()), |it| (it.range(), it.code()));
+    let edited = format!("{}{written}{}", &file.text[..place.start], &file.text[place.end..]);
     let shown = |code: &str| {
         if plan.is_some() { context.redacted(code) } else { context.redactor.borrow().redact_source(code) }
     };
@@ -155,6 +185,8 @@ fn verified_span(
         },
         evidence: context.redacted(&proposal.evidence),
         accepted_by: proposal.accepted_by.clone(),
+        is_copy: false,
+        other_copies: fix.other_copies.clone(),
         commit: None,
         already_in: None,
         source: FixSource {
@@ -164,8 +196,8 @@ fn verified_span(
                 code.contains(&it.new)
                     && context.redactor.borrow().count(&format!("{} {} {}", it.subject, it.old, it.new)) == 0
             }),
-            range: range.clone(),
-            code: code.clone(),
+            range: place,
+            code: written.to_owned(),
         },
     }
 }

@@ -6,9 +6,10 @@ use super::outcome::{Reason, Refusal};
 use super::ports::{Runner, Tree};
 use super::state::Case;
 use crate::adapters::checkout::FileEdit;
-use crate::adapters::queue::Taken;
+use crate::adapters::queue::{Issue, Taken};
 use crate::base::secrets::{Redactor, mask_personal};
 use crate::base::settings::Settings;
+use crate::base::test_id::TestId;
 use crate::base::text::{clip, count, excerpt};
 use crate::base::timings::Timings;
 use crate::rules::diagnosis::FailureKind;
@@ -17,15 +18,17 @@ use crate::rules::precedent::{Precedents, site_of};
 use crate::suite::recorded::learn_secrets;
 use crate::suite::report::{Status, TestResult, TestRun};
 use crate::suite::runner::{Purpose, Rerun, Swap, Test};
-use crate::suite::source::Suite;
+use crate::suite::source::{Query, Suite};
+use crate::web::locator::Locator;
 use crate::web::locator::symptom::{Sign, Symptom};
 use crate::web::page::Node;
 use crate::web::recording::Recording;
 use crate::web::recording::screenshot::Screenshot;
 use anyhow::{Result, bail};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 use tracing::info;
 
 /// What a batch is asked to do.
@@ -36,6 +39,8 @@ pub struct Job<'a> {
     /// What `locmend repair` was asked for.
     pub repairs: &'a [FailureKind],
     pub timings: &'a Timings,
+    /// How many changes may be kept.
+    pub cap: usize,
 }
 
 pub struct Context<'a> {
@@ -47,19 +52,98 @@ pub struct Context<'a> {
     /// It learns from each recording that is read.
     pub redactor: RefCell<Redactor>,
     files: RefCell<HashMap<String, Rc<SourceFile>>>,
+    started: Instant,
+    tests_run: Cell<u32>,
+    /// For a test that reaches another page when it runs alone: those before it in its file.
+    pub predecessors: RefCell<Vec<(Test, Vec<Test>)>>,
 }
+
+/// However slow the tests are, so many are run for a fix.
+const FEWEST_TESTS: usize = 5;
+/// A test is verified, perhaps followed to another break, and confirmed.
+const RUNS_A_TEST: u32 = 3;
 
 impl<'a> Context<'a> {
     pub fn new(job: Job<'a>, runner: &'a dyn Runner, tree: &'a dyn Tree, baselines: Baselines<'a>) -> Result<Self> {
         let (suite, redactor) = (Suite::open(tree.root())?, RefCell::new(Redactor::from_environment()));
-        Ok(Self { job, runner, tree, suite, baselines, redactor, files: RefCell::default() })
+        let (files, tests_run, predecessors) = Default::default();
+        Ok(Self {
+            job,
+            runner,
+            tree,
+            suite,
+            baselines,
+            redactor,
+            files,
+            started: Instant::now(),
+            tests_run,
+            predecessors,
+        })
     }
 
     /// Runs tests with these edits in place. "Could not run" is an error, and never a verdict on a fix.
     pub fn run(&self, tests: &[Test], edits: &[FileEdit], purpose: Purpose, swaps: &[Swap]) -> Result<Rerun> {
-        let rerun = self.tree.with_edits(edits, &|| self.runner.run(tests, purpose, swaps))?;
+        let all = self.with_predecessors(tests);
+        self.tests_run.set(self.tests_run.get().saturating_add(all.len().try_into()?));
+        let rerun = self.tree.with_edits(edits, &|| self.runner.run(&all, purpose, swaps))?;
         learn_secrets(&rerun.run, &mut self.redactor.borrow_mut())?;
         check_start(&rerun.run, tests, &self.redactor.borrow()).map(|()| rerun)
+    }
+
+    pub fn run_untouched(&self, tests: &[Test]) -> Result<Rerun> {
+        if tests.is_empty() {
+            return Ok(TestRun::default().into());
+        }
+        let detail = format!("{} on untouched code", count(tests.len(), "test"));
+        self.job.timings.step("reproduce", &detail, || self.run(tests, &[], Purpose::Evidence, &[]))
+    }
+
+    fn with_predecessors(&self, tests: &[Test]) -> Vec<Test> {
+        let (known, mut all) = (self.predecessors.borrow(), Vec::<Test>::new());
+        let before = known.iter().filter(|(test, _)| tests.contains(test)).flat_map(|(_, before)| before);
+        for test in before.filter(|it| !tests.iter().any(|test| it.id.names(&test.id))) {
+            if !all.contains(test) {
+                all.push(test.clone());
+            }
+        }
+        all.extend_from_slice(tests);
+        all
+    }
+
+    pub fn time_left(&self) -> Duration {
+        Duration::from_secs(self.job.settings.batch_timeout_s).saturating_sub(self.started.elapsed())
+    }
+
+    /// How many more tests fit into the time, at the pace so far.
+    pub fn affordable_tests(&self) -> usize {
+        let each = self.runner.waited() * RUNS_A_TEST / self.tests_run.get().max(1);
+        let fitting = self.time_left().as_millis() / each.as_millis().max(1);
+        usize::try_from(fitting).unwrap_or(usize::MAX).max(FEWEST_TESTS)
+    }
+
+    /// In the build.
+    pub fn has_failed(&self, test: &TestId) -> bool {
+        let handoff = &self.job.taken.handoff;
+        let mut failed =
+            handoff.automation_issues.iter().chain(handoff.other_failures.iter().flatten()).map(Issue::test);
+        failed.any(|other| test.names(&other) || other.names(test))
+    }
+
+    /// With its file, if the source has it.
+    pub fn test_named(&self, id: TestId) -> Test {
+        let query = Query { test: &id, test_file: None, error: "", locator: &Locator::new(Vec::new()) };
+        Test { file: self.suite.locate(&query).test.map(|found| found.file), id }
+    }
+
+    /// Under the cap, beside the open pull request's fixes.
+    pub fn places(&self) -> usize {
+        self.job.cap.saturating_sub(self.job.precedents.places_taken)
+    }
+
+    /// What an open pull request has, or a person has asked for, takes no place.
+    pub fn is_settled(&self, definition: &Definition) -> bool {
+        let site = site_of(definition);
+        self.proposed_at(definition).is_some() || self.job.precedents.accepted.iter().any(|it| it.fix.site == site)
     }
 
     /// With its label, which may be all that has changed of a field.
@@ -89,7 +173,7 @@ impl<'a> Context<'a> {
         Reason::OverCap.because(format!(
             "Healing this test would take the {} over its {} (`max_fixes`); a later run will take it.",
             if self.job.precedents.places_taken == 0 { "batch" } else { "open pull request" },
-            count(self.job.settings.max_fixes, "fix")
+            count(self.job.cap, "fix")
         ))
     }
 

@@ -7,6 +7,8 @@ use super::outcome::{Reason, Refusal};
 use super::state::CaseId;
 use crate::base::text::{self, excerpt};
 use crate::rules::diagnosis::veto;
+use crate::rules::finding::hidden;
+use crate::rules::lookups::{Lookups, found_nothing};
 use crate::rules::observation::{is_vague, observe};
 use crate::suite::report::{TestResult, artifacts};
 use crate::web::locator::Locator;
@@ -30,6 +32,8 @@ pub struct Miss {
     pub is_playwright: bool,
     /// It matched several elements rather than none.
     pub is_ambiguous: bool,
+    /// How often it had worked in this test.
+    pub earlier_uses: usize,
     pub page: Option<Rc<Page>>,
     /// The same page as the build saw it.
     pub page_in_build: Option<Rc<Page>>,
@@ -39,6 +43,8 @@ pub struct Miss {
     pub green_locators: String,
     /// The locators that worked in this test.
     pub working: Vec<Locator>,
+    /// An error of the application, which explains the miss unless the element is found.
+    pub fault: Option<Refusal>,
     /// The likelier cause, should nothing on the page fit.
     pub otherwise: Option<Refusal>,
 }
@@ -62,6 +68,16 @@ impl<'a> Failure<'a> {
             None => (symptom.kind, symptom.locator),
         };
         Self { result, recording, kind, locator, step }
+    }
+
+    /// The first lookup that differs from the green run, where that is not the one that the error names.
+    pub fn earlier(&self, context: &Context) -> Option<Self> {
+        let (green, redactor) = (context.baselines.green_run(&self.result.id)?, context.redactor.borrow());
+        let test_name = self.result.id.short_name();
+        let lookups = Lookups { recording: self.recording?, green: Some(&green), test_name, redactor: &redactor };
+        let told = Symptom { kind: self.kind, locator: self.locator.clone() };
+        let (Symptom { kind, locator }, step) = lookups.first_difference(&told, self.step)?;
+        Some(Self { kind, locator, step: Some(step), ..*self })
     }
 
     /// The locator, if it matched nothing or too much.
@@ -88,6 +104,10 @@ impl<'a> Failure<'a> {
     }
 
     pub fn not_a_locator(&self) -> Refusal {
+        let hidden = self.step.and_then(|step| step.hits().first().copied()).filter(|it| it.is_hidden());
+        if let Some(told) = hidden.filter(|_| self.kind == Sign::Hidden).and_then(hidden::behind) {
+            return Reason::ElementHidden.because(told);
+        }
         let reason = match self.kind {
             Sign::Hidden => Reason::ElementHidden,
             Sign::StillPresent => Reason::AbsenceCheck,
@@ -117,7 +137,8 @@ pub fn examine(
     let page = seen.or_else(|| saved_page(context, board, case, failure.result, locator).map(Rc::new));
     let steps = failure.recording.iter().flat_map(|recording| &recording.steps);
     let worked: Vec<&Step> = steps.filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence).collect();
-    let earlier_uses = worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref()).count();
+    let earlier_uses =
+        worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref() && !found_nothing(step)).count();
     let here = route(page.as_ref().map_or("", |page| &page.url));
     let baseline = context.baselines.find(&failure.result.id, &board.as_written(locator), earlier_uses, &here);
     let masked =
@@ -133,14 +154,13 @@ pub fn examine(
     let green = context.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
     let names = format!("{} {}", failure.result.id, failure.result.error);
     let recorded = failure.recording.zip(failure.step);
-    let veto = (failure
-        .recording
-        .and_then(|recording| veto::fault(recording, failure.step, page.as_deref(), green.as_deref())))
-    .or_else(|| veto::wrong_page(failure.recording, page.as_ref()?, baseline.as_ref().map(Baseline::page), &names))
-    .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
-    .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
+    let fault = failure.recording.and_then(|it| veto::fault(it, failure.step, page.as_deref(), green.as_deref()));
+    let veto = (page.as_ref())
+        .and_then(|page| veto::wrong_page(failure.recording, page, baseline.as_ref().map(Baseline::page), &names))
+        .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
+        .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
     if let Some(refusal) = veto {
-        return Err(refusal);
+        return Err(fault.unwrap_or(refusal));
     }
     let action = failure.step.map(|step| step.action.clone()).filter(Action::is_known);
     let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
@@ -155,12 +175,13 @@ pub fn examine(
             |recording| recording.is_playwright,
         ),
         is_ambiguous: is_ambiguous && is_own_miss,
+        earlier_uses,
         page_in_build: if is_own_miss {
             page.as_ref().and_then(|page| page_in_build(context, board, case, locator, page))
         } else {
             None
         },
-        green_locators: green.map(|run| run.locators()).unwrap_or_default(),
+        green_locators: green.as_ref().map(|run| run.locators()).unwrap_or_default(),
         page,
         screenshot: board.cases[case].screenshot.borrow().clone(),
         baseline,
@@ -169,7 +190,8 @@ pub fn examine(
             .map(|step| step.locator.clone())
             .filter(|other| Some(other) != failure.locator.as_ref())
             .collect(),
-        otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step)),
+        fault,
+        otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step, green.as_deref())),
     })
 }
 

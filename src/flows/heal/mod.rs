@@ -6,21 +6,25 @@ mod aim;
 mod ask_model;
 mod baselines;
 mod board;
+mod changes;
 mod conclude;
 mod confirm;
 mod context;
+mod copies;
 mod examine;
 mod identity;
 pub mod outcome;
 mod ports;
 mod propose;
 mod question;
+mod related;
 mod repair;
 mod reproduce;
 mod rollback;
 mod state;
 #[cfg(test)]
 mod tests;
+mod tidy;
 mod trial;
 mod verify;
 mod wiring;
@@ -35,11 +39,10 @@ use board::Board;
 use context::Context;
 use outcome::{Outcome, Reason};
 use rollback::Retry;
-use std::time::Instant;
 
 /// An error means that the work could not be done, and that the handoff should wait for the next run.
 fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> {
-    let (started, job) = (Instant::now(), &context.job);
+    let job = &context.job;
     let (board, adviser) = (&mut Board::default(), &mut Adviser::new(model));
 
     let queued = count(job.taken.handoff.automation_issues.len(), "failure");
@@ -51,7 +54,7 @@ fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> 
 
     loop {
         rollback::roll_back(context, board, adviser, Retry::Allowed);
-        if started.elapsed().as_secs() >= job.settings.batch_timeout_s {
+        if context.time_left().is_zero() {
             let late = Reason::OutOfTime.because("The batch used up `batch_timeout_s` before this test was healed.");
             board.give_up_unfinished(&late);
             break;
@@ -62,6 +65,7 @@ fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> 
         if admit::can_admit(context, board) {
             continue;
         }
+        copies::add_twins(context, board);
         let pending = board.pending();
         if !pending.is_empty() {
             verify::verify(context, board, &pending)?;
@@ -70,6 +74,9 @@ fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> 
         }
     }
 
+    changes::keep_within_cap(context, board);
+    copies::add_copies(context, board)?;
+    tidy::tidy(context, board);
     let related = confirm::confirm(context, board, adviser)?;
     let outcome = conclude::conclude(context, board, adviser, &related);
     let lacked_model = outcome.needs_review.iter().any(|review| review.refusal.reason == Reason::ModelUnreachable);

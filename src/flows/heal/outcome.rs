@@ -22,9 +22,11 @@ pub struct Outcome {
     pub needs_review: Vec<Review>,
     /// Each changed file with all of its fixes.
     pub edits: Vec<FileEdit>,
-    /// How many tests the handoff queued, and how many of those the fixes cover.
+    /// How many tests the handoff queued, and how many of those were seen to pass with the fixes.
     pub queued: usize,
     pub healed: usize,
+    #[serde(default)]
+    pub tally: Tally,
     pub runner_starts: usize,
     #[serde(skip)]
     pub runner_time: std::time::Duration,
@@ -37,6 +39,21 @@ pub struct Outcome {
     pub redactor: Redactor,
 }
 
+/// What became of the tests that failed in the build, or that it never reached.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub pass: usize,
+    pub fail: usize,
+    pub not_run: usize,
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Tests: {} now pass, {} still fail, {} not run.", self.pass, self.fail, self.not_run)
+    }
+}
+
+/// One edited place.
 #[derive(Serialize, Deserialize)]
 pub struct VerifiedFix {
     #[serde(default = "of_a_locator")]
@@ -60,6 +77,12 @@ pub struct VerifiedFix {
     pub evidence: String,
     #[serde(default)]
     pub accepted_by: Option<String>,
+    /// It follows the same change as the entry before it, and shares its commit and its place under the cap.
+    #[serde(default)]
+    pub is_copy: bool,
+    /// Where the old locator stays, since nothing shows that it meant this element.
+    #[serde(default)]
+    pub other_copies: Vec<Line>,
     pub commit: Option<String>,
     /// The address of the open pull request, or the name of the base branch, that had this fix before this batch.
     pub already_in: Option<String>,
@@ -122,6 +145,11 @@ pub struct FixSource {
 impl VerifiedFix {
     pub fn is_new(&self) -> bool {
         self.already_in.is_none()
+    }
+
+    /// What a person has asked for takes no place.
+    pub fn counts_under_cap(&self) -> bool {
+        !self.is_copy && self.accepted_by.is_none()
     }
 }
 

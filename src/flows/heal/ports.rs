@@ -16,6 +16,8 @@ pub trait Runner {
     fn run(&self, tests: &[Test], purpose: Purpose, swaps: &[Swap]) -> Result<Rerun>;
     /// Whether this test can be run as a trial.
     fn can_cut_network(&self, test: &Test) -> bool;
+    /// A version of a file as the repository's formatter, if it has one, lays it out.
+    fn format(&self, file: &str, text: &str) -> Result<String>;
     fn starts(&self) -> usize;
     fn waited(&self) -> Duration;
 }

@@ -3,6 +3,7 @@
 use super::adviser::Adviser;
 use super::ask_model::{ask_model, is_worth_asking};
 use super::board::Board;
+use super::changes::places_left;
 use super::conclude::{fingerprint_of, spans_of};
 use super::context::Context;
 use super::outcome::{Reason, Refusal, Try};
@@ -55,7 +56,11 @@ impl Fix {
             return Err("it was tried already");
         }
         let edits = vec![(definition.file.clone(), edit)];
-        Ok(Proposal { element: approval.element(), ..Proposal::new(edits, approval.grade(), approval.evidence()) })
+        let fault =
+            self.plans[0].miss.fault.iter().map(|it| format!(" An error does not explain the miss: {}", it.detail));
+        let evidence = approval.evidence() + &fault.collect::<String>();
+        let proposal = Proposal::new(edits, approval.grade(), evidence);
+        Ok(Proposal { element: approval.element(), approval: Some(approval.clone()), ..proposal })
     }
 
     pub(super) fn writes_secret(&self, code: &str, redactor: &Redactor) -> bool {
@@ -100,18 +105,46 @@ pub fn propose(context: &Context, board: &mut Board, adviser: &mut Adviser) -> R
         } else if open.is_empty() {
             return Ok(());
         }
-        let (asked, own): (Vec<FixId>, Vec<FixId>) =
+        let (mut asked, own): (Vec<FixId>, Vec<FixId>) =
             open.into_iter().partition(|id| adviser.is_at_hand() && is_worth_asking(context, board, *id));
         let timings = context.job.timings;
         if !own.is_empty() {
             let detail = format!("{} from the evidence", count(own.len(), "locator"));
             timings.step("propose", &detail, || own.iter().for_each(|id| use_evidence(context, board, adviser, *id)));
         }
+        asked.retain(|id| !follow_sibling(context, board, *id));
+        // No request is paid for that the cap has no place for.
+        let places = places_left(context, board);
+        if places == 0 {
+            asked.drain(..).for_each(|id| do_without_model(context, board, id));
+        }
+        asked.truncate(places);
         if !asked.is_empty() {
             let detail = format!("{} with the model", count(asked.len(), "locator"));
             timings.step("propose", &detail, || ask_model(context, board, adviser, &asked))?;
         }
     }
+}
+
+fn do_without_model(context: &Context, board: &mut Board, id: FixId) {
+    let proposal = board.fixes[id].proposal_from_evidence(&context.redactor.borrow());
+    match proposal {
+        Some(proposal) => adopt(context, board, id, proposal),
+        None => board.end(id, context.over_cap()),
+    }
+}
+
+/// Gives a fix the links that another has for the same broken one, if the judge approves. So one change has one style.
+fn follow_sibling(context: &Context, board: &mut Board, id: FixId) -> bool {
+    let fix = &board.fixes[id];
+    let Some(plan) = fix.plans.first().filter(|_| fix.tries.is_empty()) else { return false };
+    let sibling = board.fixes.iter().find_map(|other| {
+        other.plans.first().filter(|it| it.old_link() == plan.old_link())?;
+        other.proposal.as_ref()?.approval.as_ref()
+    });
+    let code = sibling.and_then(|approval| plan.spell(approval.links()));
+    let proposal = code.and_then(|code| fix.guard(&code, Proposer::Search, &context.redactor.borrow()).ok());
+    proposal.map(|proposal| adopt(context, board, id, proposal)).is_some()
 }
 
 /// An open pull request's locator goes first, so that a repeated build costs no request and gives no rival.
@@ -136,13 +169,18 @@ fn use_decisive_evidence(context: &Context, board: &mut Board) {
         let fix =
             Some(&board.fixes[id]).filter(|fix| fix.needs_proposal() && fix.tries.is_empty() && fix.repair.is_none());
         let proposal = fix.and_then(|fix| fix.proposal_from_evidence(&context.redactor.borrow()));
-        if let Some(proposal) = proposal.filter(|proposal| proposal.grade == Grade::Matched) {
+        if let Some(proposal) = proposal.filter(|proposal| proposal.grade == Grade::Matched)
+            && !follow_sibling(context, board, id)
+        {
             adopt(context, board, id, proposal);
         }
     }
 }
 
 pub fn use_evidence(context: &Context, board: &mut Board, adviser: &Adviser, id: FixId) {
+    if follow_sibling(context, board, id) {
+        return;
+    }
     let fix = &board.fixes[id];
     let (proposal, doubt) =
         (fix.proposal_from_evidence(&context.redactor.borrow()), why_no_edit(context, board, adviser, id));

@@ -1,11 +1,12 @@
 //! Sees each failure happen here, on untouched code, before anything is edited.
 
+use super::admit::TRIED_A_PLACE;
 use super::adviser::Adviser;
 use super::aim::aim;
 use super::board::Board;
 use super::context::Context;
-use super::examine::Failure;
-use super::examine::examine;
+use super::copies::beside;
+use super::examine::{Failure, examine};
 use super::outcome::{Reason, Refusal};
 use super::repair::TIMING_RUNS;
 use super::repair::plan_repair;
@@ -18,10 +19,9 @@ use crate::suite::report::{Status, TestResult};
 use crate::suite::runner::{Purpose, Test};
 use crate::suite::source::Query;
 use crate::web::locator::Locator;
+use crate::web::recording::route;
 use anyhow::Result;
-
-/// Refusals take no place under the cap, so more locators than that are reproduced.
-const LOCATORS_A_PLACE: usize = 4;
+use std::collections::HashSet;
 
 /// A locator, and the file and offset of each site that the test reaches for it.
 type Cause = (Locator, Vec<(String, usize)>);
@@ -29,7 +29,7 @@ type Cause = (Locator, Vec<(String, usize)>);
 /// Groups the tests by the definition that they fail on, the largest group first.
 pub fn take_in(context: &Context, board: &mut Board) -> Vec<Vec<CaseId>> {
     let mut groups: Vec<(Option<Cause>, Vec<CaseId>)> = Vec::new();
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     for issue in &context.job.taken.handoff.automation_issues {
         if !seen.insert(issue.test()) {
             continue;
@@ -111,7 +111,7 @@ pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut gr
             &Reason::NeverRerun.because("`never_rerun` names this test, so no fix for it can be verified."),
         );
     }
-    let beyond = groups.split_off(groups.len().min(context.job.settings.max_fixes.saturating_mul(LOCATORS_A_PLACE)));
+    let beyond = split_off_surplus(context, board, &mut groups);
     board.refuse(&beyond.concat(), &context.over_cap());
     for number in 1..=TIMING_RUNS {
         if groups.is_empty() {
@@ -135,6 +135,10 @@ pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut gr
                 groups.push(members);
                 continue;
             }
+            if number == 1 && takes_company(context, &board.cases[members[0]], result) {
+                groups.push(members);
+                continue;
+            }
             let planned = plan_from(context, board, members[0], result);
             let is_hopeful = planned.as_ref().is_ok_and(|target| match target {
                 Target::Locator(plan) => adviser.is_at_hand() || !plan.finding.approved.is_empty(),
@@ -148,6 +152,46 @@ pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut gr
         }
     }
     Ok(())
+}
+
+/// The groups beyond those that can be tried. One that shares a link with an earlier group may be the same change.
+fn split_off_surplus(context: &Context, board: &Board, groups: &mut Vec<Vec<CaseId>>) -> Vec<Vec<CaseId>> {
+    let (mut known, mut room) = (HashSet::new(), context.job.cap.saturating_mul(TRIED_A_PLACE));
+    let is_surplus = |members: &mut Vec<CaseId>| {
+        let links = board.cases[members[0]].issue.locator().map(|it| it.links).unwrap_or_default();
+        let is_new = !links.iter().any(|link| link.value().is_some() && known.contains(link));
+        if is_new && room == 0 {
+            return true;
+        }
+        room -= usize::from(is_new);
+        known.extend(links);
+        false
+    };
+    groups.extract_if(.., is_surplus).collect()
+}
+
+/// A test that stands on another page than in the build may lean on those before it. From here on, they run with it.
+fn takes_company(context: &Context, case: &Case, result: Option<&TestResult>) -> bool {
+    let in_build = context.job.taken.evidence.tests.get(&case.issue.test_name).and_then(|it| it.failing_page.as_ref());
+    let (Some(in_build), Some(result)) = (in_build, result.filter(|it| it.status == Status::Failed)) else {
+        return false;
+    };
+    let recording = context.recording_of(result);
+    let failure = Failure::new(result, recording.as_ref(), None);
+    let page = failure.page().or_else(|| Some(&*recording.as_ref()?.steps.last()?.sight()?.page));
+    if page.is_none_or(|page| in_build.url.is_empty() || route(&page.url) == route(&in_build.url)) {
+        return false;
+    }
+    let mut others = context.suite.tests();
+    others.retain(|(_, file)| case.test.file.as_ref() == Some(file));
+    // Java's runners choose the order themselves.
+    let end = others.iter().position(|(id, _)| case.is(id) && !id.is_method()).unwrap_or(others.len());
+    let others = others.into_iter().take(end).map(|(id, _)| beside(id, &case.test));
+    let others: Vec<Test> =
+        others.filter(|it| !case.is(&it.id) && context.job.settings.may_rerun(&it.id.to_string())).collect();
+    let has_any = !others.is_empty();
+    context.predecessors.borrow_mut().push((case.test.clone(), others));
+    has_any
 }
 
 fn plan_from(context: &Context, board: &Board, case: CaseId, result: Option<&TestResult>) -> Result<Target, Refusal> {
@@ -171,6 +215,13 @@ pub fn plan_for(context: &Context, board: &Board, case: CaseId, failure: &Failur
     if let Some(repair) = plan_repair(context, board, case, failure)? {
         return Ok(Target::Other(repair.into()));
     }
+    let Some(earlier) = failure.earlier(context) else { return plan_locator(context, board, case, failure) };
+    // A miss that the test got over may have no place to edit, and must not hide the one that stopped it.
+    plan_locator(context, board, case, &earlier)
+        .or_else(|refusal| plan_locator(context, board, case, failure).or(Err(refusal)))
+}
+
+fn plan_locator(context: &Context, board: &Board, case: CaseId, failure: &Failure) -> Result<Target, Refusal> {
     let locator = failure.broken_locator().ok_or_else(|| failure.not_a_locator())?;
     let plan = aim(context, board, &examine(context, board, case, failure, locator)?, &failure.with_stack())?;
     let is_hidden = plan.finding.refusal.reason == Reason::ElementHidden;

@@ -5,8 +5,10 @@ use super::outcome::{Line, Refusal, Try};
 use super::repair::Repair;
 use crate::adapters::queue::Issue;
 use crate::base::settings::Grade;
+use crate::base::test_id::TestId;
 use crate::rules::diagnosis::FailureKind;
 use crate::rules::edit::{Definition, Edit, SourceFile};
+use crate::rules::judge::Approval;
 use crate::suite::runner::Test;
 use crate::web::locator::{Link, Locator};
 use crate::web::recording::screenshot::Screenshot;
@@ -52,6 +54,13 @@ pub struct Setback {
     pub is_at_locator: bool,
 }
 
+impl Case {
+    /// The source and a report may each leave out a part of the name.
+    pub fn is(&self, test: &TestId) -> bool {
+        self.test.id.names(test) || test.names(&self.test.id)
+    }
+}
+
 impl State {
     pub fn refused(refusal: Refusal) -> Self {
         Self::Stopped(Setback { refusal, is_at_locator: false })
@@ -73,7 +82,7 @@ pub struct Waiting {
     pub cases: Vec<CaseId>,
 }
 
-/// One locator definition, or one other cause, however many tests it blocks.
+/// One locator definition with its copies, or one other cause, however many tests it blocks.
 #[derive(Default)]
 pub struct Fix {
     /// For a locator: one for each page, or each set of arguments, that it failed with.
@@ -90,6 +99,20 @@ pub struct Fix {
     pub asked: Option<Asked>,
     /// A reply was cut off, so the next request asks for less.
     pub wants_excerpt: bool,
+    /// Only the first try takes twins along.
+    pub has_sought_twins: bool,
+    /// Where the old locator stays, since nothing shows that it meant this element.
+    pub other_copies: Vec<Line>,
+}
+
+/// Another place that spells a fix's old locator.
+pub struct Copy {
+    pub definition: Definition,
+    pub edit: Edit,
+    /// Those that reach it.
+    pub tests: Vec<Test>,
+    /// No green run shows its element, so its test has to be seen to use it.
+    pub needs_use: bool,
 }
 
 /// The question that a fix ended with.
@@ -108,6 +131,9 @@ pub struct Candidate {
 pub struct Proposal {
     /// A locator has exactly one.
     pub edits: Vec<(Rc<SourceFile>, Edit)>,
+    /// Of a locator.
+    pub approval: Option<Approval>,
+    pub copies: Vec<Copy>,
     pub grade: Grade,
     pub evidence: String,
     /// What it hits on the first plan's page.
@@ -137,7 +163,17 @@ impl Target {
 
 impl Proposal {
     pub fn new(edits: Vec<(Rc<SourceFile>, Edit)>, grade: Grade, evidence: String) -> Self {
-        Self { edits, grade, evidence, element: None, got_further: false, accepted_by: None, is_proven_too: false }
+        Self {
+            edits,
+            approval: None,
+            copies: Vec::new(),
+            grade,
+            evidence,
+            element: None,
+            got_further: false,
+            accepted_by: None,
+            is_proven_too: false,
+        }
     }
 
     pub fn code(&self) -> String {
@@ -190,6 +226,26 @@ impl Fix {
 
     pub fn edits(&self) -> impl Iterator<Item = &(Rc<SourceFile>, Edit)> {
         self.proposal.iter().flat_map(|proposal| &proposal.edits)
+    }
+
+    pub fn copies(&self) -> impl Iterator<Item = &Copy> {
+        self.proposal.iter().flat_map(|proposal| &proposal.copies)
+    }
+
+    /// One that is not edited is listed.
+    pub fn take_copy(&mut self, copy: Copy, is_edited: bool) {
+        match &mut self.proposal {
+            Some(proposal) if is_edited => proposal.copies.push(copy),
+            _ => self.other_copies.push((&copy.definition.site).into()),
+        }
+    }
+
+    /// Whether there was any.
+    pub fn drop_copies(&mut self, is_meant: impl Fn(&Copy) -> bool) -> bool {
+        let Some(proposal) = &mut self.proposal else { return false };
+        let dropped: Vec<Copy> = proposal.copies.extract_if(.., |copy| is_meant(copy)).collect();
+        self.other_copies.extend(dropped.iter().map(|copy| Line::from(&copy.definition.site)));
+        !dropped.is_empty()
     }
 
     pub fn needs_proposal(&self) -> bool {

@@ -94,7 +94,9 @@ impl World {
             written: jiff::Timestamp::UNIX_EPOCH,
         };
         let (settings, precedents, timings) = (Settings::of_text(settings), Precedents::default(), Timings::default());
-        let job = Job { taken: &taken, settings: &settings, precedents: &precedents, repairs: &[], timings: &timings };
+        let cap = settings.cap(false);
+        let job =
+            Job { taken: &taken, settings: &settings, precedents: &precedents, repairs: &[], timings: &timings, cap };
         super::heal(&Context::new(job, self, self, Baselines::new(None, Vec::new(), &taken.evidence))?, model)
     }
 
@@ -131,6 +133,10 @@ impl Runner for World {
 
     fn can_cut_network(&self, _: &Test) -> bool {
         false
+    }
+
+    fn format(&self, _: &str, text: &str) -> Result<String> {
+        Ok(text.to_owned())
     }
 
     fn starts(&self) -> usize {
@@ -233,6 +239,26 @@ fn the_cap_goes_to_the_locator_that_blocks_most_tests() {
     let world = World::new(&[("joins", &["newsleter"]), ("pays", &["chekout"]), ("repays", &["chekout"])]);
     let outcome = world.heal(&["joins", "pays", "repays"], "max_fixes = 1");
     assert_eq!((fixes(&outcome), reasons(&outcome)), (vec!["'#checkout'"], vec![Reason::OverCap]));
+}
+
+#[test]
+fn the_cap_goes_to_the_changes_that_together_turn_most_tests_green_and_the_rest_are_ready() {
+    let both: &[&str] = &["chekout", "newsleter"];
+    let world = World::new(&[("a", &["checkuot"]), ("b", &["newslettr"]), ("c", both), ("d", both), ("e", both)]);
+    let outcome = world.heal(&["a", "b", "c", "d", "e"], "max_fixes = 2");
+    let edited: Vec<&str> = outcome.fixes.iter().map(|fix| fix.old.as_str()).collect();
+    assert_eq!((edited, reasons(&outcome)), (vec!["'#chekout'", "'#newsleter'"], vec![Reason::OverCap; 2]));
+    assert!(outcome.questions.len() == 2 && outcome.questions.iter().all(|it| it.doubt.starts_with("It is ready")));
+}
+
+#[test]
+fn every_test_behind_a_shared_break_is_followed_and_only_those_that_pass_count() {
+    let titles = ["a", "b", "c", "d", "e", "f", "g"];
+    let mut tests: Vec<(&str, &[&str])> = titles.iter().map(|title| (*title, &["chekout"][..])).collect();
+    (tests[5].1, tests[6].1) = (&["chekout", "logout"], &["chekout", "newsleter"]);
+    let outcome = World::new(&tests).heal(&titles, "never_rerun = ['shop.spec.ts › b']");
+    assert_eq!(fixes(&outcome), ["'#checkout'", "'#newsletter'"]);
+    assert_eq!(outcome.tally.to_string(), "Tests: 5 now pass, 1 still fail, 1 not run.");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use super::examine::Failure;
 use super::examine::examine;
 use super::identity::{identity_fault, uses_of};
 use super::outcome::{Reason, Refusal};
+use super::related::hidden_bug;
 use super::reproduce::plan_for;
 use super::state::{Case, CaseId, FixId, Setback, State};
 use crate::base::text::count;
@@ -120,7 +121,10 @@ fn read_result(
     let has_run =
         board.fixes[id].repair.is_some() || recording.as_ref().is_none_or(|it| !uses_of(board, id, it).is_empty());
     match result.status {
-        Status::Passed if has_run => board.cases[case].state = State::Passed,
+        Status::Passed if has_run => {
+            drop_unused_twins(board, id, recording.as_ref());
+            board.cases[case].state = State::Passed;
+        }
         Status::Passed => board.stop(
             case,
             Reason::TriesFailed.because("The test passed without using the new locator, which proves nothing."),
@@ -141,12 +145,21 @@ fn read_result(
     Ok(())
 }
 
+/// A twin in a branch that the test did not take has been verified by nothing.
+fn drop_unused_twins(board: &mut Board, id: FixId, recording: Option<&Recording>) {
+    let fix = &mut board.fixes[id];
+    let uses = recording.map(|it| it.steps.iter().filter(|step| fix.is_used_by(&step.locator)).count());
+    if uses.is_some_and(|uses| uses <= fix.copies().filter(|copy| copy.needs_use).count()) {
+        fix.drop_copies(|copy| copy.needs_use);
+    }
+}
+
 /// A recording shows a locator's value, which twins in other tests have too.
 fn reaches(context: &Context, board: &Board, case: CaseId, id: FixId) -> bool {
     let (test, plan) = (&board.cases[case].test, &board.fixes[id].plans[0]);
     let query = Query { test: &test.id, test_file: test.file.as_deref(), error: "", locator: &plan.miss.locator };
     let edited = &plan.definition.site;
-    context.suite.locate(&query).sites.iter().any(|it| it.reached && it.file == edited.file && it.span == edited.span)
+    context.suite.locate(&query).sites.iter().any(|it| it.reached && it.is_at(edited))
 }
 
 fn read_failure(
@@ -159,6 +172,14 @@ fn read_failure(
     has_run: bool,
 ) {
     let failure = Failure::new(result, recording, None);
+    let is_at_new_locator = failure.locator.as_ref().is_some_and(|locator| board.fixes[id].is_used_by(locator));
+    if is_at_new_locator && failure.step.is_some_and(|step| step.expects_absence) {
+        return board.stop(case, hidden_bug(result), false);
+    }
+    // A twin may have meant another element. The test stays pending, and no try is spent.
+    if is_at_new_locator && board.fixes[id].drop_copies(|_| true) {
+        return;
+    }
     let fix = &board.fixes[id];
     let still_fails = |reason: Reason| reason.because(format!("With the edit, the test fails:\n{}", failure.excerpt()));
     let is_same_stop = fix.repair.as_ref().map(|repair| repair.stops.contains(&(case, failure.stop())));
@@ -171,6 +192,9 @@ fn read_failure(
             Err(refusal) if !is_same_stop => board.stop(case, refusal, false),
             _ => board.stop(case, still_fails(Reason::TriesFailed), true),
         };
+    }
+    if has_run && failure.earlier(context).is_some() {
+        return board.enqueue(vec![case], plan_for(context, board, case, &failure));
     }
     let Some(locator) = failure.broken_locator() else {
         let is_at_locator = !has_run || failure.locator.as_ref().is_some_and(|locator| fix.is_used_by(locator));

@@ -49,6 +49,10 @@ impl ports::Runner for RealRunner<'_> {
         self.runners.can_cut_network(test)
     }
 
+    fn format(&self, file: &str, text: &str) -> Result<String> {
+        self.runners.format(file, text)
+    }
+
     fn starts(&self) -> usize {
         self.runners.starts.get()
     }

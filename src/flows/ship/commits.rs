@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Gives each new fix its commit, and returns the last. `earlier` are the fixes that `parent` has already.
+/// Gives each new change its commit, and returns the last. `earlier` are the fixes that `parent` has already.
 pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Outcome, taken: &Taken) -> Result<String> {
     let versions = versions(git, parent, outcome)?;
     let (mut placed, mut misfits) = (Vec::new(), Vec::new());
@@ -28,25 +28,25 @@ pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Out
     if !misfits.is_empty() {
         return Err(Undeliverable(misfits).into());
     }
-    let mut commits = Vec::new();
-    for (count, (index, _)) in (1..).zip(&placed) {
-        let fix = &outcome.fixes[*index];
-        let so_far = placed[..count].iter().map(|(index, range)| (&outcome.fixes[*index], range));
-        let version = &versions[&fix.file];
-        let content = content(version, so_far.filter(|(other, _)| other.file == fix.file).collect())?;
-        commits.push(Commit {
-            version,
-            content,
-            message: format!(
-                "{}\n{MADE_FOR}{}\n{BUILT_ON}{parent}",
-                text::commit_message(fix, &taken.handoff.build_tag),
-                taken.digest
-            ),
-        });
+    let change_of = |index: usize| outcome.fixes[..=index].iter().filter(|fix| !fix.is_copy).count();
+    let changes: Vec<_> = placed.chunk_by(|one, next| change_of(one.0) == change_of(next.0)).collect();
+    let (mut commits, mut so_far) = (Vec::new(), Vec::new());
+    for change in &changes {
+        so_far.extend(change.iter().map(|(index, range)| (&outcome.fixes[*index], range)));
+        let fixes: Vec<&VerifiedFix> = change.iter().map(|(index, _)| &outcome.fixes[*index]).collect();
+        let mut files = Vec::new();
+        for version in versions.values().filter(|version| fixes.iter().any(|fix| fix.file == version.file)) {
+            files.push((
+                version,
+                content(version, so_far.iter().copied().filter(|(it, _)| it.file == version.file).collect())?,
+            ));
+        }
+        let told = text::commit_message(&fixes, &taken.handoff.build_tag);
+        commits.push(Commit { files, message: format!("{told}\n{MADE_FOR}{}\n{BUILT_ON}{parent}", taken.digest) });
     }
     let ids = git.commit(parent, &commits)?;
-    for ((index, _), id) in placed.iter().zip(&ids) {
-        outcome.fixes[*index].commit = Some(id.clone());
+    for (change, id) in changes.iter().zip(&ids) {
+        change.iter().for_each(|(index, _)| outcome.fixes[*index].commit = Some(id.clone()));
     }
     Ok(ids.last().map_or(parent, String::as_str).to_owned())
 }

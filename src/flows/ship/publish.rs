@@ -60,11 +60,11 @@ impl Destination {
 fn reconcile(outcome: &mut Outcome, record: &Record, max_fixes: usize) -> Result<(), Undeliverable> {
     let precedents = record.precedents();
     let held = record.extendable().map_or(&[][..], |(pull, _)| &pull.marker.fixes);
-    let (mut room, mut refusals) = (max_fixes.saturating_sub(held.len()), Vec::new());
+    let (mut room, mut refusals) = (max_fixes.saturating_sub(precedents.places_taken), Vec::new());
     for fix in &mut outcome.fixes {
         let print = &fix.source.fingerprint;
         fix.already_in = record.holder_of(print).map(|pull| pull.item.url.clone());
-        let needs_place = fix.already_in.is_none() && held.iter().all(|known| known.site != print.site);
+        let needs_place = fix.is_new() && fix.counts_under_cap() && held.iter().all(|known| known.site != print.site);
         let is_over = needs_place && room == 0;
         room = room.saturating_sub(needs_place.into());
         let over_cap = is_over.then(|| Reason::OverCap.because("The open pull request is full; merge it first."));
@@ -90,7 +90,7 @@ impl Shipment<'_> {
         let base = to.base(self.settings, &self.taken.handoff);
         let record = Record::read(&to.forge, &to.remote, &base, self.outcome.is_repair)?;
         // One repair may take several places, one for each file.
-        let places = if self.outcome.is_repair { usize::MAX } else { self.settings.max_fixes };
+        let places = if self.outcome.is_repair { usize::MAX } else { self.settings.cap(false) };
         reconcile(self.outcome, &record, places)?;
         let Some(parent) = self.parent_of_new_fixes(&to.remote, &base)? else {
             return self.point_to_earlier(to, &record);

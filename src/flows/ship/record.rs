@@ -29,6 +29,9 @@ pub const BUILT_ON: &str = "Locmend-Onto: ";
 pub struct Marker {
     version: u32,
     pub fixes: Vec<Fingerprint>,
+    /// The sites of those that take no place under the cap.
+    #[serde(default)]
+    uncounted: BTreeSet<String>,
     /// A digest of each test that the text lists for review, with its reason, and of each candidate that it offers.
     reviews: BTreeSet<String>,
     /// The last commit that the text describes.
@@ -118,6 +121,8 @@ impl Marker {
             self.accepted.extend(by.clone().map(|by| Acceptance { fix: fix.clone(), by }));
             self.questions.retain(|known| known.site() != fix.site);
         }
+        let uncounted = outcome.new_fixes().filter(|fix| !fix.counts_under_cap());
+        self.uncounted.extend(uncounted.map(|fix| fix.source.fingerprint.site.clone()));
         let asked: Vec<Asked> = outcome.questions.iter().map(Asked::of).collect();
         self.questions.retain(|known| asked.iter().all(|new| new.site() != known.site()));
         self.questions = Asked::fitting(asked.into_iter().chain(self.questions));
@@ -224,7 +229,9 @@ impl Record {
         Precedents {
             proposed: fixes(State::Open).map(|(fix, _)| fix).collect(),
             declined: fixes(State::Closed).map(|(fix, pull)| (fix, pull.item.url.clone())).collect(),
-            places_taken: self.extendable().map_or(0, |(pull, _)| pull.marker.fixes.len()),
+            places_taken: self
+                .extendable()
+                .map_or(0, |(pull, _)| pull.marker.fixes.len().saturating_sub(pull.marker.uncounted.len())),
             ..Precedents::default()
         }
     }

@@ -35,7 +35,7 @@ impl StandingPull<'_> {
         let version = remote.git.version(&parent, file)?.unwrap_or_else(|| Version::absent(file));
         let Some(content) = change(&version.bytes)? else { return Ok(open.map(|pull| pull.url)) };
 
-        let commit = Commit { version: &version, content, message: format!("{title}\n") };
+        let commit = Commit { files: vec![(&version, content)], message: format!("{title}\n") };
         let commit = remote.git.commit(&parent, &[commit])?.concat();
         if let Some(pull) = open {
             remote.push(&commit, &pull.branch, Some(&parent), &[file])?;

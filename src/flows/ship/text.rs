@@ -27,7 +27,10 @@ fn areas(outcome: &Outcome) -> Vec<String> {
 }
 
 /// Page and test text stays out: nothing in a commit message can be quoted against closing keywords.
-pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
+pub fn commit_message(places: &[&VerifiedFix], build_tag: &str) -> String {
+    let (fix, tests) = (places[0], places.iter().flat_map(|it| &it.tests).collect::<BTreeSet<_>>());
+    let others =
+        if places.len() > 1 { format!(" and {}", count(places.len() - 1, "other place")) } else { String::new() };
     let subject = match fix.kind {
         FailureKind::SelectorDrift => {
             format!("fix({}): update stale locator in {}", area(fix), slug(&fix.source.owner))
@@ -37,10 +40,10 @@ pub fn commit_message(fix: &VerifiedFix, build_tag: &str) -> String {
     let name = |name: &String| defused(&clip(&squash(&regex!(r"[^\w .'’-]").replace_all(name, " ")), 100));
     let accepted = fix.accepted_by.as_ref().map(|by| format!("\nAccepted by {}.", name(by))).unwrap_or_default();
     format!(
-        "{subject}\n\nLine {}, grade {}, verified by {}.{accepted}\n\nBuild tag: {}\n",
+        "{subject}\n\nLine {}{others}, grade {}, verified by {}.{accepted}\n\nBuild tag: {}\n",
         fix.line,
         fix.grade,
-        count(fix.tests.len(), "test"),
+        count(tests.len(), "test"),
         slug(build_tag)
     )
 }
@@ -93,22 +96,28 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
     if outcome.is_repair {
         return repair_text::body_within(outcome, build_tag, limit);
     }
-    let (mut fixes, reviews) = (outcome.new_fixes().collect::<Vec<_>>(), &outcome.needs_review);
-    fixes.sort_by_key(|fix| !fix.grade.is_a_models());
+    let (fixes, reviews) = (outcome.new_fixes().collect::<Vec<_>>(), &outcome.needs_review);
+    // A row is a change, but it hides no weaker grade and no other spelling.
+    let mut changes: Vec<&[&VerifiedFix]> =
+        fixes.chunk_by(|one, next| next.is_copy && (next.grade, &next.new) == (one.grade, &one.new)).collect();
+    changes.sort_by_key(|places| !places[0].grade.is_a_models());
     let mut body =
         format!("Auto-fixed {}/{} locator failures in build {}", outcome.healed, outcome.queued, code(build_tag));
     _ = writeln!(body, ": {} changed, {} to review.", count(fixes.len(), "locator"), count(reviews.len(), "test"));
+    _ = writeln!(body, "{}", outcome.tally);
     if rests_on_a_model(outcome) {
         _ = writeln!(body, "{MODEL_WARNING}");
     }
     if !fixes.is_empty() {
         body += "\n| Where | Old | New | Grade | Tests verified |\n|---|---|---|---|---|\n";
     }
-    let rows = fixes.iter().map(|fix| {
-        let tests = listed(&fix.tests, cell, "<br>");
+    let rows = changes.iter().map(|places| {
+        let (fix, tests) = (places[0], places.iter().flat_map(|it| it.tests.clone()).collect::<BTreeSet<_>>());
+        let tests = listed(&Vec::from_iter(tests), cell, "<br>");
+        let places: Vec<String> = places.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
         format!(
             "| {} | {} | {} | {} | {tests} |\n",
-            cell(&format!("{}:{}", fix.file, fix.line)),
+            listed(&places, cell, "<br>"),
             cell(&fix.old),
             cell(&fix.new),
             fix.accepted_by
@@ -129,7 +138,11 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
     reviews_within(&mut body, outcome, limit * 5 / 6);
     if !fixes.is_empty() {
         body += "\n## Evidence\n\n";
-        append(&mut body, fixes.into_iter().map(evidence).collect(), limit);
+        let telling = |places: &[&VerifiedFix]| {
+            let telling = places.iter().enumerate().filter(|(at, fix)| *at == 0 || !fix.other_copies.is_empty());
+            telling.map(|(_, fix)| evidence(fix)).collect::<String>()
+        };
+        append(&mut body, changes.into_iter().map(telling).collect(), limit);
     }
     body
 }
@@ -189,19 +202,20 @@ fn evidence(fix: &VerifiedFix) -> String {
     lines.extend(fix.element_before.iter().map(|element| format!("  - Before: {}", code(element))));
     lines.extend(fix.element_after.iter().map(|element| format!("  - Now: {}", code(element))));
     lines.extend(fix.source.rename.iter().map(|it| {
-        format!(
-            "  - The application's commit {} ({}) replaced {} with {} in {}.",
-            it.commit,
-            code(&it.subject),
-            code(&it.old),
-            code(&it.new),
-            code(&it.file)
-        )
+        let author = match it.commit.as_str() {
+            "" => "An uncommitted change of the application".to_owned(),
+            commit => format!("The application's commit {commit} ({})", code(&it.subject)),
+        };
+        format!("  - {author} replaced {} with {} in {}.", code(&it.old), code(&it.new), code(&it.file))
     }));
     for (label, tests) in
         [("Related tests that pass", &fix.related_tests), ("Use it too, but were not re-run", &fix.not_rerun)]
     {
         lines.extend((!tests.is_empty()).then(|| format!("  - {label}: {}", listed(tests, code, ", "))));
+    }
+    let left: Vec<String> = fix.other_copies.iter().map(ToString::to_string).collect();
+    if !left.is_empty() {
+        lines.push(format!("  - Left as they are, since they may mean another element: {}", listed(&left, code, ", ")));
     }
     lines.join("\n") + "\n"
 }

@@ -2,8 +2,9 @@
 
 use crate::adapters::store::Store;
 use crate::base::secrets::Redactor;
-use crate::rules::classification::Failure;
-use crate::rules::diagnosis::{Diagnosis, FailureKind, Scene, script};
+use crate::rules::classification::{Examined, Failure};
+use crate::rules::diagnosis::{FailureKind, Scene, script};
+use crate::rules::lookups::Lookups;
 use crate::rules::observation::observe;
 use crate::suite::report::Status;
 use crate::web::recording::{Recording, Shapes};
@@ -22,7 +23,7 @@ pub fn diagnose(
 ) {
     let mut contracts = store.and_then(|store| store.contracts(branches).ok()).unwrap_or_default();
     contracts.extend(shapes.clone());
-    let mut first_of: HashMap<String, (Diagnosis, Option<String>)> = HashMap::new();
+    let mut first_of: HashMap<String, Examined> = HashMap::new();
     for (failure, read) in failures.iter_mut().filter(|failure| failure.result.trace.is_some()).zip(1..) {
         let (result, signature) = (failure.result, crate::rules::cause::signature(failure));
         if read > MAX_RECORDINGS
@@ -42,6 +43,11 @@ pub fn diagnose(
             None
         };
         let (symptom, step) = observe(&result.error, recording.as_ref());
+        let earlier = recording.as_ref().filter(|_| result.status == Status::Failed).and_then(|recording| {
+            let lookups = Lookups { recording, green: green.as_ref(), test_name: result.id.short_name(), redactor };
+            lookups.first_difference(&symptom, step)
+        });
+        let (symptom, step) = earlier.map_or((symptom, step), |(symptom, step)| (symptom, Some(step)));
         let scene = Scene {
             error: &result.error,
             test_name: result.id.short_name(),
@@ -55,9 +61,12 @@ pub fn diagnose(
             redactor,
         };
         let diagnosis = scene.diagnose();
-        let steps = (diagnosis.kind == FailureKind::Regression).then(|| script(&scene, redactor)).flatten();
-        first_of.entry(signature).or_insert_with(|| (diagnosis.clone(), steps.clone()));
-        failure.take((diagnosis, steps));
+        let script = (diagnosis.kind == FailureKind::Regression).then(|| script(&scene, redactor)).flatten();
+        let examined = Examined { diagnosis, script, missed: symptom.missed().cloned() };
+        // An error with no locator says too little for one test's miss to stand for another's.
+        let shared = Examined { missed: failure.locator.clone(), ..examined.clone() };
+        first_of.entry(signature).or_insert(shared);
+        failure.take(examined);
     }
     // `--reproduce` records one test for all that miss a locator.
     for failure in failures.iter_mut().filter(|it| it.result.trace.is_none() && it.locator.is_some()) {

@@ -39,11 +39,14 @@ pub fn keep_baselines(
     let (mut store, mut kept) = (Store::open(root)?, 0);
     for (test, path) in traced {
         let green = Recording::read(path).map(|recording| GreenRun::from_recording(&recording, redactor));
-        if let Some(green) = green.filter(|green| !green.hits.is_empty() || !green.shapes.is_empty()) {
+        if let Some(green) =
+            green.filter(|green| !(green.hits.is_empty() && green.shapes.is_empty() && green.absences.is_empty()))
+        {
             store.keep(branches.base(), test, green)?;
             kept += 1;
         }
     }
+    store.borrow_last_hits(branches.base())?;
     store.shrink(limit_mb.saturating_mul(1 << 20), &branches.default)?;
     Ok(kept)
 }
@@ -70,9 +73,10 @@ pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor
             )
             .ok()
         };
+        let green_run = store.as_ref().and_then(|store| store.green_run(&branches.for_baselines(), &result.id).ok()?);
         let extract = Extract {
             failing_page: traced.or_else(saved).map(|page| page.map_strings(|text| redactor.redact(text))),
-            green_run: store.as_ref().and_then(|store| store.green_run(&branches.for_baselines(), &result.id).ok()?),
+            green_run: green_run.map(|run| GreenRun { absences: Vec::new(), ..run }),
         };
         if let Some(left) = room.checked_sub(extract.weight()).filter(|left| *left < room) {
             room = left;

@@ -16,7 +16,7 @@ use crate::rules::classification::{Failure, classify};
 use crate::rules::diagnosis::FailureKind;
 use crate::rules::policy::standing::Class;
 use crate::rules::verdict::{Category, Classification, Confidence};
-use crate::suite::report::TestRun;
+use crate::suite::report::{Skip, TestRun};
 use crate::suite::runner::Rerun;
 use crate::web::recording::Recording;
 use anyhow::{Result, ensure};
@@ -129,7 +129,7 @@ impl Triage<'_> {
         if !matches!(self.mode, Mode::Shard(_)) {
             self.apply_thresholds(recorded.as_ref(), &mut rows, &mut failures)?;
         }
-        let handoff = self.write_handoff(&failures, &causes_of, &branches, &redactor)?;
+        let handoff = self.write_handoff(run, &failures, &causes_of, &branches, &redactor)?;
         let kept = self.keep_baselines(run, &branches, &mut redactor);
         let baselines_kept = or_warn(kept, "no baseline was kept", &redactor).unwrap_or_default();
 
@@ -201,6 +201,7 @@ impl Triage<'_> {
     /// Gives its path, for people.
     fn write_handoff(
         &self,
+        run: &TestRun,
         failures: &[Failure],
         causes: &[&Cause],
         branches: &Branches,
@@ -215,6 +216,8 @@ impl Triage<'_> {
         let extracts = evidence::extracts(failures, self.root, branches, redactor);
         let mut handoff = Handoff::new(&self.build.tag, failures, causes, redactor);
         (handoff.commit, handoff.branch) = (self.build.commit.clone(), branches.built.clone());
+        let unreached = run.results.iter().filter(|result| result.skip() == Some(Skip::Unreached));
+        handoff.set_not_run(unreached.map(|result| redactor.redact(&result.id.to_string())).collect());
         let queue = shards_queue.as_ref().unwrap_or(self.queue);
         let path = queue.add(handoff, extracts)?;
         Ok(Some(crate::base::files::shown_from(self.root, &path)))

@@ -229,7 +229,8 @@ impl<'a> Worker<'a> {
     }
 
     fn heal(&self, taken: &Taken, precedents: &Precedents, timings: &Timings) -> Result<Outcome> {
-        let job = Job { taken, settings: self.settings, precedents, repairs: &self.repairs, timings };
+        let cap = self.settings.cap(self.finish == Finish::Apply);
+        let job = Job { taken, settings: self.settings, precedents, repairs: &self.repairs, timings, cap };
         let outcome = heal_in(self.checkout, job, self.finish == Finish::Apply);
         crate::base::process::end_own_strays();
         // An interrupted `git` looks like an answer, so what came of it is no verdict.

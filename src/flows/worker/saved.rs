@@ -8,7 +8,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 1 lacks only fields that have a default.
+const FORMAT_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Contents<O, S> {
@@ -46,7 +47,7 @@ impl SavedBatch {
         outcome.fixes.iter_mut().zip(sources).for_each(|(fix, source)| fix.source = source);
         outcome.runner_starts = 0;
         outcome.model_usage = crate::rules::usage::Usage::default();
-        (version == FORMAT_VERSION && saved.head.as_deref() == head && !outcome.fixes.is_empty()).then_some(outcome)
+        (version <= FORMAT_VERSION && saved.head.as_deref() == head && !outcome.fixes.is_empty()).then_some(outcome)
     }
 
     pub fn forget(&self) {

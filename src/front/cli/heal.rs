@@ -9,7 +9,7 @@ use crate::base::settings::{Settings, variable};
 use crate::base::terminal::{Lines, Tone};
 use crate::base::text::{clip, count, squash};
 use crate::base::timings::Timings;
-use crate::flows::heal::outcome::{Offer, Outcome, Question, Review, VerifiedFix};
+use crate::flows::heal::outcome::{Offer, Outcome, Question, Review, Tally, VerifiedFix};
 use crate::flows::ship::{self, Delivery, Finish, question_text, text};
 use crate::flows::worker::{Worked, Worker};
 use crate::front::summary::{Batch, cost};
@@ -37,7 +37,7 @@ pub struct Args {
     all: bool,
     #[command(flatten)]
     ending: Ending,
-    /// The most locator definitions to change [default: 5]
+    /// The most changes to follow, each with all its copies [default: 5, and no limit with --apply]
     #[arg(long, value_name = "N")]
     max_fixes: Option<NonZeroUsize>,
     /// The most tries for one locator [default: 2]
@@ -74,6 +74,7 @@ struct Summary<'a> {
     fixes: &'a [VerifiedFix],
     questions: Vec<Value>,
     needs_review: &'a [Review],
+    tests: Tally,
     runner_starts: usize,
     runner_seconds: f64,
     model_usage: Usage,
@@ -90,6 +91,7 @@ impl<'a> Summary<'a> {
             fixes: &outcome.fixes,
             questions: outcome.questions.iter().map(with_commands).collect(),
             needs_review: &outcome.needs_review,
+            tests: outcome.tally,
             runner_starts: outcome.runner_starts,
             runner_seconds: outcome.runner_time.as_secs_f64(),
             model_usage: outcome.model_usage,
@@ -191,7 +193,11 @@ pub fn heal_one(worker: &Worker, claim: &Claim, is_json: bool, summaries: &mut V
     let report = Batch { root, handoff, outcome: &outcome, delivery: &delivery, ending, costs }.publish(is_json);
     let report = report.map(|path| shown_from(root, &path));
     let mut lines = details(&handoff.build_tag, &outcome, worker.finish);
-    lines.extend([format!("{}. {ending}", text::headline(&outcome, &handoff.build_tag)), costs.clone()]);
+    lines.extend([
+        format!("{}. {ending}", text::headline(&outcome, &handoff.build_tag)),
+        outcome.tally.to_string(),
+        costs.clone(),
+    ]);
     lines.extend(report.iter().map(|path| format!("Report: {path}")));
     // On a full disk this is the one copy of the verified fixes.
     if delivered.is_err() && delivery.branch.is_none() {
@@ -237,6 +243,12 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Lines {
             "fixed   ",
             &format!("{}:{}  {kind}: {}", fix.file, fix.line, clip(&squash(&fix.evidence), 200)),
         ),
+    }));
+    lines.extend(outcome.fixes.iter().flat_map(|fix| {
+        fix.other_copies.iter().map(move |place| {
+            let told = format!("{place}  also has {}, and nothing shows that it means the same element", fix.old);
+            Lines::labelled(Tone::Doubtful, "left    ", &told)
+        })
     }));
     lines.extend(outcome.needs_review.iter().map(|it| {
         let told = format!(

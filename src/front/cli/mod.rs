@@ -18,6 +18,7 @@ mod repair;
 mod run;
 mod scan;
 mod serve;
+mod stale;
 mod thresholds;
 mod triage;
 
@@ -60,6 +61,7 @@ enum Command {
     Merge(merge::Args),
     Heal(heal::Args),
     Accept(accept::Args),
+    Stale(stale::Args),
     Repair(repair::Args),
     Serve(serve::Args),
     Analyze(analyze::Args),
@@ -182,6 +184,7 @@ pub fn main() -> ExitCode {
             Command::Serve(args) => serve::run(args).map(done),
             Command::Analyze(args) => analyze::run(args).map(done),
             Command::Scan(args) => scan::run(args).map(done),
+            Command::Stale(args) => stale::run(args).map(done),
             Command::Quarantine(args) => quarantine::run(args).map(done),
             Command::Actions(args) => actions::run(args).map(done),
             Command::Thresholds(args) => thresholds::run(args).map(done),

@@ -53,6 +53,7 @@ fn header(batch: &Batch, tag: &str, redactor: &Redactor) -> Markup {
         ("good", outcome.fixes.len(), "Locators changed"),
         ("good", outcome.healed, "Tests healed"),
         ("doubtful", outcome.needs_review.len(), "Tests to review"),
+        ("", outcome.tally.not_run, "Tests not run"),
         ("", outcome.runner_starts, "Runner starts"),
     ];
     html! {
@@ -103,8 +104,10 @@ fn fix(fix: &VerifiedFix, redactor: &Redactor) -> Markup {
                         p { (fix.evidence) }
                         @if let Some(it) = &fix.source.rename {
                             p {
-                                "The application's commit " code { (it.commit) } " (" (redactor.redact(&it.subject))
-                                ") replaced " code { (redactor.redact(&it.old)) } " with "
+                                @if it.commit.is_empty() { "An uncommitted change of the application" } @else {
+                                    "The application's commit " code { (it.commit) } " (" (redactor.redact(&it.subject)) ")"
+                                }
+                                " replaced " code { (redactor.redact(&it.old)) } " with "
                                 code { (redactor.redact(&it.new)) } " in " code { (it.file) } "."
                             }
                         }
@@ -286,6 +289,8 @@ mod tests {
             evidence: HOSTILE.into(),
             already_in: None,
             accepted_by: None,
+            is_copy: false,
+            other_copies: Vec::new(),
             commit: None,
             source: FixSource::default(),
             exhibit: Exhibit { sources, screenshot: Some(Screenshot::Withheld.into()) },

@@ -3,14 +3,12 @@
 use super::traffic::HASTY_MS;
 use super::{Diagnosis, FailureKind, Scene, veto};
 use crate::base::text::regex;
-use crate::rules::finding::{self, Finding};
-use crate::rules::judge::{Case, Green, Judge, Reason, Refusal};
+use crate::rules::finding::{Finding, hidden};
+use crate::rules::judge::{Reason, Refusal};
 use crate::web::locator::Locator;
 use crate::web::page::{Node, Page};
 use crate::web::recording::green_run::Hit;
-use crate::web::recording::{RequestKind, Step, StepStatus};
-use crate::web::relocate;
-use crate::web::relocate::infer::Hints;
+use crate::web::recording::{RequestKind, Step};
 
 /// Once its data has come, a page needs no longer than this to show it.
 const HASTY_WITH_DATA_MS: f64 = 500.0;
@@ -31,9 +29,7 @@ pub fn missing_step<'a>(scene: &Scene<'a>) -> Option<&'a Step> {
 }
 
 fn hit_before<'a>(scene: &Scene<'a>, step: &Step) -> Option<&'a Hit> {
-    let earlier =
-        scene.recording?.steps.iter().filter(|it| it.outcome == StepStatus::Passed && it.locator == step.locator);
-    scene.green?.hit(&step.locator, earlier.filter(|it| it.started < step.started).count())
+    scene.lookups()?.hit_before(step)
 }
 
 /// The elements that the failing locator hit in the last green run.
@@ -58,36 +54,21 @@ pub fn wrong_page(scene: &Scene) -> Option<Diagnosis> {
 
 /// What the search and the judge make of the miss, as they would in a heal.
 pub fn search(scene: &Scene) -> Option<Finding> {
-    let (_, page) = miss(scene).filter(|(locator, page)| veto::still_there(page, locator).is_none())?;
-    let (step, is_playwright) = (missing_step(scene)?, scene.recording?.is_playwright);
-    let (locator, hit) = (&step.locator, hit_before(scene, step));
-    let green = scene.green.zip(hit).map(|(run, hit)| Green { run, hit, locator });
-    let action = hit.filter(|_| !step.action.is_known()).map_or(&step.action, |hit| &hit.action);
-    let masked = green.and_then(|green| green.run.masked_like(green.hit, page, scene.redactor));
-    let page = masked.as_ref().unwrap_or(page);
-    let mut unproven = Vec::new();
-    for link in finding::suspects(locator, Some(page), green.is_some()) {
-        let green_locators = scene.green.map(crate::web::recording::green_run::GreenRun::locators).unwrap_or_default();
-        let judge = Judge::new(Case {
-            scene: relocate::Scene { page, locator, link, action, is_playwright },
-            green,
-            hints: Hints { test: scene.test_name, green_locators, ..Hints::default() },
-            is_ambiguous: false,
-            other_run: None,
-            sent: None,
-        });
-        let finding = finding::find(&judge, 1, &|_| true);
-        if !finding.approved.is_empty() {
-            return Some(finding);
-        }
-        unproven.push(finding);
-    }
-    unproven.into_iter().min_by_key(|finding| finding.offers.is_empty())
+    miss(scene).filter(|(locator, page)| veto::still_there(page, locator).is_none())?;
+    scene.lookups()?.search(missing_step(scene)?)
+}
+
+/// The step's own element is there, and a control would show it.
+pub fn behind(scene: &Scene) -> Option<Diagnosis> {
+    let step = scene.step.filter(|step| !step.expects_absence)?;
+    let element = *step.sight()?.page.find_even_hidden(&step.locator.links)?.first()?;
+    let told = if element.is_hidden() { hidden::behind(element) } else { None }?;
+    Some(FailureKind::Regression.because(told).suggesting("If the move is meant, add that step to the test."))
 }
 
 /// The element is there under another description.
 pub fn drift(scene: &Scene, finding: &Finding) -> Option<Diagnosis> {
-    let ((locator, page), old) = (miss(scene)?, before(scene));
+    let ((_, page), old) = (miss(scene)?, before(scene));
     let Some(approval) = finding.approved.first() else {
         let is_changed = matches!(finding.refusal.reason, Reason::ElementHidden | Reason::MeaningChanged);
         return (is_changed && old.is_some()).then(|| FailureKind::Regression.because(&finding.refusal.detail));
@@ -98,13 +79,7 @@ pub fn drift(scene: &Scene, finding: &Finding) -> Option<Diagnosis> {
     };
     let mut diagnosis = FailureKind::SelectorDrift.because("The element of the last green run is still on the page:");
     diagnosis.evidence.extend([format!("- {}", old[0].summary()), format!("+ {found}")]);
-    Some(if scene.symptom.missed().is_some() {
-        Diagnosis { has_successor: true, ..diagnosis }
-    } else {
-        diagnosis.suggesting(format!(
-            "Update {locator} by hand. The test reads it without waiting, so heal sees no miss to mend."
-        ))
-    })
+    Some(Diagnosis { has_successor: true, ..diagnosis })
 }
 
 fn loading_sign(page: &Page) -> Option<Node<'_>> {
@@ -153,8 +128,12 @@ pub fn missing(scene: &Scene, finding: Option<&Finding>) -> Option<Diagnosis> {
     let first_line = refusal.detail.lines().next().unwrap_or_default();
     Some(match refusal.reason {
         Reason::ElementGone => FailureKind::Regression.because(first_line),
-        _ => FailureKind::Unknown.because(format!("Too little evidence. {first_line}")).suggesting(
-            "Run `locmend heal --dry-run`, which has more evidence, and asks you about an element that it cannot prove.",
-        ),
+        _ => {
+            let diagnosis = FailureKind::Unknown.because(format!("Too little evidence. {first_line}")).suggesting(
+                "Run `locmend heal --dry-run`, which has more evidence, and asks you about an element that it cannot prove.",
+            );
+            let has_offer = finding.is_some_and(|it| !it.offers.is_empty());
+            Diagnosis { has_successor: has_offer && before(scene).is_some(), ..diagnosis }
+        }
     })
 }

@@ -9,13 +9,14 @@ pub mod veto;
 
 pub use script::script;
 
+use super::judge::Reason;
+use super::lookups::Lookups;
 use crate::web::locator::symptom::{Sign, Symptom};
 use crate::web::page::Page;
 use crate::web::recording::green_run::GreenRun;
 use crate::web::recording::shape::FieldChange;
 use crate::web::recording::{Recording, Shapes, Step, StepStatus};
 use serde::{Deserialize, Serialize};
-use std::cell::LazyCell;
 
 /// Of several causes, the earlier is mended first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,7 +44,7 @@ pub struct Diagnosis {
     pub key: Option<String>,
     /// A failed request or a crash shows it, rather than the lack of another explanation.
     pub is_proven: bool,
-    /// The judge has found the last green run's element under another locator.
+    /// The judge has found the last green run's element under another locator, or one to ask about.
     pub has_successor: bool,
     pub request: Option<String>,
     /// For a contract or a mock.
@@ -117,6 +118,11 @@ impl<'a> Scene<'a> {
         self.step.or_else(|| self.recording?.steps.last())
     }
 
+    fn lookups(&self) -> Option<Lookups<'a, 'a>> {
+        let Self { green, test_name, redactor, .. } = *self;
+        Some(Lookups { recording: self.recording?, green, test_name, redactor })
+    }
+
     fn page(&self) -> Option<&'a Page> {
         Some(&self.last_step()?.sight()?.page)
     }
@@ -130,13 +136,18 @@ impl<'a> Scene<'a> {
     pub fn diagnose(&self) -> Diagnosis {
         let recorded = self.recording.and_then(|recording| {
             let traffic = traffic::Traffic { scene: self, recording };
-            let finding = LazyCell::new(|| if self.passed_on_retry { None } else { element::search(self) });
+            let finding = if self.passed_on_retry { None } else { element::search(self) };
+            let grade = finding.as_ref().and_then(|it| it.approved.first()).map(super::judge::Approval::grade);
+            let may_explain = |reason| !veto::gives_way(reason, grade);
             (traffic.outage())
-                .or_else(|| traffic.failed_request())
-                .or_else(|| if self.passed_on_retry { None } else { traffic.changed_shape() })
-                .or_else(|| traffic.crash())
+                .or_else(|| traffic.failed_request().filter(|_| may_explain(Reason::ServerError)))
+                .or_else(|| {
+                    traffic.changed_shape().filter(|_| !self.passed_on_retry && may_explain(Reason::ServerError))
+                })
+                .or_else(|| traffic.crash().filter(|_| may_explain(Reason::PageError)))
                 .or_else(|| element::wrong_page(self))
                 .or_else(|| element::drift(self, finding.as_ref()?))
+                .or_else(|| if self.passed_on_retry { None } else { element::behind(self) })
                 .or_else(|| traffic.late_answer())
                 .or_else(|| element::late(self))
                 .or_else(|| if self.passed_on_retry { None } else { element::missing(self, finding.as_ref()) })

@@ -5,7 +5,7 @@ use crate::base::text::{bare_error, regex};
 use crate::web::locator::symptom::Sign;
 use crate::web::recording::shape::{Difference, FieldChange, Shape};
 use crate::web::recording::site;
-use crate::web::recording::{Fault, FaultKind, Recording, Request, RequestKind, route};
+use crate::web::recording::{Fault, FaultKind, Recording, Request, RequestKind};
 
 /// A test that gives up on an answer sooner than Playwright's own five seconds is hasty. After that the server may hang.
 pub const HASTY_MS: f64 = 4500.0;
@@ -44,19 +44,17 @@ impl<'a> Traffic<'a> {
 
     /// Whether the last green run had a good answer from there.
     fn was_answered(&self, request: &Request) -> bool {
-        let endpoint = route(&request.url);
-        self.scene.green.is_some_and(|green| {
-            // An earlier release's baseline knows only what was called.
-            (if green.answered.is_empty() { &green.endpoints } else { &green.answered }).contains(&endpoint)
-        })
+        self.scene.green.is_some_and(|green| green.had_answer(&request.url))
     }
 
-    /// Without a green run, one that came since the page was loaded.
+    /// A script's error, and without a green run any other, counts only since the page was loaded.
     fn new_faults(&self) -> impl Iterator<Item = Fault> {
         let loaded = self.requests().rfind(|it| it.kind == RequestKind::Document).map_or(0.0, |it| it.started);
         self.recording.faults().filter(move |fault| {
             let is_real = fault.url.is_empty() || self.request_of(fault).is_some();
-            is_real && self.scene.green.map_or(fault.time >= loaded, |green| !green.faults.contains(&fault.key))
+            let green = self.scene.green;
+            let is_in_time = fault.time >= loaded || (green.is_some() && fault.kind != FaultKind::PageError);
+            is_real && is_in_time && green.is_none_or(|green| !green.faults.contains(&fault.key))
         })
     }
 

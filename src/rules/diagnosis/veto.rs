@@ -1,6 +1,8 @@
 //! What explains a miss better than a stale locator does.
 
+use crate::base::settings::Grade;
 use crate::base::text::words;
+use crate::rules::finding::hidden;
 use crate::rules::judge::{Reason, Refusal};
 use crate::web::locator::{Link, Locator};
 use crate::web::page::Page;
@@ -26,9 +28,11 @@ pub fn fault(
             Some(green) => !green.faults.contains(&fault.key),
             None => loaded.is_none_or(|loaded| fault.time >= loaded.started),
         };
+        // A script's error ends with its document.
+        let is_over = fault.kind == FaultKind::PageError && loaded.is_some_and(|loaded| fault.time < loaded.started);
         let is_ours = url.is_empty() || fault.url.is_empty() || site(&fault.url) == site(url);
         let reason = match fault.kind {
-            _ if !(is_new && is_ours) => return None,
+            _ if !is_new || !is_ours || is_over => return None,
             FaultKind::ServerError => Reason::ServerError,
             FaultKind::PageError => Reason::PageError,
             FaultKind::Denied if green.is_some() || is_document(&fault.url) => Reason::WrongPage,
@@ -38,6 +42,15 @@ pub fn fault(
         let since = if green.is_some() { ", which did not happen in the last green run" } else { "" };
         Some(reason.because(format!("Before the miss, {}{since}.", fault.key)))
     })
+}
+
+/// An error cannot explain the miss of an element that is there. Without its data, a page may show only a lookalike.
+pub fn gives_way(fault: Reason, found: Option<Grade>) -> bool {
+    match fault {
+        Reason::PageError => found.is_some(),
+        Reason::ServerError => found == Some(Grade::Matched),
+        _ => false,
+    }
 }
 
 fn same_document(a: &str, b: &str) -> bool {
@@ -94,7 +107,7 @@ pub fn still_there(page: &Page, locator: &Locator) -> Option<Refusal> {
     Some(if !is_hidden && !is_sure {
         Reason::ElementHidden.because(format!("{MAY_BE_HIDDEN}: {}", element.summary()))
     } else if is_hidden {
-        Reason::ElementHidden.because(format!("The element is on the page, but hidden: {}", element.summary()))
+        hidden::refusal(element)
     } else {
         Reason::ElementLate.because(format!(
             "The locator matches the saved page, so the element came late or is hidden by a style: {}",
@@ -116,14 +129,15 @@ pub fn came_later(recording: &Recording, miss: &Step) -> Option<Refusal> {
     })
 }
 
-/// When nothing on the page fits, an unanswered request is the likelier cause.
-pub fn still_loading(recording: &Recording, miss: &Step) -> Option<Refusal> {
+/// When nothing on the page fits, an unanswered request is the likelier cause, unless the test passes without its answer.
+pub fn still_loading(recording: &Recording, miss: &Step, green: Option<&GreenRun>) -> Option<Refusal> {
     let loaded = recording
         .requests
         .iter()
         .rfind(|request| request.kind == RequestKind::Document && request.started <= miss.started)?;
     let open = recording.requests.iter().rfind(|request| {
-        request.kind == RequestKind::Data && request.status < 0 && request.started >= loaded.started
+        let is_awaited = green.map_or(site(&request.url) == site(&loaded.url), |green| green.had_answer(&request.url));
+        request.kind == RequestKind::Data && request.status < 0 && request.started >= loaded.started && is_awaited
     })?;
     Some(Reason::ElementLate.because(format!(
         "Nothing on the page fits, and {} {} had not answered.",

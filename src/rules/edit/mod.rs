@@ -2,6 +2,7 @@
 
 mod context;
 pub mod field;
+pub mod layout;
 pub mod reply;
 mod spelling;
 mod template;

@@ -1,5 +1,7 @@
 //! The built-in search. It proposes locators for the likeliest elements, and keeps what the judge makes of them.
 
+pub mod hidden;
+
 use crate::rules::judge::{Answer, Approval, Case, Judge, Proposer, Question, Reason, Refusal, Seen};
 use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, Page};
@@ -8,6 +10,7 @@ use crate::web::relocate::Scene;
 use crate::web::relocate::choose::locators_for;
 use crate::web::relocate::infer::{Hints, infer};
 use crate::web::relocate::matcher::{Candidate, Ranking, Verdict};
+use crate::web::relocate::slots::marks;
 
 /// How many members of a list are asked where they went.
 const LIST_SAMPLE: usize = 20;
@@ -189,7 +192,9 @@ fn proposals<'a>(seen: &Seen<'a>, subject: Node<'a>) -> impl Iterator<Item = Vec
     let (scene, hints) = (seen.case.scene, &seen.case.hints);
     let renamed = hints.rename.map(|(was, is)| vec![scene.old_link().map_values(&mut |value| value.replace(was, is))]);
     let guesses = seen.witness().is_none().then(|| &seen.inference().guesses).into_iter().flatten();
-    let own = renamed.into_iter().chain(guesses.map(|guess| guess.replacement.links.clone()));
+    let has_names = marks(std::slice::from_ref(scene.old_link())).iter().all(|mark| !mark.is_text());
+    let by_rule = seen.witness().filter(|_| has_names).map(|witness| vec![witness.renamed_link()]);
+    let own = renamed.into_iter().chain(by_rule).chain(guesses.map(|guess| guess.replacement.links.clone()));
     let own = own.filter(move |links| scene.reached_with(links).contains(&subject));
     own.chain(std::iter::once(()).flat_map(move |()| locators_for(scene, subject))).take(MOST_TRIED)
 }
@@ -211,9 +216,7 @@ fn why_not(seen: &Seen, first: Option<&(Node, Option<Refusal>)>) -> Refusal {
         Some((_, Some(Refusal { reason: Reason::WrongElement, detail }))) => {
             gone(format!("\nThe nearest locator is not taken: {detail}."))
         }
-        Some((element, Some(Refusal { reason: Reason::ElementHidden, .. }))) => {
-            Reason::ElementHidden.because(format!("The element is on the page, but hidden: {}", element.summary()))
-        }
+        Some((element, Some(Refusal { reason: Reason::ElementHidden, .. }))) => hidden::refusal(*element),
         Some((element, None)) if !seen.case.is_ambiguous => unwritable(*element, ""),
         Some((element, Some(fault))) if is_proven(*element) => unwritable(*element, &fault.detail),
         Some(_) if seen.case.is_ambiguous => Reason::Ambiguous

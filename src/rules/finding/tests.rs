@@ -414,3 +414,23 @@ fn no_trap_gets_a_wrong_edit() {
     }
     assert!(tried > 50 && faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn certain_elements_teach_the_rule_for_those_with_no_words() {
+    let page = |prefix: &str, certain: usize, rest: &str| {
+        let names = ["save", "open", "print", "share"].into_iter().take(certain);
+        let buttons = names.map(|name| format!("<button id={prefix}{name}>{name}</button>")).collect::<String>();
+        format!("<nav>{buttons}</nav><svg>{rest}</svg>")
+    };
+    let shapes = "<rect class=grid /><rect class=handle />";
+    let moved =
+        "<g><rect class=app-flow-handle /><rect class=app-flow-port /></g><text>Legend</text><rect class=grid />";
+    let answer = |certain, rest| {
+        let (old, new) = (page("", certain, shapes), page("app-", certain, rest));
+        after(".handle", "click", &old, &new).answer()
+    };
+
+    assert_eq!(answer(4, moved), ".app-flow-handle");
+    assert!(answer(2, moved).starts_with(['?', '!']));
+    assert!(answer(4, &moved.replace("flow-handle", "flow-anchor")).starts_with(['?', '!']));
+}

@@ -48,6 +48,7 @@ pub enum Ground {
     Shown,
     SameName,
     Diff,
+    Rule,
     Person,
     Model,
     ModelAlone,
@@ -102,7 +103,7 @@ impl Ground {
             | Self::Members
             | Self::Handle(_)
             | Self::Request => Grade::Matched,
-            Self::Respelt | Self::Typo | Self::Shown | Self::SameName | Self::Diff => Grade::Inferred,
+            Self::Respelt | Self::Typo | Self::Shown | Self::SameName | Self::Diff | Self::Rule => Grade::Inferred,
             Self::Person => Grade::Accepted,
             Self::Model => Grade::Judged,
             Self::ModelAlone => Grade::Unseen,
@@ -124,7 +125,8 @@ impl std::fmt::Display for Ground {
             Self::Typo => "The locator has a slip of the hand in this element's name.",
             Self::Shown => "It is the one element that shows exactly the locator's words.",
             Self::SameName => "It has the name that the locator goes by, in other markup.",
-            Self::Diff => "A commit of the application replaced the locator's value with this one.",
+            Self::Diff => "A change of the application replaced the locator's value with this one.",
+            Self::Rule => "Its name changed by a rule that other, certain elements of the page follow too.",
             Self::Person => "A person accepted it.",
             Self::Model => "A model chose it from the page.",
             Self::ModelAlone => "A model wrote it without seeing a page.",

@@ -4,6 +4,7 @@ use super::answer::{Doubt, Ground};
 use super::successor::Pages;
 use super::wording::{Wording, are_same_words, plain};
 use super::{Case, Weighed, unaided, vetoes};
+use crate::base::text::regex;
 use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, NodeId};
 use crate::web::recording::green_run::{GreenRun, Hit};
@@ -91,6 +92,12 @@ impl<'a> Witness<'a> {
     pub(super) fn candidates(&self) -> Vec<Node<'a>> {
         let ranked = self.ranking().candidates.into_iter().map(|it| it.node);
         ranked.filter(|it| self.pages.matcher.other_identity(self.members[0], *it).is_none()).collect()
+    }
+
+    /// The broken link with its names as the rest of the change has renamed them.
+    pub fn renamed_link(&self) -> Link {
+        let renamed = |name: &regex::Captures| self.pages.renaming().new_value(&name[0]).unwrap_or(&name[0]).to_owned();
+        self.scene.old_link().map_values(&mut |value| regex!(r"[\w-]+").replace_all(value, renamed).into_owned())
     }
 
     fn expected_writes(&self) -> Option<&'a BTreeSet<String>> {

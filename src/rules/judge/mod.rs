@@ -11,6 +11,7 @@ mod handles;
 mod looks;
 mod reading;
 mod refusal;
+mod renaming;
 mod successor;
 mod typo;
 mod unaided;

@@ -26,6 +26,7 @@ pub enum Reason {
     Ambiguous,
     Unproven,
     AbsenceCheck,
+    HiddenBug,
     MeaningChanged,
     NoEvidence,
     NoSoundLocator,

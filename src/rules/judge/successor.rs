@@ -5,13 +5,14 @@ use super::context::{self, Move, Spot};
 use super::handles::{self, Handle};
 use super::looks::{Icon, IconChange, Place};
 use super::reading::{Reading, control_of, is_control};
+use super::renaming::Renaming;
 use super::vetoes;
 use super::wording::{Rewording, plain, without_numbers};
 use crate::web::page::{Node, NodeId, Page};
 use crate::web::relocate::is_field;
 use crate::web::relocate::matcher::kind::ElementKind;
 use crate::web::relocate::matcher::{self, Matcher, Ranking, Verdict};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 /// A container with no more texts than this has to keep them all.
@@ -29,6 +30,7 @@ pub struct Pages<'a> {
     readings: [Reading<'a>; 2],
     scopes: [Node<'a>; 2],
     successors: RefCell<HashMap<NodeId, Option<(Node<'a>, Ground)>>>,
+    renaming: OnceCell<Renaming<'a>>,
 }
 
 impl<'a> Pages<'a> {
@@ -38,6 +40,7 @@ impl<'a> Pages<'a> {
             readings: [old, new].map(Reading::new),
             scopes: [old.root(), new.root()],
             successors: RefCell::default(),
+            renaming: OnceCell::new(),
         }
     }
 
@@ -58,8 +61,13 @@ impl<'a> Pages<'a> {
         // In a long table, the ranking may not get as far as the row that the locator has singled out.
         let scoped = self.scopes[1].descendants().take(if self.scopes[1].is_element() { SMALL_SCOPE } else { 0 });
         candidates.extend(scoped.filter(|it| it.tag() == old.tag() && !candidates.contains(it)).collect::<Vec<_>>());
-        let candidates = candidates.into_iter().filter(|new| self.scopes[1].contains(*new));
-        let proven: Vec<_> = candidates.filter_map(|new| Some((new, self.compare(old, new).ok()?))).collect();
+        candidates.retain(|new| self.scopes[1].contains(*new));
+        let mut proven: Vec<_> =
+            candidates.into_iter().filter_map(|new| Some((new, self.compare_alone(old, new).ok()?))).collect();
+        if proven.is_empty() {
+            let heirs = self.renaming().heirs(old).filter(|new| self.scopes[1].contains(*new)).take(SMALL_SCOPE);
+            proven = heirs.filter_map(|new| Some((new, self.compare(old, new).ok()?))).collect();
+        }
         let are_nested = |a: Node, b: Node| a.contains(b) || b.contains(a);
         let chosen = if let Some(favourite) = favourite.filter(|it| self.scopes[1].contains(*it)) {
             proven.iter().find(|(new, _)| are_nested(*new, favourite)).copied()
@@ -101,8 +109,35 @@ impl<'a> Pages<'a> {
         }
     }
 
-    /// The evidence for one pair, whatever other elements have.
-    pub fn compare(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
+    /// The evidence for one pair, with what the rest of the change proves.
+    fn compare(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
+        match self.compare_alone(old, new) {
+            Err(Doubt::Unproven(_)) if self.follows_rule(old, new) => Ok(Ground::Rule),
+            proof => proof,
+        }
+    }
+
+    pub(super) fn renaming(&self) -> &Renaming<'a> {
+        let is_certain = |old, new| {
+            matches!(self.says_the_same(old, new), Ok(Ground::Words | Ground::Content | Ground::Icon))
+                && self.matcher.counterpart(old) == Some(new)
+        };
+        self.renaming.get_or_init(|| Renaming::learn(self.readings[0].page, self.readings[1].page, &is_certain))
+    }
+
+    /// A class names a kind of element, so it stands in only for words that were never there.
+    fn follows_rule(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let is_reworded = self.readings[0].wording(old).compare(&self.readings[1].wording(new)) == Rewording::Changed;
+        let is_named = if is_reworded {
+            self.renaming().keeps_handle(old, new)
+                && [Handle::TestId, Handle::Id].into_iter().all(|handle| !handles::names_a_slot(handle, old))
+        } else {
+            self.renaming().heirs(old).any(|heir| heir == new)
+        };
+        is_named && !vetoes::has_turned_name(old, new) && Icon::of(old).compare(&Icon::of(new)) != IconChange::Swapped
+    }
+
+    fn compare_alone(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
         let (objection, handle) = (self.matcher.objection(old, new), self.kept_handle(old, new));
         if let Some(other) = self.matcher.other_identity(old, new).or_else(|| self.stood_before(old, new, handle)) {
             return Err(Doubt::Another(format!("it already stood on the old page, as {}", other.summary())));
@@ -174,7 +209,8 @@ impl<'a> Pages<'a> {
 
     /// Members that say the same as each other, as each row's button does, may stand in any row.
     pub(super) fn compare_members(&self, old: Node<'a>, new: Node<'a>) -> bool {
-        let is_same = self.says_the_same(old, new).is_ok() || self.kept_handle(old, new).is_some();
+        let is_same =
+            self.says_the_same(old, new).is_ok() || self.kept_handle(old, new).is_some() || self.follows_rule(old, new);
         is_same
             && match context::moved(self.spot(0, old), self.spot(1, new), false) {
                 None => true,

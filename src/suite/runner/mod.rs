@@ -2,6 +2,7 @@
 
 mod application;
 mod custom;
+mod formatter;
 mod fresh_reports;
 mod java;
 mod node;
@@ -119,7 +120,6 @@ pub struct Rerun {
     _scratch: Option<tempfile::TempDir>,
 }
 
-#[cfg(test)]
 impl From<TestRun> for Rerun {
     fn from(run: TestRun) -> Self {
         Self { run, _scratch: None }

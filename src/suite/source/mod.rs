@@ -89,7 +89,7 @@ pub struct Site {
     pub is_data: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     /// The expression gives the link's value.
@@ -107,6 +107,12 @@ pub struct Step {
     pub name: String,
 }
 
+impl Site {
+    pub fn is_at(&self, other: &Self) -> bool {
+        self.file == other.file && self.span == other.span
+    }
+}
+
 impl Suite {
     pub fn open(root: &Path) -> Result<Self> {
         ensure!(root.is_dir(), "{} is not a directory", root.display());
@@ -122,8 +128,32 @@ impl Suite {
     /// Every test that reaches a site. The first call runs the whole suite on paper.
     pub fn tests_reaching(&self, site: &Site) -> Vec<TestId> {
         let Some(file) = self.catalog.files.at(&site.file) else { return Vec::new() };
-        let radius = self.radius.get_or_init(|| self.threads.install(|| Radius::measure(&self.catalog)));
-        radius.tests_reaching(Place { file, span: ir::Span { start: site.span.start, end: site.span.end } })
+        self.radius().tests_reaching(Place { file, span: ir::Span { start: site.span.start, end: site.span.end } })
+    }
+
+    /// The other places from which a test looks up this link of the locator, each with those tests.
+    pub fn copies_of(&self, site: &Site, locator: &Locator, link: usize) -> Vec<(Site, Vec<TestId>)> {
+        let (files, needs) = (&self.catalog.files, wanted::needs(locator));
+        let Some(need) = needs.iter().find(|need| need.link == link && need.is_site) else { return Vec::new() };
+        let places =
+            self.radius().looking_up(need, site.part).into_iter().filter(|(it, _)| !files.is_application(it.file));
+        let mut copies: Vec<_> = places
+            .map(|(place, is_data)| {
+                let Place { file, span } = place;
+                let (line, column) = (files.line(file, span.start), files.column(file, span.start));
+                let (file, span, via) = (files.path(file).to_owned(), span.start..span.end, Vec::new());
+                let copy =
+                    Site { file, line, column, span, link, via, is_data, reached: true, tied: false, part: site.part };
+                (copy, self.radius().tests_reaching(place))
+            })
+            .filter(|(copy, _)| !copy.is_at(site))
+            .collect();
+        copies.sort_by_cached_key(|(copy, _)| (copy.file.clone(), copy.span.start));
+        copies
+    }
+
+    fn radius(&self) -> &Radius {
+        self.radius.get_or_init(|| self.threads.install(|| Radius::measure(&self.catalog)))
     }
 
     /// Every test that can be asked for by name, with its file.

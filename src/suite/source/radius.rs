@@ -1,10 +1,11 @@
 //! Which tests reach which strings, for the whole suite.
 
-use super::cases;
 use super::catalog::Catalog;
 use super::files::{FileId, Place};
 use super::language::FRONT_ENDS;
 use super::run::meaning::Meaning;
+use super::wanted::Need;
+use super::{Part, candidate, cases};
 use crate::base::test_id::TestId;
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -13,6 +14,18 @@ pub struct Radius {
     tests: Vec<TestId>,
     /// Indices into `tests`.
     reaching: HashMap<Place, Vec<usize>>,
+    lookups: HashSet<Lookup>,
+}
+
+/// A string that a test gave to a lookup, and one of the places that make it up.
+#[derive(PartialEq, Eq, Hash)]
+struct Lookup {
+    meaning: Meaning,
+    value: String,
+    place: Place,
+    part: Part,
+    /// The test also types or asserts it.
+    is_data: bool,
 }
 
 impl Radius {
@@ -26,15 +39,34 @@ impl Radius {
             let terms = trace.sightings.iter().flat_map(|sighting| {
                 sighting.terms.iter().filter(|term| sighting.acts || term.meaning == Meaning::Unknown)
             });
-            terms.flat_map(|term| term.text.parts()).filter_map(|part| part.place).collect::<HashSet<Place>>()
+            let lookups = terms.clone().filter(|term| term.meaning != Meaning::Unknown).flat_map(|term| {
+                candidate::places(&term.text, &|_| false).into_iter().map(|(place, part)| {
+                    let is_data = (term.meaning.is_wording() || part == Part::Argument) && trace.data.contains(&place);
+                    Lookup { meaning: term.meaning, value: term.text.value.clone(), place, part, is_data }
+                })
+            });
+            let places = terms.flat_map(|term| term.text.parts()).filter_map(|part| part.place);
+            (places.collect::<HashSet<Place>>(), lookups.collect::<HashSet<Lookup>>())
         });
         let mut reaching: HashMap<Place, Vec<usize>> = HashMap::new();
-        for (index, places) in reached.collect::<Vec<_>>().into_iter().enumerate() {
+        let mut lookups = HashSet::new();
+        for (index, (places, own)) in reached.collect::<Vec<_>>().into_iter().enumerate() {
+            lookups.extend(own);
             for place in places {
                 reaching.entry(place).or_default().push(index);
             }
         }
-        Self { tests: cases.into_iter().map(|case| case.id).collect(), reaching }
+        Self { tests: cases.into_iter().map(|case| case.id).collect(), reaching, lookups }
+    }
+
+    /// The places that give exactly this string to a lookup, and whether each is test data too.
+    pub fn looking_up(&self, need: &Need, part: Part) -> HashMap<Place, bool> {
+        let fits = |it: &&Lookup| it.part == part && need.fit(it.meaning, &it.value).is_some_and(|fit| fit.is_exact);
+        let mut places = HashMap::new();
+        for lookup in self.lookups.iter().filter(fits) {
+            *places.entry(lookup.place).or_default() |= lookup.is_data;
+        }
+        places
     }
 
     pub fn tests_reaching(&self, place: Place) -> Vec<TestId> {

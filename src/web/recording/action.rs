@@ -50,6 +50,11 @@ impl Action {
             || matches!(self.name(), "to.have.count" | "queryCount" | "querySelectorAll" | "evalOnSelectorAll")
     }
 
+    /// Whether it gives an answer, and no error, when its locator matches nothing.
+    pub fn takes_no_element(&self) -> bool {
+        self.wants_list() || matches!(self.name(), "isVisible" | "isHidden" | "querySelector")
+    }
+
     /// Whether it works on a hidden element too.
     pub fn reads_hidden(&self) -> bool {
         self.only_looks() && !matches!(self.name(), "to.be.visible" | "waitForSelector")

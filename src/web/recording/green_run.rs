@@ -26,6 +26,23 @@ pub struct GreenRun {
     /// Of the real answers.
     #[serde(default)]
     pub shapes: Shapes,
+    #[serde(default)]
+    pub absences: Vec<Absence>,
+}
+
+/// A locator that the test looked for and never found.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Absence {
+    /// Its key.
+    pub locator: String,
+    /// An earlier run or another test's, cut down to this locator's hit.
+    pub last_hit: Option<GreenRun>,
+}
+
+impl Absence {
+    pub fn is_sound(&self) -> bool {
+        self.last_hit.iter().all(GreenRun::is_sound)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -46,7 +63,8 @@ pub struct Hit {
 impl GreenRun {
     pub fn from_recording(recording: &Recording, redactor: &mut Redactor) -> Self {
         redactor.learn(&recording.secrets);
-        let redact_all = |texts: BTreeSet<String>| texts.iter().map(|text| redactor.redact(text)).collect();
+        let redact_all =
+            |texts: BTreeSet<String>| texts.iter().map(|text| redactor.redact(text)).collect::<BTreeSet<_>>();
         let faults = recording.faults().map(|fault| fault.key).collect();
         let answered =
             recording.requests.iter().filter(|it| it.kind != RequestKind::Asset && (200..400).contains(&it.status));
@@ -92,13 +110,27 @@ impl GreenRun {
                 writes: redact_all(recording.writes_after(step)),
             });
         }
+        let in_vain = recording.steps.iter().filter(|step| step.expects_absence || step.outcome == StepStatus::Missed);
+        let mut absent = redact_all(in_vain.take(MAX_HITS).map(|step| step.locator.key()).collect());
+        absent.retain(|locator| run.hits.iter().all(|hit| hit.locator != *locator));
+        run.absences = absent.into_iter().map(|locator| Absence { locator, last_hit: None }).collect();
         run
     }
 
-    pub fn is_sound(&self) -> bool {
-        self.hits.iter().all(|hit| {
-            !hit.targets.is_empty() && self.pages.get(hit.page).is_some_and(|page| page.is_sound_with(&hit.targets))
+    pub fn only_hit_of(&self, key: &str) -> Option<Self> {
+        let hit = self.hits.iter().find(|hit| hit.locator == key)?;
+        Some(Self {
+            hits: vec![Hit { page: 0, ..hit.clone() }],
+            pages: vec![self.page_of(hit).clone()],
+            ..Self::default()
         })
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.absences.iter().all(Absence::is_sound)
+            && self.hits.iter().all(|hit| {
+                !hit.targets.is_empty() && self.pages.get(hit.page).is_some_and(|page| page.is_sound_with(&hit.targets))
+            })
     }
 
     /// The locator's hit after `earlier_uses` of it in the same test, or its last.
@@ -110,6 +142,11 @@ impl GreenRun {
     /// Every locator that the test used, in one text.
     pub fn locators(&self) -> String {
         self.hits.iter().map(|hit| hit.locator.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn had_answer(&self, url: &str) -> bool {
+        // An earlier release's baseline knows only what was called.
+        (if self.answered.is_empty() { &self.endpoints } else { &self.answered }).contains(&route(url))
     }
 
     pub fn page_of(&self, hit: &Hit) -> &Page {

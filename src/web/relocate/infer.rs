@@ -25,7 +25,7 @@ const LIKELY_KIND: f64 = 0.08;
 /// A wrapper comes after the element that has the text itself.
 const INHERITED_TEXT: f64 = 0.8;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Hints<'a> {
     /// The name that holds the locator in the source.
     pub variable: &'a str,

@@ -33,7 +33,7 @@ pub enum SlotKind {
     Before,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     Class,
     Attribute(String),

@@ -11,6 +11,7 @@ mod github_repository;
 pub mod gitlab;
 pub mod healing;
 pub mod http;
+pub mod one_page;
 pub mod process;
 pub mod project;
 pub mod scripted;

@@ -1,6 +1,6 @@
 //! Gradle, steered by an init script, since only the build knows which task runs a class.
 
-use super::{Build, Start, launcher, typed_name};
+use super::{Build, Start, editor_hook, launcher, sources, typed_name};
 use crate::base::process::Program;
 use crate::suite::runner::Context;
 use anyhow::Result;
@@ -56,5 +56,13 @@ impl Build for Gradle {
             .args(["-Dorg.gradle.project.kotlin.compiler.execution.strategy=in-process", "--init-script"])
             .args([script]);
         Ok(Some(program))
+    }
+
+    fn spotless(&self, file: &Path) -> Option<Program> {
+        let folders = file.ancestors().filter(|folder| folder.starts_with(&self.folder));
+        let mut scripts = folders.flat_map(|it| ["build.gradle", "build.gradle.kts"].map(|name| it.join(name)));
+        scripts.find(|script| sources::read(script).contains("spotless"))?;
+        let gradle = launcher(self, WRAPPER, ["gradle", "gradle.bat"]);
+        Some(gradle.args(["spotlessApply", "--quiet", "--no-daemon"]).args(editor_hook("-P", file)))
     }
 }

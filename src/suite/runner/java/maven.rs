@@ -1,6 +1,6 @@
 //! Maven, with Surefire and Failsafe.
 
-use super::{Build, Pick, Start, launcher, sources, typed_name};
+use super::{Build, Pick, Start, editor_hook, launcher, sources, typed_name};
 use crate::base::process::Program;
 use crate::base::text::regex;
 use crate::suite::runner::Context;
@@ -105,11 +105,19 @@ impl Build for Maven {
             .args(["surefire", "failsafe", "it"].map(|plugin| format!("-D{plugin}.failIfNoSpecifiedTests=false")))
             .args(["surefire", "failsafe"].map(|plugin| format!("-D{plugin}.rerunFailingTestsCount=0")))
             .args(["-DfailIfNoTests=false", "-Dmaven.test.failure.ignore=true", "-DtrimStackTrace=false"])
-            .args(["-Dmaven.build.cache.enabled=false"])
+            // An edit is formatted only once it has passed.
+            .args(["-Dmaven.build.cache.enabled=false", "-Dspotless.skip=true", "-Dspotless.check.skip=true"])
             .args([format!("-D{CLASSPATH}={}", classpath(own, &start.listeners))])
             .args(start.selection.properties.iter().map(|(name, value)| format!("-D{name}={value}")))
             .args(engines.iter().filter(|_| start.selection.skips_cucumber_engine));
         Ok(Some(program))
+    }
+
+    fn spotless(&self, file: &Path) -> Option<Program> {
+        let projects = || file.ancestors().filter(|it| it.starts_with(&self.folder) && it.join("pom.xml").is_file());
+        projects().find(|folder| pom(folder).contains("spotless-maven-plugin"))?;
+        let maven = launcher(self, WRAPPER, ["mvn", "mvn.cmd"]).args(["--batch-mode", "--quiet", "--non-recursive"]);
+        Some(maven.args(["spotless:apply", "--file"]).args([projects().next()?]).args(editor_hook("-D", file)))
     }
 }
 

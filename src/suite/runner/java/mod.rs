@@ -26,6 +26,14 @@ trait Build {
     fn usual_command(&self) -> Vec<String>;
     /// `None` when no plug-in or task is left that could hold these tests.
     fn program(&self, context: &Context, start: &Start) -> Result<Option<Program>>;
+    /// Has Spotless print what it makes of standard input, as a version of `file`. `None` if the build does not use it.
+    fn spotless(&self, file: &Path) -> Option<Program>;
+}
+
+/// The way in which editors call Spotless.
+fn editor_hook(flag: &str, file: &Path) -> [String; 3] {
+    [format!("={}", file.display()), "UseStdIn=true".to_owned(), "UseStdOut=true".to_owned()]
+        .map(|option| format!("{flag}spotlessIdeHook{option}"))
 }
 
 /// A method to run, or a whole class.
@@ -94,7 +102,16 @@ pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
     };
     let file = file.map(|file| file.strip_prefix(context.root).unwrap_or(&file).to_string_lossy().into_owned());
     let folders = context.folders_above(&Test { id: test.id.clone(), file: file.or_else(|| test.file.clone()) });
-    let build: Box<dyn Build> = match (maven::find(&folders), gradle::find(&folders)) {
+    Some(Box::new(Java { build: build_in(&folders)? }))
+}
+
+/// `folders` lead outwards from the file's own.
+pub fn spotless(folders: &[PathBuf], file: &Path) -> Option<Program> {
+    build_in(folders)?.spotless(file)
+}
+
+fn build_in(folders: &[PathBuf]) -> Option<Box<dyn Build>> {
+    Some(match (maven::find(folders), gradle::find(folders)) {
         (Some(maven), Some(gradle)) => {
             // A repository that keeps both uses the nearer one, or the one that has a wrapper.
             let claim = |build: &dyn Build, names| (build.folder().iter().count(), wrapper(build, names).is_some());
@@ -106,8 +123,7 @@ pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
         }
         (Some(maven), None) => Box::new(maven),
         (None, gradle) => Box::new(gradle?),
-    };
-    Some(Box::new(Java { build }))
+    })
 }
 
 /// `names` are those for Unix and for Windows.

@@ -324,6 +324,9 @@ impl Call {
         let action = Some(string(before, "/params/expression")).filter(|it| it.starts_with("to.")).unwrap_or(method);
         let hides = matches!(action, "to.be.hidden" | "to.be.detached")
             || matches!(string(before, "/params/state"), "hidden" | "detached");
+        // `not.toBeDisabled()` and its like need their element.
+        let shows = matches!(action, "to.be.visible" | "to.be.attached" | "to.be.in.viewport");
+        let is_zero = before["params"]["expectedNumber"] == 0 && action == "to.have.count";
         let kept = |key: &&'static str| {
             Some((*key, before["params"].get(key).filter(|it| it.to_string().len() < MAX_PARAMETER_BYTES)?.clone()))
         };
@@ -332,7 +335,7 @@ impl Call {
             action: Action::named(action),
             is_assertion: method == "expect",
             is_negated,
-            expects_absence: hides != is_negated || before["params"]["expectedNumber"] == 0,
+            expects_absence: if is_negated { shows } else { hides || is_zero },
             started: before["startTime"].as_f64().unwrap_or_default(),
             ended: f64::INFINITY,
             parameters: PARAMETERS.iter().filter_map(kept).collect(),

@@ -1,0 +1,194 @@
+//! A change of the application as a whole: its copies, the checks that it silences, and the misses that tests catch.
+
+use serde_json::{Value, json};
+
+use crate::support::healing::text;
+use crate::support::one_page::{project_with, release};
+use crate::support::project::Project;
+use crate::support::shop::Shop;
+
+fn record(project: &Project, build: &str) -> Value {
+    project.triage(&project.run_suite(&[]), build)
+}
+
+const NOTES: &str = r#"<button data-testid="note" onclick="this.remove()">Dismiss</button>
+<button id="more" onclick="document.title = 'More'">More</button>"#;
+
+const COPIES: &str = r"
+test('is there twice', async ({ page }) => {
+  await expect(page.getByTestId('note')).toBeVisible();
+  await page.locator('h1').click();
+  await page.getByTestId('note').click();
+  await expect(page.getByTestId('note')).toHaveCount(0);
+});
+test('is gone after Escape', async ({ page }) => {
+  await page.evaluate(() => document.querySelector('button').remove());
+  await expect(page.getByTestId('note')).not.toBeVisible();
+});
+test('is gone for guests', async ({ page }) => {
+  await page.evaluate(() => document.querySelector('button:not(.buggy)').remove());
+  await expect(page.getByTestId('note')).toHaveCount(0);
+});
+test('means another', async ({ page }) => {
+  await page.setContent('<i data-testid=note>Other</i>');
+  await page.getByTestId('note').click();
+});
+";
+
+#[test]
+fn a_renamed_value_is_one_commit_with_its_copies_and_a_check_that_it_silenced_is_a_bug() {
+    let project = project_with(NOTES, COPIES);
+    let second =
+        "import { test } from './fixture';\ntest('elsewhere', ({ page }) => page.getByTestId('note').click());";
+    project.write("tests/second.spec.ts", second);
+    project.commit_all("Add a test");
+    assert_eq!(record(&project, "1")["failures"], json!([]));
+    release(&project, &NOTES.replace(r#"data-testid="note""#, r#"class="buggy" data-testid="app-note""#), "Rename");
+    record(&project, "2");
+
+    let healed = project.heal(&["--no-push", "--max-fixes", "1"]);
+
+    assert_eq!(healed.fixes(), ["getByTestId('app-note') matched"; 6]);
+    assert_eq!(healed.refusals(), ["is gone for guests: hidden-bug"]);
+    assert_eq!(healed.json["tests"], json!({"pass": 2, "fail": 1, "not_run": 0}));
+    assert!(healed.log.contains("left    tests/shop.spec.ts:19"), "{}", healed.log);
+    let branch = text(&healed.json["branch"]);
+    assert_eq!(project.git(&["rev-list", "--count", &format!("main..{branch}")]).trim(), "1");
+    assert_eq!(project.git(&["diff", "--name-only", "main", branch]).lines().count(), 2);
+}
+
+#[test]
+fn stale_lists_a_check_of_absence_whose_element_has_another_name() {
+    let tests = r"
+test('shows it', ({ page }) => expect(page.locator('#more')).toBeVisible());
+test('hides it', async ({ page }) => {
+  await page.evaluate(() => document.querySelectorAll('button').forEach((it) => it.remove()));
+  await expect(page.locator('#more')).toHaveCount(0);
+  await expect(page.locator('#never')).toHaveCount(0);
+});";
+    let project = project_with(NOTES, tests);
+    record(&project, "1");
+    assert_eq!(project.ask(&["stale"])["checks"], json!([]));
+
+    project.replace_in("tests/shop.spec.ts", "'#more')).toBeVisible", "'#show-more')).toBeVisible");
+    release(&project, &NOTES.replace("\"more\"", "\"show-more\""), "Rename");
+    assert_eq!(record(&project, "2")["failures"], json!([]));
+
+    let checks = project.ask(&["stale"])["checks"].clone();
+    let [check] = &checks.as_array().unwrap()[..] else { panic!("{checks}") };
+    assert_eq!([&check["line"], &check["new"]], [&json!(6), &json!("#show-more")]);
+}
+
+const FRUIT: &str = r#"<p id="banner">Welcome back</p>
+<ul><li class="row">Apple</li><li class="row">Pear</li></ul><ol><li class="order">First order</li></ol>
+<button id="save">Save</button>
+<button aria-controls="extras">Extras</button><div id="extras"><button id="print">Print</button></div>"#;
+
+#[test]
+fn a_miss_that_throws_nothing_is_healed_despite_a_harmless_error_and_lost_data_is_not() {
+    let tests = r"
+test('asks', async ({ page }) => expect(await page.locator('#banner').isVisible()).toBe(true));
+test('counts', async ({ page }) => expect(await page.locator('.row').count()).toBe(2));
+test('is enabled', ({ page }) => expect(page.locator('#save')).not.toBeDisabled());
+test('has orders', async ({ page }) => expect(await page.locator('.order').count()).toBe(1));
+test('prints', ({ page }) => page.locator('#print').click());
+test.describe.serial('in turn', () => {
+  test('first', ({ page }) => page.locator('#save').click());
+  test('second', ({ page }) => page.locator('h1').click());
+});";
+    let project = project_with(FRUIT, tests);
+    record(&project, "1");
+    let changed = (FRUIT.replace("\"banner\"", "\"greeting\"").replace("\"row\"", "\"fruit\""))
+        .replace("\"save\"", "\"store\"")
+        .replace("<li class=\"order\">First order</li>", "")
+        .replace("id=\"extras\"><button id=\"print\"", "id=\"extras\" hidden><button id=\"do-print\"");
+    release(&project, &format!("{changed}<script>analytics.start()</script>"), "Redesign");
+    record(&project, "2");
+
+    let healed = project.heal(&["--apply"]);
+
+    let fixes = ["'#greeting'", "'#store'", "'#store'", "'.fruit'"].map(|it| format!("locator({it}) matched"));
+    assert_eq!(healed.fixes(), fixes);
+    assert!(text(&healed.json["fixes"][0]["evidence"]).contains("analytics is not defined"));
+    assert_eq!(healed.refusals(), ["has orders: not-a-locator", "prints: element-hidden"]);
+    assert!(healed.log.contains("Add a step that opens \"Extras\" first"));
+    assert_eq!(healed.json["tests"], json!({"pass": 5, "fail": 2, "not_run": 0}));
+}
+
+const CATCHING: &str = r#"package shop;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.By;
+import org.openqa.selenium.WebDriverException;
+
+class FruitTest extends BaseTest {
+    @BeforeEach
+    void load() {
+        driver.get(new java.io.File("fruit.html").toURI().toString());
+    }
+
+    boolean isShown(By by) {
+        try {
+            return driver.findElement(by).isDisplayed();
+        } catch (WebDriverException e) {
+            return false;
+        }
+    }
+
+    void click(By by) {
+        try {
+            driver.findElement(by).click();
+        } catch (WebDriverException e) {
+            throw new IllegalStateException("Could not click");
+        }
+    }
+
+    @Test
+    void asks() {
+        assertTrue(isShown(By.id("banner")));
+    }
+
+    @Test
+    void counts() {
+        assertEquals(2, driver.findElements(By.className("row")).size());
+    }
+
+    @Test
+    void rethrows() {
+        click(By.id("save"));
+    }
+
+    @Test
+    void findsNone() {
+        ((org.openqa.selenium.JavascriptExecutor) driver).executeScript("document.querySelector('p').remove()");
+        assertTrue(driver.findElements(By.id("banner")).isEmpty());
+    }
+}
+"#;
+
+#[test]
+fn selenium_helpers_that_catch_a_miss_do_not_hide_it() {
+    let shop = Shop::start("v1");
+    let project = Project::of_suite("examples/selenium", shop.url());
+    project.write("src/test/java/shop/FruitTest.java", CATCHING);
+    let run = |build: &str, html: &str| -> Value {
+        project.write("fruit.html", format!("<!doctype html><title>Fruit</title><h1>Fruit</h1>{html}"));
+        let arguments = ["run", "--json", "--build", build, "--", "mvn", "--batch-mode", "test", "-Dtest=FruitTest"];
+        serde_json::from_slice(&project.locmend(&arguments).output().unwrap().stdout).unwrap()
+    };
+    assert_eq!(run("1", FRUIT)["failures"], json!([]));
+    let changed = FRUIT.replace("\"banner\"", "\"greeting\"").replace("\"row\"", "\"fruit\"");
+    let red = run("2", &changed.replace("\"save\"", "\"store\""));
+    let verdicts = red["failures"].as_array().unwrap().iter().map(|it| (text(&it["confidence"]), &it["queued"]));
+    assert_eq!(verdicts.collect::<Vec<_>>(), [("HIGH", &json!(true)); 3]);
+
+    let healed = project.heal(&["--apply"]);
+
+    let fixes = [r#"className("fruit")"#, r#"id("greeting")"#, r#"id("greeting")"#, r#"id("store")"#];
+    assert_eq!(healed.fixes(), fixes.map(|it| format!("By.{it} matched")));
+    assert_eq!(healed.json["tests"], json!({"pass": 3, "fail": 0, "not_run": 0}));
+}
