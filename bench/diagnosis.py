@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from drift import CREDENTIALS, MavenTrial, PlaywrightTrial, free_port
+from drift import CREDENTIALS, Trial, free_port
 
 ROOT = Path(__file__).resolve().parent.parent
 TEST_PROBLEMS = {"selector-drift", "timing", "stale-mock", "contract-drift"}
@@ -83,18 +83,17 @@ def of_shop(locmend: str, framework: str, scratch: Path) -> Iterator[tuple[str, 
 
 def of_drift(locmend: str, source: Path, cache: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
     (cache / source.name).mkdir(parents=True, exist_ok=True)
-    kind = MavenTrial if (source / "suite" / "pom.xml").exists() else PlaywrightTrial
-    trial = kind(locmend, source, cache / source.name, scratch)
+    trial = Trial(source, cache / source.name, scratch)
     trial.env["LOCMEND_ACTIONS_ENABLED"] = "false"
 
     def causes(workflow: str) -> dict[str, Any]:
         trial.env["LOCMEND_HISTORY_WORKFLOW"] = workflow
-        trial.record_red()
+        trial.build(locmend, workflow, "retain-on-failure")
         told = subprocess.check_output([locmend, "analyze", "--json"], cwd=trial.repo, env=trial.env)
         return {test["test_id"]: cluster for cluster in json.loads(told)["clusters"] for test in cluster["tests"]}
 
     with trial.serving("old"):
-        trial.record_green()
+        trial.build(locmend, "green", "on")
     with trial.serving("new"):
         stale = causes("stale")
         trial.run("git", "apply", str(source / "reference.patch"))

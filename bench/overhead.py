@@ -14,21 +14,21 @@ import tempfile
 import time
 from pathlib import Path
 
-from drift import MavenTrial
+from drift import Trial
 
 
 def main(locmend: str, suite_dir: str, pairs: str = "5") -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        trial = MavenTrial(os.path.abspath(locmend), Path(suite_dir).resolve(), Path(scratch), Path(scratch))
+        trial = Trial(Path(suite_dir).resolve(), Path(scratch), Path(scratch))
 
         def timed(*prefix: str) -> float:
             started = time.monotonic()
-            trial.expect(0, "pass", *prefix, *trial.TEST)
+            trial.run(*prefix, "mvn", "--batch-mode", "test")
             return time.monotonic() - started
 
         with trial.serving("old"):
             timed()
-            runs = [(timed(), timed(trial.locmend, "run", "--")) for _ in range(int(pairs))]
+            runs = [(timed(), timed(os.path.abspath(locmend), "run", "--")) for _ in range(int(pairs))]
     medians = [statistics.median(kind) for kind in zip(*runs, strict=True)]
     for name, median, kind in zip(("plain", "captured"), medians, zip(*runs, strict=True), strict=True):
         print(f"{name:9}{median:6.1f} s  (from {min(kind):.1f} to {max(kind):.1f})")
