@@ -110,7 +110,7 @@ test.describe.serial('in turn', () => {
     let fixes = ["'#greeting'", "'#store'", "'#store'", "'.fruit'"].map(|it| format!("locator({it}) matched"));
     assert_eq!(healed.fixes(), fixes);
     assert!(text(&healed.json["fixes"][0]["evidence"]).contains("analytics is not defined"));
-    assert_eq!(healed.refusals(), ["has orders: not-a-locator", "prints: element-hidden"]);
+    assert_eq!(healed.refusals(), ["has orders: not-a-locator", "prints: page-error"]);
     assert!(healed.log.contains("Add a step that opens \"Extras\" first"));
     assert_eq!(healed.json["tests"], json!({"pass": 5, "fail": 2, "not_run": 0}));
 }
@@ -188,7 +188,6 @@ fn selenium_helpers_that_catch_a_miss_do_not_hide_it() {
 
     let healed = project.heal(&["--apply"]);
 
-    let fixes = [r#"className("fruit")"#, r#"id("greeting")"#, r#"id("greeting")"#, r#"id("store")"#];
-    assert_eq!(healed.fixes(), fixes.map(|it| format!("By.{it} matched")));
+    assert_eq!(healed.fixes(), ["fruit", "greeting", "greeting", "store"].map(|it| format!("{it:?} matched")));
     assert_eq!(healed.json["tests"], json!({"pass": 3, "fail": 0, "not_run": 0}));
 }

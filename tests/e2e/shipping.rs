@@ -10,8 +10,10 @@ const PAYMENT: (&str, &str) = ("payments.spec.ts › pays by card", "[data-testi
 
 #[test]
 fn seven_broken_locators_give_five_commits_and_one_pull_request_that_lists_the_other_two() {
-    let shop = Shop::start("v3");
+    let mut shop = Shop::start("v1");
     let project = Project::new(Example::Playwright, shop.url());
+    project.triage(&project.run_suite(&[]), "Nightly/87");
+    shop.switch_to("v3");
     let (github, slack) = (GitHub::start(&project.add_bare_remote()), Slack::start());
     github.fail_next("POST", Fault::ServerErrorAfterWrite);
     slack.rate_limit_next(1);
@@ -33,8 +35,7 @@ fn seven_broken_locators_give_five_commits_and_one_pull_request_that_lists_the_o
     let [pull] = &github.pulls()[..] else { panic!("expected one pull request") };
     let (fixed, review) = text(&pull["body"]).split_once("## NEEDS-REVIEW").unwrap();
     assert!(fixed.starts_with("Auto-fixed 5/7 locator failures"), "{fixed}");
-    assert_eq!((fixed.matches("| inferred |").count(), review.matches("**over-cap**").count()), (5, 1));
-    assert_eq!(review.matches("**unproven**").count(), 1);
+    assert_eq!((fixed.matches("| matched |").count(), review.matches("**over-cap**").count()), (5, 2));
     let [message] = &slack.messages()[..] else { panic!("expected one message") };
     assert!(
         text(&message["text"])

@@ -99,7 +99,10 @@ impl Miss {
 pub fn aim(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
     let plan = likeliest_plan(context, board, miss, full_error);
     let found = plan.as_ref().ok().and_then(|plan| plan.finding.approved.first()).map(Approval::grade);
-    miss.fault.clone().filter(|fault| !veto::gives_way(fault.reason, found)).map_or(plan, Err)
+    let Some(fault) = miss.fault.as_ref().filter(|fault| !veto::gives_way(fault.reason, found)) else { return plan };
+    // The error may be why it is hidden, and may be harmless, so both are told.
+    let hidden = plan.iter().map(|it| &it.finding.refusal).find(|it| it.reason == Reason::ElementHidden);
+    Err(hidden.map_or_else(|| fault.clone(), |it| fault.reason.because(format!("{} {}", fault.detail, it.detail))))
 }
 
 fn likeliest_plan(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
