@@ -62,6 +62,13 @@ impl<'a> Baselines<'a> {
         Some(Baseline { run, hit, locator: locator.clone() })
     }
 
+    /// What a check of absence last hit.
+    pub fn behind_absence(&self, test: &TestId, locator: &Locator) -> Option<Baseline> {
+        let own = self.green_run(test)?;
+        let run = own.absences.iter().find(|it| it.locator == locator.key())?.last_hit.clone()?;
+        Some(Baseline { hit: run.hits.first()?.clone(), run: Rc::new(run), locator: locator.clone() })
+    }
+
     pub fn contracts(&self) -> Shapes {
         self.stored(|store| store.contracts(&self.branches).map(Some)).unwrap_or_default()
     }

@@ -128,7 +128,12 @@ pub fn examine(
     locator: &Locator,
 ) -> Result<Miss, Refusal> {
     let is_ambiguous = failure.kind == Sign::Ambiguous;
-    if failure.step.is_some_and(|step| step.expects_absence) {
+    let expects_absence = failure.step.is_some_and(|step| step.expects_absence);
+    // A check that now meets several elements can be narrowed to the hidden one that it met before.
+    let hidden = (expects_absence && is_ambiguous)
+        .then(|| context.baselines.behind_absence(&failure.result.id, &board.as_written(locator)))
+        .flatten();
+    if expects_absence && hidden.is_none() {
         return Err(
             Reason::AbsenceCheck.because("The step checks that the element is absent, which no fix could verify.")
         );
@@ -140,7 +145,8 @@ pub fn examine(
     let earlier_uses =
         worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref() && !found_nothing(step)).count();
     let here = route(page.as_ref().map_or("", |page| &page.url));
-    let baseline = context.baselines.find(&failure.result.id, &board.as_written(locator), earlier_uses, &here);
+    let baseline =
+        hidden.or_else(|| context.baselines.find(&failure.result.id, &board.as_written(locator), earlier_uses, &here));
     let masked =
         |page: &Page| baseline.as_ref().and_then(|it| it.run.masked_like(&it.hit, page, &context.redactor.borrow()));
     let page = page.map(|page| masked(&page).map_or(page, Rc::new));

@@ -9,10 +9,13 @@ use crate::web::page::{Node, Page};
 use crate::web::recording::{Recording, Step, StepStatus, route};
 use crate::web::relocate::matcher::{Matcher, Verdict};
 
-/// The steps that used the fix's new locator and succeeded. An absence check shows nothing.
+/// The steps that used the fix's new locator and succeeded. A check of absence shows something only of a locator
+/// that matched too much, and only if it met its element.
 pub fn uses_of<'r>(board: &Board, id: FixId, recording: &'r Recording) -> Vec<&'r Step> {
-    let passed = recording.steps.iter().filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence);
-    passed.filter(|step| board.fixes[id].is_used_by(&step.locator)).collect()
+    let fix = &board.fixes[id];
+    let was_ambiguous = fix.plans.iter().any(|plan| plan.miss.is_ambiguous);
+    let passed = recording.steps.iter().filter(|it| it.outcome == StepStatus::Passed && fix.is_used_by(&it.locator));
+    passed.filter(|step| !step.expects_absence || (was_ambiguous && !step.hits().is_empty())).collect()
 }
 
 /// What the trace holds against the fix, if anything.
@@ -23,7 +26,8 @@ pub fn identity_fault(
     test: &TestId,
     recording: &Recording,
 ) -> Option<String> {
-    let uses = uses_of(board, id, recording);
+    let mut uses = uses_of(board, id, recording);
+    uses.retain(|step| !step.expects_absence);
     // A person who accepts another element overrules the green run.
     let is_accepted = board.fixes[id].proposal.as_ref().is_some_and(|it| it.accepted_by.is_some());
     let green = if is_accepted { None } else { context.baselines.green_run(test) };

@@ -2,7 +2,7 @@
 
 pub mod hidden;
 
-use crate::rules::judge::{Answer, Approval, Case, Judge, Proposer, Question, Reason, Refusal, Seen};
+use crate::rules::judge::{Answer, Approval, Case, Judge, Proposer, Question, Reason, Refusal, Seen, Witness};
 use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, Page};
 use crate::web::recording::Action;
@@ -87,6 +87,13 @@ pub fn find(judge: &Judge, most_approved: usize, can_write: &dyn Fn(&[Link]) -> 
         let is_new = |new: &Offer| offers.iter().all(|it| it.question.element != new.question.element);
         offers.extend(offer.filter(|it| is_new(it) && offers.len() < MOST_OFFERS));
         refusals.push((subject, refusal));
+    }
+    if approved.is_empty()
+        && offers.is_empty()
+        && let Some(link) = seen.witness().and_then(Witness::foreseen_link)
+        && let Answer::Approved(approval) = judge.decide(&[link], Proposer::Search)
+    {
+        approved.push(approval);
     }
     let refusal = offers.first().map_or_else(|| why_not(seen, refusals.first()), |it| it.question.doubt.clone());
     Finding { approved, offers, refusal }

@@ -10,7 +10,7 @@ use crate::web::page::{Node, NodeId};
 use crate::web::recording::green_run::{GreenRun, Hit};
 use crate::web::relocate::Scene;
 use crate::web::relocate::matcher::{Ranking, Verdict};
-use crate::web::relocate::slots::texts;
+use crate::web::relocate::slots::{Mark, marks, texts};
 use std::collections::BTreeSet;
 
 /// How many members of a list are asked where they went.
@@ -35,6 +35,14 @@ impl<'a> Green<'a> {
     /// Every use of the locator in the test.
     pub(super) fn uses(self) -> impl Iterator<Item = &'a Hit> {
         self.run.hits.iter().filter(move |other| other.locator == self.hit.locator)
+    }
+
+    /// Whether the step before was an action, and the locator matched nothing until then.
+    fn came_with_an_action(self) -> bool {
+        let before = self.run.hits.iter().take_while(|other| other.locator != self.hit.locator).last();
+        before.is_some_and(|hit| {
+            !hit.action.only_looks() && self.run.page_of(hit).find_likely(&self.locator.links) == Some(Vec::new())
+        })
     }
 
     /// The use that acts on the element: this one, or the next if this one only looks.
@@ -100,6 +108,30 @@ impl<'a> Witness<'a> {
         self.scene.old_link().map_values(&mut |value| regex!(r"[\w-]+").replace_all(value, renamed).into_owned())
     }
 
+    /// For a notice that came and went: the broken link under the new names, though the page shows only its empty place.
+    /// Nothing is done to the element, and the run that verifies the edit has to find it.
+    pub fn foreseen_link(&self) -> Option<Link> {
+        let (old, renaming) = (self.scene.old_link(), self.pages.renaming());
+        let is_last = self.scene.link + 1 == self.scene.locator.links.len();
+        if !is_last
+            || self.is_of_list()
+            || !self.green.came_with_an_action()
+            || !self.green.uses().all(|hit| hit.action.only_looks())
+        {
+            return None;
+        }
+        let (prefix, names) = (renaming.prefix()?, marks(std::slice::from_ref(old)));
+        let is_emptied = |holder: Node<'a>| renaming.heirs(holder).any(|heir| heir.children().next().is_none());
+        let is_named = |name: &str| names.iter().any(|mark| mark.value == name);
+        let renamed = |name: &regex::Captures| match renaming.new_value(&name[0]) {
+            Some(new) => new.to_owned(),
+            None if is_named(&name[0]) && renaming.has_lost(&name[0]) => format!("{prefix}{}", &name[0]),
+            None => name[0].to_owned(),
+        };
+        (self.subject.ancestors().any(is_emptied) && !names.iter().any(Mark::is_text))
+            .then(|| old.map_values(&mut |value| regex!(r"[\w-]+").replace_all(value, renamed).into_owned()))
+    }
+
     fn expected_writes(&self) -> Option<&'a BTreeSet<String>> {
         self.green.act().map(|hit| &hit.writes).filter(|writes| !writes.iter().all(|it| vetoes::may_be_tracking(it)))
     }
@@ -114,7 +146,14 @@ impl<'a> Witness<'a> {
 
     pub(super) fn weigh(&self, case: &Case<'a>, links: &[Link], found: &[Node<'a>]) -> Weighed<'a> {
         let reached = self.scene.reached_with(links);
-        let Some(element) = found.first().copied() else { return self.weigh_scope(links, &reached) };
+        let Some(element) = found.first().copied() else {
+            let is_foreseen = reached.is_empty() && self.foreseen_link().is_some_and(|link| links == [link]);
+            return if is_foreseen {
+                Weighed { element: None, proof: Ok(Ground::Rule) }
+            } else {
+                self.weigh_scope(links, &reached)
+            };
+        };
         let subject = reached.iter().rfind(|it| it.contains(element)).or(reached.first()).copied().unwrap_or(element);
         let proof = self.has_old_reach(found, &reached, subject).and_then(|()| {
             let proof = if self.members.len() > 1 || self.scene.wants_list() {

@@ -2,11 +2,12 @@
 
 use super::reading::{Reading, control_of, is_control};
 use super::wording::Rewording;
-use crate::base::text::regex;
+use crate::base::text::{regex, words};
 use crate::web::page::Node;
 use crate::web::recording::route;
 use crate::web::relocate::generated::{counters, is_generated};
 use crate::web::relocate::is_test_attribute;
+use crate::web::relocate::matcher::kind::{ElementKind, Family};
 
 /// An address that more differently worded links than this share is a placeholder for a script.
 const MOST_LINKS_TO_A_TARGET: usize = 3;
@@ -120,7 +121,7 @@ pub fn is_its_alone(handle: Handle, element: Node) -> bool {
 /// Whether the value counts or places the element, as `field_2` and `primary-action` do, so that any other may bear it next.
 pub fn names_a_slot(handle: Handle, element: Node) -> bool {
     let is_place = |word: &String| regex!(r"^(?:\d{1,2}|primary|secondary|tertiary)$").is_match(word);
-    let is_of_place = |value: String| crate::base::text::words(&value).iter().any(is_place);
+    let is_of_place = |value: String| words(&value).iter().any(is_place);
     handle != Handle::LinkTarget && handle.of(element).is_some_and(is_of_place)
 }
 
@@ -128,4 +129,15 @@ pub fn names_a_slot(handle: Handle, element: Node) -> bool {
 pub fn redirected(old: Node, new: Node) -> Option<Handle> {
     let differs = |handle: &Handle| handle.of(old).zip(handle.of(new)).is_some_and(|(old, new)| old != new);
     [Handle::LinkTarget, Handle::FieldName].into_iter().find(differs)
+}
+
+/// An identifier's words without those that only repeat what kind of element it is.
+pub fn own_words(identifier: &str, element: Node) -> Vec<String> {
+    let kinds: &[&str] = match ElementKind::of(element).family {
+        Family::Control => &["button", "btn", "link", "lnk", "cta"],
+        Family::Field => &["input", "field", "fld", "txt", "textbox", "select", "dropdown"],
+        Family::Toggle => &["checkbox", "chk", "radio", "input"],
+        _ => &[],
+    };
+    words(identifier).into_iter().filter(|word| !kinds.contains(&word.as_str()) && word != element.tag()).collect()
 }

@@ -49,6 +49,14 @@ impl Icon {
     }
 }
 
+/// Whether no other control that the page shows has the same icon.
+pub fn has_own_icon(element: Node) -> bool {
+    let icon = Icon::of(element);
+    let is_apart = |other: &Node| !other.contains(element) && !element.contains(*other);
+    let mut others = element.page.elements().filter(|it| is_control(*it) && !it.is_hidden()).filter(is_apart);
+    others.all(|other| icon.compare(&Icon::of(other)) != IconChange::Same)
+}
+
 fn names_of(part: Node) -> Vec<String> {
     let is_picture = matches!(part.tag(), "use" | "img" | "image" | "input");
     let address =

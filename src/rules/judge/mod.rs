@@ -20,7 +20,7 @@ mod view;
 mod wording;
 
 pub use answer::{Answer, Approval, Question};
-pub use green::{Green, Sent};
+pub use green::{Green, Sent, Witness};
 pub use refusal::{Reason, Refusal};
 pub use successor::Pages;
 pub use wording::Wording;
@@ -30,7 +30,6 @@ use crate::web::page::{Node, Page};
 use crate::web::relocate::infer::Hints;
 use crate::web::relocate::{Scene, review};
 use answer::{Doubt, Ground};
-use green::Witness;
 use std::ops::Range;
 use unaided::Unaided;
 

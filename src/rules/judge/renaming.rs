@@ -11,6 +11,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const WITNESSES: usize = 3;
 /// Each costs a comparison of two elements.
 const MOST_ASKED: usize = 60;
+/// More than one form or panel has to itself.
+const MANY_CLASSES: usize = 30;
 
 /// An id, a test id or a class that only one of the two pages has.
 struct Name<'a> {
@@ -98,9 +100,30 @@ impl<'a> Renaming<'a> {
         Some(&self.names[1][pair.new].value)
     }
 
+    pub fn has_lost(&self, value: &str) -> bool {
+        self.names[0].iter().any(|name| name.value == value)
+    }
+
+    /// The text that most names gained at their front, for those that the page does not show just now.
+    pub fn prefix(&self) -> Option<&str> {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for pair in self.pairs.iter().filter(|pair| pair.is_literal) {
+            let gained = self.names[1][pair.new].value.strip_suffix(&self.names[0][pair.old].value);
+            gained.into_iter().for_each(|prefix| *counts.entry(prefix).or_default() += 1);
+        }
+        counts.into_iter().filter(|(_, count)| *count > WITNESSES).max_by_key(|(_, count)| *count).map(|it| it.0)
+    }
+
     fn pairs_of(&self, old: Node<'a>) -> impl Iterator<Item = &Pair> {
         self.pairs.iter().filter(move |pair| self.names[0][pair.old].bearers.contains(&old))
     }
+}
+
+/// Whether most classes are gone, so that a changed one tells nothing. Another tab or record would have them still.
+pub fn is_restyled(old: &Page, new: &Page) -> bool {
+    let [before, now] = [old, new].map(|page| page.elements().flat_map(Node::classes).collect::<BTreeSet<_>>());
+    let lost = before.difference(&now).count();
+    lost >= MANY_CLASSES && lost * 2 > before.len()
 }
 
 fn names_of(element: Node<'_>) -> impl Iterator<Item = (Source, &str)> {

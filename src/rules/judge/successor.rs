@@ -3,9 +3,9 @@
 use super::answer::{Doubt, Ground};
 use super::context::{self, Move, Spot};
 use super::handles::{self, Handle};
-use super::looks::{Icon, IconChange, Place};
+use super::looks::{Icon, IconChange, Place, has_own_icon};
 use super::reading::{Reading, control_of, is_control};
-use super::renaming::Renaming;
+use super::renaming::{Renaming, is_restyled};
 use super::vetoes;
 use super::wording::{Rewording, plain, without_numbers};
 use crate::web::page::{Node, NodeId, Page};
@@ -113,6 +113,7 @@ impl<'a> Pages<'a> {
     fn compare(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
         match self.compare_alone(old, new) {
             Err(Doubt::Unproven(_)) if self.follows_rule(old, new) => Ok(Ground::Rule),
+            Err(Doubt::Against(_)) if self.is_settled_by_rule(old, new) => Ok(Ground::Rule),
             proof => proof,
         }
     }
@@ -135,6 +136,17 @@ impl<'a> Pages<'a> {
             self.renaming().heirs(old).any(|heir| heir == new)
         };
         is_named && !vetoes::has_turned_name(old, new) && Icon::of(old).compare(&Icon::of(new)) != IconChange::Swapped
+    }
+
+    /// Parts of a drawing are all alike, but the rule gives each its own heir.
+    fn is_settled_by_rule(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let is_elsewhere = |rival: Node<'a>| {
+            self.renaming().heirs(rival).next().is_some() && self.renaming().heirs(rival).all(|heir| heir != new)
+        };
+        self.matcher.rival_for(old, new).is_some_and(is_elsewhere)
+            && context::moved(self.spot(0, old), self.spot(1, new), false).is_none()
+            && self.follows_rule(old, new)
+            && self.turned(old, new).is_none()
     }
 
     fn compare_alone(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
@@ -279,9 +291,17 @@ impl<'a> Pages<'a> {
             (true, false) => is_field(old) && (here == there || is_captioned(&here, now.main())),
             (false, _) => is_field(old) && is_captioned(&there, before.main()),
         };
+        let is_only_restyled = || {
+            let has_handle = |it: Node| [Handle::TestId, Handle::Id].iter().any(|handle| handle.on(it).is_some());
+            is_restyled(old.page, new.page)
+                && !(has_handle(old) && has_handle(new))
+                && [old, new].into_iter().all(has_own_icon)
+        };
         match Icon::of(old).compare(&Icon::of(new)) {
             // One cross clears a field, and another closes a notice.
-            IconChange::Same if here.before != there.before && vetoes::has_other_name(old, new) => {
+            IconChange::Same
+                if here.before != there.before && vetoes::has_other_name(old, new) && !is_only_restyled() =>
+            {
                 Err(Doubt::Unproven("it has the same icon, but another name and other neighbours"))
             }
             IconChange::Same => Ok(Ground::Icon),

@@ -1,6 +1,7 @@
 //! With no green run: whether the locator's own words, or the application's diff, name one element.
 
 use super::answer::{Doubt, Ground};
+use super::handles::own_words;
 use super::reading::{Reading, is_control};
 use super::typo::is_typo;
 use super::wording::{Wording, are_same_words, plain};
@@ -187,17 +188,6 @@ fn is_kindred(link: &Link, element: Node) -> bool {
         Family::Heading => !is_control(element) || element.tag() == "summary",
         _ => !matches!(link, Link::Role(_)) || !is_control(element),
     }
-}
-
-/// An identifier's words without those that only repeat what kind of element it is.
-fn own_words(identifier: &str, element: Node) -> Vec<String> {
-    let kinds: &[&str] = match ElementKind::of(element).family {
-        Family::Control => &["button", "btn", "link", "lnk", "cta"],
-        Family::Field => &["input", "field", "fld", "txt", "textbox", "select", "dropdown"],
-        Family::Toggle => &["checkbox", "chk", "radio", "input"],
-        _ => &[],
-    };
-    words(identifier).into_iter().filter(|word| !kinds.contains(&word.as_str()) && word != element.tag()).collect()
 }
 
 fn is_respelt(old: &Mark, new: &Mark, element: Node) -> bool {

@@ -1,7 +1,9 @@
 //! Whether a page shows another tab, step or record in the same markup, so that the same words are another element.
 
 use super::context::Spot;
+use super::handles::own_words;
 use super::reading::Leaf;
+use super::renaming::is_restyled;
 use super::wording::plain;
 use crate::base::text::{regex, words};
 use crate::web::page::Node;
@@ -50,16 +52,18 @@ pub fn is_switched(old: Spot, new: Spot) -> bool {
 }
 
 /// Whether two names have a part in common and a part that was exchanged, as `login-password` and `signup-password` do.
-fn are_siblings(old: &str, new: &str) -> bool {
-    let (old, new) = (words(old), words(new));
-    let lacks_one = |all: &[String], other: &[String]| {
-        let is_in_other = |word: &String| {
-            other.contains(word)
-                || (word.len() > 2 && !word.contains(char::is_numeric) && other.concat().contains(word))
-        };
-        !all.iter().all(is_in_other)
-    };
-    old.iter().any(|word| new.contains(word)) && lacks_one(&old, &new) && lacks_one(&new, &old)
+fn are_siblings(old: &str, new: &str, element: Node) -> bool {
+    words(old).iter().any(|word| words(new).contains(word))
+        && !is_within(old, new, element)
+        && !is_within(new, old, element)
+}
+
+/// Whether the other name has every word that tells something, as `header-button-save` has of `btn-save`.
+fn is_within(name: &str, other: &str, element: Node) -> bool {
+    let other = words(other);
+    own_words(name, element).iter().all(|word| {
+        other.contains(word) || (word.len() > 2 && !word.contains(char::is_numeric) && other.concat().contains(word))
+    })
 }
 
 /// Developers name the like parts of two forms, tabs or records in this way.
@@ -69,16 +73,16 @@ fn has_siblings_name(old: Node, new: Node) -> bool {
             "id" | "name" => !is_generated(value),
             name => is_test_attribute(name) || name.starts_with("data-"),
         };
-        is_own && new.attribute(name).is_some_and(|now| are_siblings(value, now))
+        is_own && new.attribute(name).is_some_and(|now| are_siblings(value, now, old))
     };
     let only_on = |one: Node, other: Node| -> Vec<String> {
         let own = one.classes().filter(|class| other.classes().all(|it| it != *class) && !is_presentational(class));
         own.map(|class| without_hash(class).to_owned()).collect()
     };
-    // Where many classes changed, the page was restyled.
+    // Where several of its classes changed, it was restyled.
     let is_class_exchanged =
-        matches!((&only_on(old, new)[..], &only_on(new, old)[..]), ([was], [is]) if are_siblings(was, is));
-    is_class_exchanged || old.attributes().iter().any(is_exchanged)
+        matches!((&only_on(old, new)[..], &only_on(new, old)[..]), ([was], [is]) if are_siblings(was, is, old));
+    (is_class_exchanged && !is_restyled(old.page, new.page)) || old.attributes().iter().any(is_exchanged)
 }
 
 /// The nearest texts with letters on each side, nearest first.

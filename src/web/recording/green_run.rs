@@ -4,11 +4,13 @@ use crate::base::secrets::{MASK, Redactor};
 use crate::web::locator::Locator;
 use crate::web::page::{Node, NodeId, Page};
 use crate::web::recording::Action;
-use crate::web::recording::{Recording, RequestKind, Shapes, StepStatus, route};
+use crate::web::recording::{Recording, RequestKind, Shapes, Step, StepStatus, route};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 const MAX_HITS: usize = 200;
+/// Each keeps a page of its own.
+const MAX_HIDDEN: usize = 3;
 const MAX_PAGE_ELEMENTS: usize = 50_000;
 /// For all of one run's pages, which are held in memory together.
 const MAX_PAGES_BYTES: usize = 96 << 20;
@@ -35,7 +37,7 @@ pub struct GreenRun {
 pub struct Absence {
     /// Its key.
     pub locator: String,
-    /// An earlier run or another test's, cut down to this locator's hit.
+    /// The run in which it last hit something, if only a hidden element, cut down to that hit.
     pub last_hit: Option<GreenRun>,
 }
 
@@ -113,8 +115,28 @@ impl GreenRun {
         let in_vain = recording.steps.iter().filter(|step| step.expects_absence || step.outcome == StepStatus::Missed);
         let mut absent = redact_all(in_vain.take(MAX_HITS).map(|step| step.locator.key()).collect());
         absent.retain(|locator| run.hits.iter().all(|hit| hit.locator != *locator));
-        run.absences = absent.into_iter().map(|locator| Absence { locator, last_hit: None }).collect();
+        let mut room = MAX_HIDDEN;
+        for locator in absent {
+            let is_its_check = |step: &&Step| step.expects_absence && redactor.redact(&step.locator.key()) == locator;
+            let check = recording.steps.iter().find(is_its_check).filter(|_| room > 0);
+            let last_hit = check.and_then(|step| Self::of_hidden(step, &locator, redactor));
+            room -= usize::from(last_hit.is_some());
+            run.absences.push(Absence { locator, last_hit });
+        }
         run
+    }
+
+    /// A check of absence also passes on an element that is there, but hidden.
+    fn of_hidden(step: &Step, key: &str, redactor: &Redactor) -> Option<Self> {
+        let sight = step.glance().filter(|sight| sight.page.elements().nth(MAX_PAGE_ELEMENTS).is_none())?;
+        let [element] = sight.hits(&step.locator)[..] else { return None };
+        let (endpoints_after, writes) = Default::default();
+        let (locator, action, targets) = (key.to_owned(), step.action.clone(), vec![element.id]);
+        element.is_hidden().then(|| Self {
+            hits: vec![Hit { locator, action, page: 0, targets, endpoints_after, writes }],
+            pages: vec![sight.page.map_strings(|text| redactor.redact(text))],
+            ..Self::default()
+        })
     }
 
     pub fn only_hit_of(&self, key: &str) -> Option<Self> {

@@ -32,6 +32,7 @@ pub const ADD_SCOPE: f64 = 1.6;
 pub const OTHER_ATTRIBUTE: f64 = 1.9;
 pub const ADD_OWN_NAME: f64 = 2.0;
 pub const ONLY_FRAME: f64 = 2.0;
+pub const LONGER_NAMES: f64 = 2.2;
 pub const FRESH: f64 = 2.3;
 pub const FRESH_IN_SCOPE: f64 = 3.6;
 pub const EXCLUDE_RIVAL: f64 = 4.5;

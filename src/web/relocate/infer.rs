@@ -108,6 +108,7 @@ fn guesses<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Vec<Guess<'a>> {
         ideas.push((first.into(), why));
     }
     ideas.extend(by_other_attribute(&scene).into_iter().map(|it| (it, "the same name, in another attribute")));
+    ideas.extend(super::longer::with_longer_names(&scene).into_iter().map(|it| (it, "its names, with words added")));
     ideas.extend(only_frame(&scene).into_iter().map(|it| (it, "the page's only frame")));
     ideas.sort_by(|a, b| a.0.cost.total_cmp(&b.0.cost));
     let sound = ideas

@@ -5,6 +5,7 @@ mod conventions;
 mod costs;
 pub mod generated;
 pub mod infer;
+mod longer;
 pub mod matcher;
 pub mod review;
 pub mod slots;

@@ -115,6 +115,12 @@ impl<'a> Matcher<'a> {
             .map_or(Some(Doubt::OtherPart), |(old, new)| self.doubt_about(old, new))
     }
 
+    /// The other old element that has as good a claim to the new one, if that is all that speaks against it.
+    pub fn rival_for(&self, target: Node<'a>, candidate: Node<'a>) -> Option<Node<'a>> {
+        let Doubt::Contested(rival) = self.objection(target, candidate)? else { return None };
+        Some(self.outlines[0][rival].node)
+    }
+
     /// Where an old element confidently is on the new page.
     pub fn counterpart(&self, old: Node<'a>) -> Option<Node<'a>> {
         self.place_of(self.outlines[0].index_of(old)?).map(|place| self.outlines[1][place].node)
