@@ -79,6 +79,23 @@ test('hides it', async ({ page }) => {
     assert_eq!([&check["line"], &check["new"]], [&json!(6), &json!("#show-more")]);
 }
 
+#[test]
+fn a_check_of_absence_that_meets_a_new_twin_is_narrowed_to_its_hidden_element() {
+    let tests = r"
+test('folds', async ({ page }) => {
+  await page.getByRole('button').click();
+  await expect(page.getByText('Pear')).toBeHidden();
+});";
+    let list = r#"<button onclick="this.nextSibling.hidden = true">Fold</button><ul id="fruit"><li>Apple</li><li>Pear</li></ul>"#;
+    let project = project_with(list, tests);
+    project.write("locmend.toml", "heal_ambiguous = true");
+    record(&project, "1");
+    release(&project, &format!("{list}<aside hidden><h2>Index</h2><a href=/pear>Pear</a></aside>"), "Add an index");
+    record(&project, "2");
+
+    assert_eq!(project.heal(&["--apply"]).fixes(), ["locator('#fruit').getByText('Pear') matched"]);
+}
+
 const FRUIT: &str = r#"<p id="banner">Welcome back</p>
 <ul><li class="row">Apple</li><li class="row">Pear</li></ul><ol><li class="order">First order</li></ol>
 <button id="save">Save</button>

@@ -1,7 +1,9 @@
 use super::*;
 use crate::base::settings::Grade;
 use crate::rules::judge::*;
+use crate::rules::lookups::search_page;
 use crate::web::recording::green_run::{GreenRun, Hit};
+use std::collections::BTreeSet;
 
 /// A locator that fails on the page `new`. `old` is the page of the green run, if there was one.
 #[derive(Default, Clone, Copy)]
@@ -433,4 +435,74 @@ fn certain_elements_teach_the_rule_for_those_with_no_words() {
     assert_eq!(answer(4, moved), ".app-flow-handle");
     assert!(answer(2, moved).starts_with(['?', '!']));
     assert!(answer(4, &moved.replace("flow-handle", "flow-anchor")).starts_with(['?', '!']));
+}
+
+/// Four buttons whose ids show what a release did to all names.
+fn with_rule(prefix: &str, rest: &str) -> String {
+    let buttons = ["save", "open", "print", "share"].map(|name| format!("<button id={prefix}{name}>{name}</button>"));
+    format!("<nav>{}</nav>{rest}", buttons.concat())
+}
+
+#[test]
+fn the_rule_names_a_notice_that_came_and_went_but_not_an_element_that_was_removed() {
+    let notice = "<div id=notices><p class=notice-good>Saved</p></div>";
+    let answer = |before: &str, action: &str| {
+        let pages = [before, notice].map(|it| Page::from_html(&with_rule("", it)));
+        let (locator, action) = (Locator::parse("#notices .notice-good"), Action::named(action));
+        let hit = |page: usize, locator: &Locator, action: &Action| Hit {
+            targets: vec![pages[page].find(&locator.links).unwrap()[0].id],
+            locator: locator.key(),
+            action: action.clone(),
+            page,
+            endpoints_after: BTreeSet::new(),
+            writes: BTreeSet::new(),
+        };
+        let hits = vec![hit(0, &Locator::parse("#save"), &Action::named("click")), hit(1, &locator, &action)];
+        let run = GreenRun { hits, pages: pages.to_vec(), ..GreenRun::default() };
+        let page = Page::from_html(&with_rule("app-", "<div id=app-notices></div>"));
+        let green = Green { run: &run, hit: &run.hits[1], locator: &locator };
+        let finding = search_page(&page, &locator, &action, true, Some(green), &Hints::default()).unwrap();
+        finding.approved.first().map(|it| Locator::new(it.links().to_vec()).to_string())
+    };
+
+    let empty = "<div id=notices></div>";
+    assert_eq!(answer(empty, "to.have.text").as_deref(), Some("#app-notices .app-notice-good"));
+    assert_eq!((answer(notice, "to.have.text"), answer(empty, "click")), (None, None));
+}
+
+#[test]
+fn with_no_green_run_names_that_gained_a_prefix_are_a_question() {
+    let new = "<div id=app-header><span class=app-header-logo>Flows</span></div><a id=event-log href=/log>Log</a>";
+    let broken = Broken { locator: "#header .logo", action: "to.be.visible", new, ..Broken::default() };
+    assert_eq!(broken.answer(), "? #app-header .app-header-logo");
+}
+
+#[test]
+fn a_state_that_moved_from_a_tab_to_its_link_is_followed_by_a_test_that_reads_it() {
+    let old = "<ul class=tabs><li><a href=/list>List</a></li><li class=active><a href=/edit>Edit</a></li></ul>";
+    let new = "<ul class=tabs><li><a href=/list>List</a></li><li><a class=active href=/edit>Edit</a></li></ul>";
+    assert_eq!(after(".tabs li.active", "to.have.text", old, new).answer(), ".tabs a.active");
+    let stateless = new.replace("class=active", "");
+    assert!(after(".tabs li.active", "to.have.text", old, &stateless).answer().starts_with(['?', '!']));
+}
+
+#[test]
+fn a_notice_is_known_by_its_prose_whatever_closes_it() {
+    let notice = |class: &str, close: &str, text: &str| {
+        format!("<h1>Account</h1><div class='note {class}'><button>{close}</button>{text}</div>")
+    };
+    let answer = |text: &str| {
+        let (old, new) = (notice("flash", "x", "The password is too short."), notice("toast", "×", text));
+        after("div.flash", "to.be.visible", &old, &new).answer()
+    };
+    assert_eq!(answer("The password is too short."), "div.toast");
+    assert!(answer("The password was changed.").starts_with(['?', '!']));
+}
+
+#[test]
+fn a_hidden_twin_makes_no_tie() {
+    let old = "<nav><a id=orders href=/orders>Orders</a><a href=/help>Help</a></nav>";
+    let link = "<a class=orders href=/orders>Orders</a><a href=/help>Help</a>";
+    let new = format!("<nav hidden>{link}</nav><nav>{link}</nav>");
+    assert_eq!(after("#orders", "click", old, &new).answer(), "getByRole('link', { name: 'Orders' })");
 }

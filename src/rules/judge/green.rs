@@ -10,7 +10,7 @@ use crate::web::page::{Node, NodeId};
 use crate::web::recording::green_run::{GreenRun, Hit};
 use crate::web::relocate::Scene;
 use crate::web::relocate::matcher::{Ranking, Verdict};
-use crate::web::relocate::slots::{Mark, marks, texts};
+use crate::web::relocate::slots::{Mark, Source, marks, texts};
 use std::collections::BTreeSet;
 
 /// How many members of a list are asked where they went.
@@ -159,7 +159,7 @@ impl<'a> Witness<'a> {
             let proof = if self.members.len() > 1 || self.scene.wants_list() {
                 self.prove_list(found)
             } else {
-                self.pages.prove(self.members[0], element)
+                self.pages.prove(self.members[0], element).or_else(|doubt| self.reads_alike(element).ok_or(doubt))
             };
             // A locator that went by the address broke because that changed, so there it is no news.
             let went_by_address = self.scene.old_link().value().is_some_and(|it| it.contains("href"));
@@ -178,6 +178,24 @@ impl<'a> Witness<'a> {
             }
         });
         Weighed { element: Some(element), proof }
+    }
+
+    /// To a test that only reads it, a tab's link is as good as the tab.
+    fn reads_alike(&self, element: Node<'a>) -> Option<Ground> {
+        let (proven, ground) = self.pages.successor(self.members[0])?;
+        let is_alike =
+            self.green.uses().all(|hit| hit.action.only_looks()) && self.layers_of(proven).contains(&element);
+        is_alike.then_some(ground)
+    }
+
+    /// The wrappers and parts that show the same text, and that have taken over a class of the locator's.
+    pub fn layers_of(&self, proven: Node<'a>) -> Vec<Node<'a>> {
+        let has = |element: Node, class: &str| element.classes().any(|own| own == class);
+        let mut moved = marks(std::slice::from_ref(self.scene.old_link()));
+        moved.retain(|it| it.is_last && it.source == Source::Class && !has(proven, &it.value));
+        let is_alike = |other: &Node| !proven.text().is_empty() && other.text() == proven.text();
+        let layers = proven.ancestors().take_while(is_alike).chain(proven.descendants().filter(is_alike));
+        layers.filter(|layer| moved.iter().any(|class| has(*layer, &class.value))).collect()
     }
 
     /// A later link may be broken too; it is healed in a round of its own.

@@ -170,6 +170,7 @@ impl<'a> Pages<'a> {
                 let is_turned = self.says_the_same(old, new).err().and_then(|_| self.turned(old, new));
                 return Err(is_turned.map_or(Doubt::Unproven("too little else agrees"), Doubt::Against));
             }
+            (None, Some(matcher::Doubt::Contested(_))) if self.outshows_its_rival(old, new) => {}
             (None, Some(objection)) if !is_vouched && self.heeds(objection) => {
                 return Err(Doubt::Against(self.matcher.explain(objection)));
             }
@@ -187,6 +188,12 @@ impl<'a> Pages<'a> {
                 handle => handle.map(Ground::Handle).ok_or(doubt),
             },
         })
+    }
+
+    /// The icons of one row score alike, but the new one shows this element's picture and not the rival's.
+    fn outshows_its_rival(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let change = |from: Node| Icon::of(from).compare(&Icon::of(new));
+        change(old) == IconChange::Same && self.matcher.rival_for(old, new).map(change) == Some(IconChange::Swapped)
     }
 
     /// Another element of the old page that has the new one's id, or that has its words while no more elements do now.
@@ -257,7 +264,11 @@ impl<'a> Pages<'a> {
         let is_container = !is_control(old) && self.readings[0].within(old).len() > 1;
         match before.compare(&now) {
             Rewording::Same if !is_bare => Ok(Ground::Words),
-            _ if is_container && (before.has_same_label(&now) || self.holds_the_same(old, new)) => Ok(Ground::Content),
+            _ if is_container
+                && (before.has_same_label(&now) || self.holds_the_same(old, new) || self.has_same_prose(old, new)) =>
+            {
+                Ok(Ground::Content)
+            }
             _ if shows_data && is_same_but_for_data && self.has_same_caption(old, new) => Ok(Ground::Place),
             Rewording::Wordless => self.looks_the_same(old, new),
             Rewording::Same | Rewording::Changed => Err(reworded()),
@@ -275,6 +286,16 @@ impl<'a> Pages<'a> {
         before.first().is_some_and(|title| now.contains(title))
             && kept >= needed
             && now.len() <= before.len() * MOST_GROWTH
+    }
+
+    /// A notice is the same one whatever its button to close it says.
+    fn has_same_prose(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let [before, now] = [(0, old), (1, new)].map(|(side, holder)| {
+            let prose = self.readings[side].within(holder).iter().filter(|leaf| leaf.is_shown && !leaf.is_of_control);
+            prose.map(|leaf| leaf.words.as_str()).collect::<Vec<_>>()
+        });
+        let controls = |holder: Node| holder.descendants().filter(|it| is_control(*it)).count();
+        !before.is_empty() && before == now && controls(old) == 1 && controls(new) <= 1
     }
 
     fn has_same_caption(&self, old: Node<'a>, new: Node<'a>) -> bool {

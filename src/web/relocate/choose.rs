@@ -23,10 +23,10 @@ const FARTHEST_ANCESTOR: usize = 12;
 /// Links in the broken one's place that match `element` and pass the review, best first. They may match more.
 pub fn locators_for<'a>(scene: Scene<'a>, element: Node<'a>) -> impl Iterator<Item = Vec<Link>> {
     let (mut candidates, old) = (candidates(&scene, element), std::slice::from_ref(scene.old_link()));
-    // A name that tells the element's state would stop matching in the other state.
+    // A name that tells the element's state would stop matching in the other state, unless the author meant it to.
     let states =
         |links: &[Link]| links.iter().filter_map(Link::value).flat_map(words).filter(|word| is_state(word)).count();
-    for candidate in candidates.iter_mut().filter(|candidate| states(&candidate.links) > states(old)) {
+    for candidate in candidates.iter_mut().filter(|candidate| states(&candidate.links) != states(old)) {
         candidate.cost += costs::PLUS_STATE;
     }
     if scene.old_link().value().is_some_and(|old| old.contains('\'') && !old.contains('"')) {

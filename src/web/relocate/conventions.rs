@@ -4,7 +4,7 @@ use super::costs;
 use super::generated::{is_generated, stable_part};
 use super::matcher::kind::ElementKind;
 use super::slots::{Form, texts};
-use super::vocabulary::is_test_attribute;
+use super::vocabulary::{is_state, is_test_attribute};
 use super::{Replacement, Scene};
 use crate::base::text::regex;
 use crate::web::locator::{Link, Property, Strategy, Text, css};
@@ -52,10 +52,15 @@ pub fn css_names(element: Node) -> Vec<(String, f64)> {
             (format!("{tag}.{}", css::escape(class)), costs::CSS_TAG_AND_CLASS),
         ]
     });
+    // A state alone is on many kinds of element.
+    let state = element.classes().find(|class| is_state(class));
+    let kinds = element.classes().filter(|class| !is_generated(class) && !is_presentational(class) && !is_state(class));
+    let by_kind_in_state = kinds
+        .filter_map(|kind| Some((format!(".{}.{}", css::escape(kind), css::escape(state?)), costs::CSS_TAG_AND_CLASS)));
     let by_stable_part =
         element.classes().filter_map(stable_part).map(|name| (with_class_part(name), costs::CSS_CLASS));
     let bare = (!matches!(tag, "div" | "span" | "html" | "body")).then(|| (tag.to_owned(), costs::CSS_TAG));
-    by_attribute.chain(by_class).chain(by_stable_part).chain(bare).collect()
+    by_attribute.chain(by_class).chain(by_kind_in_state).chain(by_stable_part).chain(bare).collect()
 }
 
 /// A control with no text, by the icon inside it.
