@@ -58,6 +58,28 @@ fn a_renamed_value_is_one_commit_with_its_copies_and_a_check_that_it_silenced_is
 }
 
 #[test]
+fn a_copy_that_still_works_is_left_though_its_test_failed_on_something_else() {
+    let tests = r"
+test('opens it', ({ page }) => page.locator('#more').click());
+test('opens the one in the frame', async ({ page }) => {
+  await page.getByTestId('note').click();
+  await page.frameLocator('iframe').locator('#more').click();
+});";
+    let frame =
+        r#"<iframe srcdoc="<button id=more onclick=&quot;document.title = 'More'&quot;>More</button>"></iframe>"#;
+    let project = project_with(&format!("{NOTES}{frame}"), tests);
+    record(&project, "1");
+    let renamed = NOTES.replace("\"more\"", "\"show-more\"").replace("\"note\"", "\"app-note\"");
+    release(&project, &format!("{renamed}{frame}"), "Rename");
+    record(&project, "2");
+
+    let healed = project.heal(&["--apply"]);
+
+    assert_eq!(healed.fixes(), ["getByTestId('app-note') matched", "locator('#show-more') matched"]);
+    assert_eq!(healed.json["tests"], json!({"pass": 2, "fail": 0, "not_run": 0}));
+}
+
+#[test]
 fn stale_lists_a_check_of_absence_whose_element_has_another_name() {
     let tests = r"
 test('shows it', ({ page }) => expect(page.locator('#more')).toBeVisible());

@@ -23,6 +23,8 @@ use anyhow::Result;
 enum Shown {
     Nothing,
     TheSame,
+    /// On another page, where the same id may be another element's.
+    Namesake,
     Another,
 }
 
@@ -38,7 +40,7 @@ pub fn add_twins(context: &Context, board: &mut Board) {
             let is_near = copy.definition.file.path == plan.definition.file.path;
             match shown(context, plan, &copy.tests) {
                 _ if !copy.tests.iter().all(is_blocked) => None,
-                Shown::TheSame => Some(copy),
+                Shown::TheSame | Shown::Namesake => Some(copy),
                 Shown::Nothing if is_near && plan.miss.baseline.is_none() => Some(Copy { needs_use: true, ..copy }),
                 _ => None,
             }
@@ -59,18 +61,21 @@ pub fn add_copies(context: &Context, board: &mut Board) -> Result<()> {
         let (copies, unwritable) = candidates(context, board, id);
         board.fixes[id].other_copies = unwritable;
         for copy in copies {
-            // Where a test passed in the build, the old link still finds what it found.
-            let all_failed = copy.tests.iter().all(|test| context.has_failed(&test.id));
-            match shown(context, &board.fixes[id].plans[0], &copy.tests) {
-                Shown::TheSame if all_failed => board.fixes[id].take_copy(copy, true),
+            let plan = &board.fixes[id].plans[0];
+            // Where a test passes, in the build or with the other edits, the old link still finds what it found.
+            let all_fail = copy.tests.iter().all(|test| context.has_failed(&test.id) && !is_healed(board, test));
+            let all_missed_it = copy.tests.iter().all(|test| has_missed(board, test, plan));
+            match shown(context, plan, &copy.tests) {
+                Shown::TheSame if all_fail => board.fixes[id].take_copy(copy, true),
+                Shown::Namesake if all_fail && all_missed_it => board.fixes[id].take_copy(copy, true),
                 Shown::Nothing => unknown.push((id, copy)),
                 _ => board.fixes[id].take_copy(copy, false),
             }
         }
     }
     let can_pass = |test: &&Test| {
-        let is_healed = board.cases.iter().any(|case| case.is(&test.id) && matches!(case.state, State::Passed));
-        context.job.settings.may_rerun(&test.id.to_string()) && (is_healed || !context.has_failed(&test.id))
+        context.job.settings.may_rerun(&test.id.to_string())
+            && (is_healed(board, test) || !context.has_failed(&test.id))
     };
     let mut tests: Vec<Test> = Vec::new();
     for test in unknown.iter().filter_map(|(_, copy)| copy.tests.iter().find(can_pass)) {
@@ -88,6 +93,16 @@ pub fn add_copies(context: &Context, board: &mut Board) -> Result<()> {
         board.fixes[id].take_copy(copy, is_idle);
     }
     Ok(())
+}
+
+fn is_healed(board: &Board, test: &Test) -> bool {
+    board.cases.iter().any(|case| case.is(&test.id) && matches!(case.state, State::Passed))
+}
+
+/// Whether the build failed this test on the plan's broken link.
+fn has_missed(board: &Board, test: &Test, plan: &Plan) -> bool {
+    let mut missed = board.cases.iter().filter(|case| case.is(&test.id)).filter_map(|case| case.issue.locator());
+    missed.any(|locator| locator.position(std::slice::from_ref(plan.old_link())).is_some())
 }
 
 /// Those that can take the fix's edit and that no other fix has, and where the others are.
@@ -135,22 +150,23 @@ fn shown(context: &Context, plan: &Plan, tests: &[Test]) -> Shown {
     let reached = |run: &GreenRun, hit: &Hit| {
         let target = run.elements_of(hit)[0];
         let element = run.page_of(hit).find_likely(link)?.into_iter().rfind(|it| it.contains(target))?;
-        Some((element.summary(), if names_one_thing(plan) { String::new() } else { run.route_of(hit) }))
+        Some((element.summary(), run.route_of(hit)))
     };
     let meant = plan.miss.baseline.as_ref().and_then(|it| reached(&it.run, &it.hit));
     let mut answer = Shown::Nothing;
     for run in tests.iter().filter_map(|test| context.baselines.green_run(&test.id)) {
         for hit in run.hits.iter().filter(|hit| Locator::parse(&hit.locator).position(link).is_some()) {
-            if meant.is_none() || reached(&run, hit) != meant {
-                return Shown::Another;
-            }
-            answer = Shown::TheSame;
+            answer = match meant.as_ref().zip(reached(&run, hit)) {
+                Some((meant, own)) if *meant == own && answer != Shown::Namesake => Shown::TheSame,
+                Some(((meant, _), (own, _))) if *meant == own && names_one_thing(plan) => Shown::Namesake,
+                _ => return Shown::Another,
+            };
         }
     }
     answer
 }
 
-/// An id or a test id means the same on every page. A class or a text may mean something else on another.
+/// An id or a test id mostly means the same on every page. A class or a text often means something else on another.
 fn names_one_thing(plan: &Plan) -> bool {
     let is_id = |source: &Source| matches!(source, Source::Attribute(name) if name == "id" || is_test_attribute(name));
     marks(&plan.miss.locator.links[plan.link..=plan.link]).iter().any(|mark| mark.is_last && is_id(&mark.source))

@@ -38,9 +38,10 @@ pub fn find_related(context: &Context, board: &Board) -> Vec<Related> {
         !accounted_for.any(|case| case.is(&test.id)) && context.job.settings.may_rerun(&test.id.to_string())
     };
     let mut related: Vec<Related> = Vec::new();
-    let mut add = |test: Test, id: Option<FixId>| match related.iter_mut().find(|it| it.test.id.names(&test.id)) {
-        Some(known) => known.fixes.extend(id.filter(|id| !known.fixes.contains(id))),
-        None => {
+    let mut add = |test: Test, id: Option<FixId>| {
+        if let Some(known) = related.iter_mut().find(|it| it.test.id.names(&test.id)) {
+            known.fixes.extend(id.filter(|id| !known.fixes.contains(id)));
+        } else {
             let (was_failing, fixes) = (was_failing(&test), id.into_iter().collect());
             related.push(Related { test, fixes, was_failing, status: Status::Skipped, news: None });
         }

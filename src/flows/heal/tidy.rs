@@ -18,7 +18,7 @@ pub fn tidy(context: &Context, board: &mut Board) {
         match laid_out(context, file, &edits) {
             Ok(wide) => layouts.extend(edits.iter().map(|edit| (file.path.clone(), edit.range())).zip(wide)),
             Err(error) => {
-                warn!("the edits in {} are not formatted: {}", file.path, context.redacted(&format!("{error:#}")))
+                warn!("the edits in {} are not formatted: {}", file.path, context.redacted(&format!("{error:#}")));
             }
         }
     }

@@ -126,14 +126,13 @@ pub fn missing(scene: &Scene, finding: Option<&Finding>) -> Option<Diagnosis> {
     }
     let refusal = &finding.filter(|it| before(scene).is_some() || !it.offers.is_empty())?.refusal;
     let first_line = refusal.detail.lines().next().unwrap_or_default();
-    Some(match refusal.reason {
-        Reason::ElementGone => FailureKind::Regression.because(first_line),
-        _ => {
-            let diagnosis = FailureKind::Unknown.because(format!("Too little evidence. {first_line}")).suggesting(
+    Some(if refusal.reason == Reason::ElementGone {
+        FailureKind::Regression.because(first_line)
+    } else {
+        let diagnosis = FailureKind::Unknown.because(format!("Too little evidence. {first_line}")).suggesting(
                 "Run `locmend heal --dry-run`, which has more evidence, and asks you about an element that it cannot prove.",
             );
-            let has_offer = finding.is_some_and(|it| !it.offers.is_empty());
-            Diagnosis { has_successor: has_offer && before(scene).is_some(), ..diagnosis }
-        }
+        let has_offer = finding.is_some_and(|it| !it.offers.is_empty());
+        Diagnosis { has_successor: has_offer && before(scene).is_some(), ..diagnosis }
     })
 }

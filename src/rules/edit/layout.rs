@@ -4,18 +4,21 @@ use super::tokens::{Parsed, Token, are_alike};
 use super::{Edit, SourceFile};
 use std::ops::Range;
 
+/// A span of the edited text, and what the formatter put there.
+type Difference<'a> = (Range<usize>, &'a str);
+
 /// For each edit, a wider one that also lays out the code around it as in `formatted`.
 /// `None` if that differs from the edited file in more than spaces, quotes and trailing commas.
 pub fn laid_out(file: &SourceFile, edits: &[&Edit], formatted: &str) -> Option<Vec<Edit>> {
     let edited = file.text_with(edits.iter().copied());
     let places: Vec<Range<usize>> = edits.iter().map(|edit| place_among(edit, edits)).collect();
-    let mut changes: Vec<Vec<(Range<usize>, &str)>> = vec![Vec::new(); edits.len()];
+    let mut changes: Vec<Vec<Difference>> = vec![Vec::new(); edits.len()];
     for (range, code) in differences(file, &edited, formatted)? {
         let distance =
             |at: &usize| places[*at].start.saturating_sub(range.end) + range.start.saturating_sub(places[*at].end);
         changes[(0..edits.len()).min_by_key(distance)?].push((range, code));
     }
-    let widened = |((edit, place), changes): ((&&Edit, Range<usize>), Vec<(Range<usize>, &str)>)| {
+    let widened = |((edit, place), changes): ((&&Edit, Range<usize>), Vec<Difference>)| {
         let start = changes.first().map_or(place.start, |(first, _)| first.start.min(place.start));
         let end = changes.last().map_or(place.end, |(last, _)| last.end.max(place.end));
         let mut code = edited[start..end].to_owned();
@@ -37,7 +40,7 @@ fn place_among(edit: &Edit, all: &[&Edit]) -> Range<usize> {
 }
 
 /// The tokens, and the gaps between them, that the formatter spells otherwise.
-fn differences<'a>(file: &SourceFile, edited: &str, formatted: &'a str) -> Option<Vec<(Range<usize>, &'a str)>> {
+fn differences<'a>(file: &SourceFile, edited: &str, formatted: &'a str) -> Option<Vec<Difference<'a>>> {
     let tokens = |text: &str| Parsed::new(file, text).filter(|it| it.shift == 0).map(|it| significant(it.tokens));
     let (ours, theirs) = (tokens(edited)?, tokens(formatted)?);
     let pieces = |tokens: &[Token], text: &str| -> Vec<Range<usize>> {

@@ -421,7 +421,8 @@ fn no_trap_gets_a_wrong_edit() {
 fn certain_elements_teach_the_rule_for_those_with_no_words() {
     let page = |prefix: &str, certain: usize, rest: &str| {
         let names = ["save", "open", "print", "share"].into_iter().take(certain);
-        let buttons = names.map(|name| format!("<button id={prefix}{name}>{name}</button>")).collect::<String>();
+        let buttons =
+            names.map(|name| format!("<button id={prefix}{name}>{name}</button>")).collect::<Vec<_>>().concat();
         format!("<nav>{buttons}</nav><svg>{rest}</svg>")
     };
     let shapes = "<rect class=grid /><rect class=handle />";
@@ -505,4 +506,14 @@ fn a_hidden_twin_makes_no_tie() {
     let link = "<a class=orders href=/orders>Orders</a><a href=/help>Help</a>";
     let new = format!("<nav hidden>{link}</nav><nav>{link}</nav>");
     assert_eq!(after("#orders", "click", old, &new).answer(), "getByRole('link', { name: 'Orders' })");
+}
+
+#[test]
+fn a_class_that_names_a_column_is_no_class_of_a_layout() {
+    let table = |title: &str| {
+        let row = |name, city| format!("<tr><td class=col-md-6>{name}</td><td class=col-city {title}>{city}</td></tr>");
+        format!("<table>{}{}</table>", row("Birch", "Lyon"), row("Alder", "Oslo"))
+    };
+    let (old, new) = (table("data-title=City"), table(""));
+    assert_eq!(after("td[data-title=City]", "to.have.text.array", &old, &new).answer(), ".col-city");
 }

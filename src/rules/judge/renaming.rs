@@ -107,9 +107,9 @@ impl<'a> Renaming<'a> {
     /// The text that most names gained at their front, for those that the page does not show just now.
     pub fn prefix(&self) -> Option<&str> {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for pair in self.pairs.iter().filter(|pair| pair.is_literal) {
-            let gained = self.names[1][pair.new].value.strip_suffix(&self.names[0][pair.old].value);
-            gained.into_iter().for_each(|prefix| *counts.entry(prefix).or_default() += 1);
+        let gained = |pair: &Pair| self.names[1][pair.new].value.strip_suffix(&self.names[0][pair.old].value);
+        for prefix in self.pairs.iter().filter(|pair| pair.is_literal).filter_map(gained) {
+            *counts.entry(prefix).or_default() += 1;
         }
         counts.into_iter().filter(|(_, count)| *count > WITNESSES).max_by_key(|(_, count)| *count).map(|it| it.0)
     }

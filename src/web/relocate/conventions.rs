@@ -16,7 +16,7 @@ const FARTHEST_ANCESTOR: usize = 12;
 
 /// Layout and utility classes say how it looks, not what it is.
 pub fn is_presentational(class: &str) -> bool {
-    regex!(r"^(?:[mp][trblxy]?|[wh]|col|row|flex|grid|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|[:/\[]|^(?:btn|clearfix|container|wrapper|(?:btn-)?(?:primary|secondary|default))$").is_match(class)
+    regex!(r"^(?:[mp][trblxy]?|[wh]|flex|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|^(?:col|row|grid)(?:$|-(?:\d|(?:x*[sl]|sm|md|lg|auto|span|cols|rows|start|end|flow|form)\b))|[:/\[]|^(?:btn|clearfix|container|wrapper|(?:btn-)?(?:primary|secondary|default))$").is_match(class)
 }
 
 /// CSS for a class of which only this part outlasts a build.
