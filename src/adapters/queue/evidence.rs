@@ -58,6 +58,8 @@ impl Evidence {
 impl Extract {
     /// Roughly the bytes that it takes in memory, which is more than it takes as JSON.
     pub fn weight(&self) -> usize {
-        self.failing_page.iter().chain(self.green_run.iter().flat_map(|run| &run.pages)).map(Page::weight).sum()
+        let last_hits = self.green_run.iter().flat_map(|run| &run.absences).filter_map(|it| it.last_hit.as_ref());
+        let pages = self.green_run.iter().chain(last_hits).flat_map(|run| &run.pages);
+        self.failing_page.iter().chain(pages).map(Page::weight).sum()
     }
 }

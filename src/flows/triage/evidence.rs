@@ -76,7 +76,7 @@ pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor
         let green_run = store.as_ref().and_then(|store| store.green_run(&branches.for_baselines(), &result.id).ok()?);
         let extract = Extract {
             failing_page: traced.or_else(saved).map(|page| page.map_strings(|text| redactor.redact(text))),
-            green_run: green_run.map(|run| GreenRun { absences: Vec::new(), ..run }),
+            green_run,
         };
         if let Some(left) = room.checked_sub(extract.weight()).filter(|left| *left < room) {
             room = left;
