@@ -515,5 +515,5 @@ fn a_class_that_names_a_column_is_no_class_of_a_layout() {
         format!("<table>{}{}</table>", row("Birch", "Lyon"), row("Alder", "Oslo"))
     };
     let (old, new) = (table("data-title=City"), table(""));
-    assert_eq!(after("td[data-title=City]", "to.have.text.array", &old, &new).answer(), ".col-city");
+    assert_eq!(after("td[data-title=City]", "to.have.text.array", &old, &new).answer(), "td.col-city");
 }
