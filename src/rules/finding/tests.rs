@@ -1,7 +1,6 @@
 use super::*;
 use crate::base::settings::Grade;
 use crate::rules::judge::*;
-use crate::rules::lookups::search_page;
 use crate::web::recording::green_run::{GreenRun, Hit};
 use std::collections::BTreeSet;
 
@@ -462,7 +461,10 @@ fn the_rule_names_a_notice_that_came_and_went_but_not_an_element_that_was_remove
         let run = GreenRun { hits, pages: pages.to_vec(), ..GreenRun::default() };
         let page = Page::from_html(&with_rule("app-", "<div id=app-notices></div>"));
         let green = Green { run: &run, hit: &run.hits[1], locator: &locator };
-        let finding = search_page(&page, &locator, &action, true, Some(green), &Hints::default()).unwrap();
+        let scene = Scene { page: &page, locator: &locator, link: 0, action: &action, is_playwright: true };
+        let (green, hints) = (Some(green), Hints::default());
+        let judge = Judge::new(Case { scene, green, hints, is_ambiguous: false, other_run: None, sent: None });
+        let finding = find(&judge, 1, &|_| true);
         finding.approved.first().map(|it| Locator::new(it.links().to_vec()).to_string())
     };
 
