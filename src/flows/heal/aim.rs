@@ -11,9 +11,10 @@ use crate::rules::edit::Definition;
 use crate::rules::finding::{self, Finding};
 use crate::rules::judge::{Approval, Case, Green, Judge, Sent};
 use crate::suite::source::{Part, Query, Site};
-use crate::web::locator::Link;
+use crate::web::locator::{Link, Locator};
 use crate::web::relocate::Scene;
 use crate::web::relocate::infer::Hints;
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// Enough spellings for one of them to suit the source, and every page that the locator failed on.
@@ -40,7 +41,7 @@ impl Plan {
         let hints = Hints {
             variable: &definition.name,
             test: &miss.test_name,
-            green_locators: miss.green_locators.clone(),
+            green_locators: miss.green.as_ref().map(|run| run.locators()).unwrap_or_default(),
             owned: owned.flatten().collect(),
             rename: self.rename.as_ref().map(|it| (it.old.as_str(), it.new.as_str())),
         };
@@ -77,6 +78,15 @@ impl Plan {
     pub fn replacement_in<'a>(&self, links: &'a [Link]) -> Option<&'a [Link]> {
         let (old, covered, replaced) = (&self.miss.locator.links, &self.definition.links, self.replaced());
         links.strip_prefix(&old[covered.start..replaced.start])?.strip_suffix(&old[replaced.end..covered.end])
+    }
+
+    /// The same place with the other values that the test gives it.
+    pub fn other_uses(&self) -> Vec<(Definition, Locator)> {
+        let (own, miss) = (&self.definition, &self.miss);
+        let green = miss.green.iter().flat_map(|run| run.keys());
+        let known = green.map(Locator::parse).chain(miss.working.iter().cloned());
+        let others: HashSet<Locator> = known.filter(|it| own.has_parameters() && *it != miss.locator).collect();
+        others.into_iter().filter_map(|it| Some((Definition::new(&own.site, own.file.clone(), &it)?, it))).collect()
     }
 
     fn has_writable_replacement(&self) -> bool {
@@ -165,16 +175,18 @@ fn take_twins_in_turn(board: &Board, miss: &Miss, sites: &mut Vec<Site>) {
 
 /// The editable places that give this link: the selector itself before a value that is put into it.
 fn definitions_of(context: &Context, miss: &Miss, sites: &[Site], link: usize) -> Result<Vec<Definition>, Refusal> {
-    let mut editable = Vec::new();
-    for site in sites.iter().filter(|site| site.link <= link) {
-        let file = context.source_file(&site.file).map_err(|error| Reason::SiteNotFound.because(format!("{error:#}")));
-        let definition = file.ok().and_then(|file| Definition::new(site, file, &miss.locator));
-        editable.extend(definition.filter(|definition| definition.links.contains(&link)));
-    }
+    let define = |site: &Site| {
+        Definition::new(site, context.source_file(&site.file).ok()?, &miss.locator)
+            .filter(|it| it.links.contains(&link))
+    };
+    let mut editable: Vec<Definition> = sites.iter().filter(|site| site.link <= link).filter_map(define).collect();
     let is_any_reached = editable.iter().any(|definition| definition.site.reached);
     editable.retain(|definition| definition.site.reached || !is_any_reached);
     let best = editable.first().ok_or_else(|| not_found(miss))?;
-    if editable.iter().all(|definition| definition.site.is_data) {
+    // A helper's own call can change its role or its scope, and leave the values that it is given alone.
+    let helper = best.site.call.as_deref().filter(|_| !best.may_change_call()).and_then(define);
+    let helper = helper.filter(|it| it.has_parameters() && miss.page.is_some());
+    if helper.is_none() && editable.iter().all(|definition| definition.site.is_data) {
         let detail = format!(
             "The text at {} is also typed or asserted, so an edit would change what the test checks.",
             best.place()
@@ -195,6 +207,7 @@ fn definitions_of(context: &Context, miss: &Miss, sites: &[Site], link: usize) -
     let definitions: Vec<Definition> = [best_of(false), best_of(true)]
         .into_iter()
         .flatten()
+        .chain(helper)
         .filter(|definition| !definition.site.tied && !definition.site.is_data)
         .collect();
     definitions.iter().find_map(|it| context.uncommitted(&it.site.file)).map_or(Ok(definitions), Err)

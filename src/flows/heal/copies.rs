@@ -150,7 +150,7 @@ fn shown(context: &Context, plan: &Plan, tests: &[Test]) -> Shown {
     let reached = |run: &GreenRun, hit: &Hit| {
         let target = run.elements_of(hit)[0];
         let element = run.page_of(hit).find_likely(link)?.into_iter().rfind(|it| it.contains(target))?;
-        Some((element.summary(), run.route_of(hit)))
+        Some((element.summary(), run.route_of(hit), element.document() == element.page.root()))
     };
     let meant = plan.miss.baseline.as_ref().and_then(|it| reached(&it.run, &it.hit));
     let mut answer = Shown::Nothing;
@@ -158,7 +158,7 @@ fn shown(context: &Context, plan: &Plan, tests: &[Test]) -> Shown {
         for hit in run.hits.iter().filter(|hit| Locator::parse(&hit.locator).position(link).is_some()) {
             answer = match meant.as_ref().zip(reached(&run, hit)) {
                 Some((meant, own)) if *meant == own && answer != Shown::Namesake => Shown::TheSame,
-                Some(((meant, _), (own, _))) if *meant == own && names_one_thing(plan) => Shown::Namesake,
+                Some(((meant, ..), (own, ..))) if *meant == own && names_one_thing(plan) => Shown::Namesake,
                 _ => return Shown::Another,
             };
         }

@@ -15,6 +15,7 @@ use crate::web::locator::Locator;
 use crate::web::locator::symptom::{Sign, Symptom};
 use crate::web::page::{Node, Page};
 use crate::web::recording::Action;
+use crate::web::recording::green_run::GreenRun;
 use crate::web::recording::screenshot::Screenshot;
 use crate::web::recording::trace;
 use crate::web::recording::{Recording, Step, StepStatus, route};
@@ -39,8 +40,8 @@ pub struct Miss {
     pub page_in_build: Option<Rc<Page>>,
     pub screenshot: Option<Rc<Screenshot>>,
     pub baseline: Option<Baseline>,
-    /// Those of the last green run, in one text.
-    pub green_locators: String,
+    /// The test's own last green run, or else the baseline's.
+    pub green: Option<Rc<GreenRun>>,
     /// The locators that worked in this test.
     pub working: Vec<Locator>,
     /// An error of the application, which explains the miss unless the element is found.
@@ -187,7 +188,6 @@ pub fn examine(
         } else {
             None
         },
-        green_locators: green.as_ref().map(|run| run.locators()).unwrap_or_default(),
         page,
         screenshot: board.cases[case].screenshot.borrow().clone(),
         baseline,
@@ -198,6 +198,7 @@ pub fn examine(
             .collect(),
         fault,
         otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step, green.as_deref())),
+        green,
     })
 }
 

@@ -14,7 +14,9 @@ use super::trial::try_out;
 use crate::base::secrets::Redactor;
 use crate::base::settings::{Grade, When};
 use crate::base::text::count;
+use crate::rules::edit::Definition;
 use crate::rules::judge::{Answer, Approval, Proposer};
+use crate::web::locator::Locator;
 use anyhow::Result;
 
 pub struct Rejection {
@@ -67,7 +69,8 @@ impl Fix {
         redactor.count(code) > redactor.count(self.definition().code())
     }
 
-    /// The first approved locator that holds on the most of the pages that the old one failed on.
+    /// The first approved locator that holds on the most of the pages that the old one failed on,
+    /// and for the most of the values that its place is given.
     pub(super) fn proposal_from_evidence(&self, redactor: &Redactor) -> Option<Proposal> {
         let others: Vec<_> = self.plans[1..].iter().map(|other| (other, other.judge())).collect();
         let holds_on = |code: &str| {
@@ -78,11 +81,22 @@ impl Fix {
             });
             holding.count()
         };
-        let mut proposals = self.plans[0].finding.approved.iter().filter_map(|it| self.proposal(it, redactor).ok());
-        if others.is_empty() {
+        let (plan, uses) = (&self.plans[0], self.plans[0].other_uses());
+        let matches = |locator: &Locator| Some(plan.miss.page.as_ref()?.find_even_hidden(&locator.links)?.len());
+        // For each other value that the place is given: how many elements it matches now, and with the new code.
+        let counts = |code: &str| -> Vec<(usize, usize)> {
+            let of_use = |(definition, old): &(Definition, Locator)| {
+                matches(old).zip(matches(&old.splice(definition.links.clone(), &definition.read(code).ok()?)))
+            };
+            uses.iter().filter_map(of_use).collect()
+        };
+        let proposals = plan.finding.approved.iter().filter_map(|it| self.proposal(it, redactor).ok());
+        let mut proposals = proposals.filter(|it| !counts(&it.code()).contains(&(1, 0)));
+        if others.is_empty() && uses.is_empty() {
             return proposals.next();
         }
-        proposals.min_by_key(|proposal| std::cmp::Reverse(holds_on(&proposal.code())))
+        let served = |code: &str| counts(code).iter().filter(|(_, now)| *now == 1).count();
+        proposals.min_by_key(|it| std::cmp::Reverse((holds_on(&it.code()), served(&it.code()))))
     }
 }
 

@@ -13,7 +13,7 @@ use super::state::{Case, CaseId, FixId, Setback, State};
 use crate::base::text::count;
 use crate::suite::report::{Status, TestResult, TestRun};
 use crate::suite::runner::{Purpose, Test};
-use crate::suite::source::Query;
+use crate::suite::source::{Query, Site};
 use crate::web::recording::Recording;
 use anyhow::Result;
 
@@ -159,7 +159,8 @@ fn reaches(context: &Context, board: &Board, case: CaseId, id: FixId) -> bool {
     let (test, plan) = (&board.cases[case].test, &board.fixes[id].plans[0]);
     let query = Query { test: &test.id, test_file: test.file.as_deref(), error: "", locator: &plan.miss.locator };
     let edited = &plan.definition.site;
-    context.suite.locate(&query).sites.iter().any(|it| it.reached && it.is_at(edited))
+    let is_edited = |it: &Site| it.is_at(edited) || it.call.as_ref().is_some_and(|call| call.is_at(edited));
+    context.suite.locate(&query).sites.iter().any(|it| it.reached && is_edited(it))
 }
 
 fn read_failure(

@@ -51,7 +51,19 @@ pub fn accepts(site: usize, code: &str) -> usize {
 fn definition((path, marked, locator): (&str, &str, &str)) -> Definition {
     let span = marked.find('«').unwrap_or_default()..marked.replace('«', "").find('»').unwrap_or_default();
     let (file, part, via) = (path.to_owned(), Part::Whole, Vec::new());
-    let site = Site { file, line: 1, column: 1, span, link: 0, part, reached: true, via, tied: false, is_data: false };
+    let site = Site {
+        file,
+        line: 1,
+        column: 1,
+        span,
+        link: 0,
+        part,
+        reached: true,
+        via,
+        tied: false,
+        is_data: false,
+        call: None,
+    };
     let file = Rc::new(SourceFile::new(path, marked.replace(['«', '»'], "").into_bytes()));
     Definition::new(&site, file, &Locator::parse(locator)).expect("each site gives its locator")
 }

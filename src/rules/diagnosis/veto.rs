@@ -5,9 +5,13 @@ use crate::base::text::words;
 use crate::rules::finding::hidden;
 use crate::rules::judge::{Reason, Refusal};
 use crate::web::locator::{Link, Locator};
-use crate::web::page::Page;
+use crate::web::page::{Node, Page};
 use crate::web::recording::green_run::GreenRun;
 use crate::web::recording::{FaultKind, Recording, RequestKind, Step, StepStatus, route, site};
+use std::collections::BTreeSet;
+
+/// The percentage of its texts that a page has to keep under a new address and title.
+const KEPT_TEXTS: usize = 66;
 
 /// A fault that the green run did not have. With no green run: one of the application's own, since the page loaded.
 pub fn fault(
@@ -71,8 +75,8 @@ pub fn wrong_page(
     if let Some(green_page) = green_page {
         let expected = route(&green_page.url);
         // A page may move to a new address and still be the same page.
-        let is_same = expected == here
-            || (green_page.headline() == page.headline() && asks_password(green_page) == asks_password(page));
+        let looks_the_same = || green_page.headline() == page.headline() || shows_the_same(green_page, page);
+        let is_same = expected == here || (asks_password(green_page) == asks_password(page) && looks_the_same());
         return (!is_same).then(|| {
             Reason::WrongPage.because(format!("The test is on {here}, but was on {expected} in the last green run."))
         });
@@ -89,6 +93,17 @@ pub fn wrong_page(
             "{asked} redirected to {here}, so the test is on the wrong page or its login has expired."
         ))
     })
+}
+
+/// A release may change both the address and the window's title, and leave the page as it was.
+fn shows_the_same(green_page: &Page, page: &Page) -> bool {
+    let texts = |page: &Page, is_wanted: fn(Node) -> bool| -> BTreeSet<String> {
+        let shown = page.elements().filter(|it| !it.is_hidden() && it.tag() != "title" && is_wanted(*it));
+        shown.map(|it| it.own_text().to_lowercase()).filter(|text| text.contains(char::is_alphabetic)).collect()
+    };
+    let [before, now] = [green_page, page].map(|page| texts(page, |_| true));
+    let [heading_before, heading] = [green_page, page].map(|page| texts(page, |it| it.tag() == "h1"));
+    heading_before == heading && before.intersection(&now).count() * 100 > before.len() * KEPT_TEXTS
 }
 
 fn asks_password(page: &Page) -> bool {
@@ -144,4 +159,22 @@ pub fn still_loading(recording: &Recording, miss: &Step, green: Option<&GreenRun
         open.method,
         route(&open.url)
     )))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_shows_the_same_under_a_new_address_and_title_is_the_same_page() {
+        let page = |url: &str, title: &str, heading: &str| {
+            let body = "<a>File</a><a>Edit</a><a>View</a><p>Check the gauges</p>";
+            let mut page = Page::from_html(&format!("<title>{title}</title><h1>{heading}</h1>{body}"));
+            page.url = format!("http://lab.test{url}");
+            page
+        };
+        let is_wrong = |now: Page| wrong_page(None, &now, Some(&page("/lab", "Lab", "Notes")), "").is_some();
+        assert!(!is_wrong(page("/lab/tree/notes", "notes - Lab", "Notes")));
+        assert!(is_wrong(page("/lab/trash", "Trash - Lab", "Trash")));
+    }
 }

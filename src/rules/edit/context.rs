@@ -21,7 +21,7 @@ fn upwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(Some(node), Node::parent)
 }
 
-/// The framework's call, from its name on, if the literal is its argument or one of its options.
+/// The framework's call, from its name on, if the literal is its name, its argument or one of its options.
 pub fn lookup_call(literal: Node, text: &str) -> Option<Range<usize>> {
     for node in upwards(literal).skip(1) {
         let (receiver, name) = match node.kind() {
@@ -35,6 +35,7 @@ pub fn lookup_call(literal: Node, text: &str) -> Option<Range<usize>> {
                 (function.child_by_field_name("object")?, function.child_by_field_name("property")?)
             }
             "arguments" | "argument_list" | "pair" | "object" => continue,
+            "member_expression" if node.child_by_field_name("property") == Some(literal) => continue,
             _ => return None,
         };
         match (&text[receiver.byte_range()], &text[name.byte_range()]) {

@@ -152,6 +152,9 @@ impl Definition {
             Some((Spelling::Call, range, covered, variables, bindings))
         });
         let (spelling, range, covered, variables, bindings) = as_call.or_else(|| {
+            if site.span.is_empty() {
+                return None;
+            }
             let mut variables = Variables::default();
             let (value, count, bindings) = Value::fit(
                 literal_code,
@@ -204,6 +207,11 @@ impl Definition {
 
     pub fn may_change_call(&self) -> bool {
         matches!(self.spelling, Spelling::Call)
+    }
+
+    /// Whether other calls may fill it with other values.
+    pub fn has_parameters(&self) -> bool {
+        !self.style.variables.0.is_empty()
     }
 
     pub fn place(&self) -> String {

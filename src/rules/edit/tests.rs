@@ -25,6 +25,7 @@ fn definitions(path: &str, marked: &str, link: usize, locators: &[&str]) -> Vec<
         via: Vec::new(),
         tied: false,
         is_data: false,
+        call: None,
     };
     spans
         .zip(locators)

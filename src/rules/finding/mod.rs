@@ -10,6 +10,7 @@ use crate::web::relocate::Scene;
 use crate::web::relocate::choose::locators_for;
 use crate::web::relocate::infer::{Hints, infer};
 use crate::web::relocate::matcher::{Candidate, Ranking, Verdict};
+use crate::web::relocate::remnant::remnant;
 use crate::web::relocate::slots::marks;
 
 /// How many members of a list are asked where they went.
@@ -181,7 +182,8 @@ fn plausible<'a>(seen: &Seen<'a>) -> Vec<Node<'a>> {
                 .guesses
                 .iter()
                 .flat_map(|it| scene.reached_with(&it.replacement.links).into_iter().take(MOST_OFFERS));
-            guessed.chain(inference.namesakes.iter().flat_map(|it| subjects_for(seen, *it))).collect()
+            let namesakes = inference.namesakes.iter().flat_map(|it| subjects_for(seen, *it));
+            guessed.chain(remnant(*scene).filter(|_| inference.guesses.is_empty())).chain(namesakes).collect()
         }
     };
     let mut known = Vec::new();

@@ -519,3 +519,46 @@ fn a_class_that_names_a_column_is_no_class_of_a_layout() {
     let (old, new) = (table("data-title=City"), table(""));
     assert_eq!(after("td[data-title=City]", "to.have.text.array", &old, &new).answer(), "td.col-city");
 }
+
+#[test]
+fn a_label_that_a_toolbar_gained_makes_it_no_other_part_but_one_that_it_exchanged_does() {
+    let bar =
+        |label: &str, button: &str| format!("<div role=toolbar {label}><button {button}></button></div><p>Files</p>");
+    let new = bar("aria-label='File actions'", "class=add title='New file (Ctrl+N)'");
+    let answer = |label: &str| after("#add", "click", &bar(label, "id=add title='New file'"), &new).answer();
+    assert_eq!(answer(""), "button.add");
+    assert!(answer("aria-label='Template actions'").starts_with(['?', '!']));
+}
+
+#[test]
+fn the_lines_of_an_editor_are_known_by_their_text_without_their_old_wrappers() {
+    let lines = |line: fn(usize, &str) -> String| -> String {
+        ["Check the gauges", "Order new gauges", "Send it"].iter().zip(1..).map(|(text, at)| line(at, text)).collect()
+    };
+    let old = format!(
+        "<div class=editor>{}</div>",
+        lines(|at, it| format!("<div><b>{at}</b><pre class=code-line>{it}</pre></div>"))
+    );
+    let new = format!("<div class=editor>{}</div>", lines(|_, it| format!("<div class=cm-line>{it}</div>")));
+    assert_eq!(after(".editor .code-line", "to.have.text.array", &old, &new).answer(), ".editor .cm-line");
+}
+
+#[test]
+fn a_log_entry_is_the_same_at_another_second_and_a_time_slot_is_not_at_another_hour() {
+    let entry =
+        |time: &str, class: &str| format!("<h2>Log</h2><div><span>{time}</span><p class={class}>Ready</p></div>");
+    let answer =
+        |[was, is]: [&str; 2]| after(".said", "to.have.text", &entry(was, "said"), &entry(is, "told")).answer();
+    assert_eq!(answer(["9:14:02 AM", "3:40:55 PM"]), ".told");
+    assert!(answer(["9:00", "10:00"]).starts_with(['?', '!']));
+}
+
+#[test]
+fn with_no_green_run_what_is_left_of_a_selector_is_a_question() {
+    let new =
+        "<h1>Orders</h1><div class=dialog-head><h5>Edit</h5></div><p class=field><span class=errors>No</span></p>";
+    let answer = |locator| Broken { locator, action: "to.have.text", new, ..Broken::default() }.answer();
+    assert_eq!(answer(".dialog-head h3"), "? .dialog-head h5");
+    assert!(answer(".control-group .errors").starts_with('?'));
+    assert_eq!(answer(".field .hint"), "! element-gone");
+}

@@ -1,7 +1,7 @@
 //! Whether two elements stand in the same dialog, the same row or card, and under the same headings.
 
 use super::handles::{Handle, names_a_slot};
-use super::reading::{Leaf, Reading, holders};
+use super::reading::{Leaf, Reading, control_of, holders};
 use super::vetoes::has_other_name;
 use super::wording::{plain, without_numbers};
 use super::{columns, view};
@@ -51,7 +51,7 @@ pub struct Spot<'r, 'a> {
 }
 
 /// A handle that is the element's alone vouches for a move, but not into another dialog: those reuse their buttons.
-pub fn moved(old: Spot, new: Spot, is_vouched: bool) -> Option<Move> {
+pub fn moved<'a>(old: Spot<'_, 'a>, new: Spot<'_, 'a>, is_vouched: bool) -> Option<Move> {
     if !is_same_dialog(old, new) {
         Some(Move::Dialog)
     } else if !is_same_record(old, new, is_vouched) || (!is_vouched && is_in_other_entry(old, new)) {
@@ -296,7 +296,7 @@ fn is_in_other_entry(old: Spot, new: Spot) -> bool {
     old.entries().iter().any(|was| now.iter().any(|is| was.others.contains(&is.name) && is.others.contains(&was.name)))
 }
 
-fn has_same_titles(old: Spot, new: Spot) -> bool {
+fn has_same_titles<'a>(old: Spot<'_, 'a>, new: Spot<'_, 'a>) -> bool {
     let column = |spot: Spot| {
         let mut cells = std::iter::once(spot.element).chain(spot.element.ancestors());
         cells.find_map(|cell| Some(plain(columns::headings_of(cell).first()?.text()))).filter(|words| !words.is_empty())
@@ -305,7 +305,7 @@ fn has_same_titles(old: Spot, new: Spot) -> bool {
     if column(old).zip(column(new)).is_some_and(|(before, now)| before != now) {
         return false;
     }
-    let (before, now) = (old.titles(), new.titles());
+    let (before, now) = without_added_labels([old, new]);
     let is_under = |titles: &[Title], title: &Title| titles.iter().any(|it| it.words == title.words);
     let lost = before.first().filter(|it| !is_under(&now, it) && !new.follows(&it.words, now.first()));
     let gained = now.first().filter(|it| !is_under(&before, it) && !old.follows(&it.words, before.first()));
@@ -334,6 +334,22 @@ fn has_same_titles(old: Spot, new: Spot) -> bool {
     is_same_section && !is_one_replaced && is_same_page(old, new)
 }
 
+/// A label that nobody sees, given to a part that had none, does not make it another part. One that gave way to another does.
+fn without_added_labels<'a>(spots: [Spot<'_, 'a>; 2]) -> (Vec<Title<'a>>, Vec<Title<'a>>) {
+    let mut titles = spots.map(Spot::titles);
+    let is_only_on = |side: usize, title: &Title| {
+        let other = spots[1 - side].reading;
+        let is_labelled_so = |it: Node| it.attribute("aria-label").is_some_and(|label| plain(label) == title.words);
+        !other.shows(&title.words) && !other.page.elements().any(is_labelled_so)
+    };
+    let has_own = [0, 1].map(|side| titles[side].iter().any(|title| is_only_on(side, title)));
+    for side in [0, 1].into_iter().filter(|side| !has_own[1 - side]) {
+        let is_unseen = |title: &Title| title.start == title.holder && !spots[side].reading.shows(&title.words);
+        titles[side].retain(|title| !(is_unseen(title) && is_only_on(side, title)));
+    }
+    titles.into()
+}
+
 /// A main heading may be reworded over a page that is otherwise as it was, unless the element was renamed with it.
 fn is_same_page(old: Spot, new: Spot) -> bool {
     let (Some(before), Some(now)) = (old.main_heading(), new.main_heading()) else { return true };
@@ -358,5 +374,8 @@ fn is_same_page(old: Spot, new: Spot) -> bool {
 fn has_same_caption(old: Spot, new: Spot) -> bool {
     let Some(((_, before), (holder, now))) = old.caption().zip(new.caption()) else { return true };
     let is_title = |leaf: &Leaf| holders(leaf.node).take(WRAPPED_TEXT).any(|it| it.tag() == "h1");
-    before.words == now.words || new.reading.holds(holder, &before.words) || is_title(before)
+    // A log's entry is stamped with the second at which the test made it.
+    let is_stamp = |leaf: &Leaf| regex!(r"\d:\d\d:\d\d").is_match(&leaf.words);
+    let is_entry = is_stamp(before) && is_stamp(now) && control_of(old.element).is_none();
+    is_entry || before.words == now.words || new.reading.holds(holder, &before.words) || is_title(before)
 }

@@ -64,7 +64,12 @@ pub fn uphold(
 fn is_checked(old: &[Link], case: Option<&Case>) -> bool {
     match case.map(|case| (case.green, case.scene.action)) {
         Some((Some(green), _)) => {
-            green.uses().all(|hit| hit.action.only_looks()) && green.uses().any(|hit| hit.action.looks_at_content())
+            // A test that compares the element's text checks that, and not the tooltip that it found the element by.
+            let shown = plain(green.run.elements_of(green.hit)[0].text());
+            let only_finds = green.uses().all(|hit| hit.action.takes_text())
+                && texts(old).iter().all(|words| !shown.contains(&plain(words)))
+                && old.iter().all(|link| matches!(link, Link::GetBy(Property::Title, _)));
+            green.only_looks() && green.uses().any(|hit| hit.action.looks_at_content()) && !only_finds
         }
         Some((None, action)) if action.is_known() => action.looks_at_content(),
         // An action that is not known may be a check, unless the locator asks for a control.

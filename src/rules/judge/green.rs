@@ -37,6 +37,11 @@ impl<'a> Green<'a> {
         self.run.hits.iter().filter(move |other| other.locator == self.hit.locator)
     }
 
+    /// Whether the test never acts on the element.
+    pub(super) fn only_looks(self) -> bool {
+        self.uses().all(|hit| hit.action.only_looks())
+    }
+
     /// Whether the step before was an action, and the locator matched nothing until then.
     fn came_with_an_action(self) -> bool {
         let before = self.run.hits.iter().take_while(|other| other.locator != self.hit.locator).last();
@@ -104,32 +109,36 @@ impl<'a> Witness<'a> {
 
     /// The broken link with its names as the rest of the change has renamed them.
     pub fn renamed_link(&self) -> Link {
-        let renamed = |name: &regex::Captures| self.pages.renaming().new_value(&name[0]).unwrap_or(&name[0]).to_owned();
+        self.link_with_names(&|_| None)
+    }
+
+    /// `unseen` gives what a name became that the page does not show.
+    fn link_with_names(&self, unseen: &dyn Fn(&str) -> Option<String>) -> Link {
+        let renamed = |name: &regex::Captures| {
+            let new = self.pages.renaming().new_value(&name[0]).map(str::to_owned);
+            new.or_else(|| unseen(&name[0])).unwrap_or_else(|| name[0].to_owned())
+        };
         self.scene.old_link().map_values(&mut |value| regex!(r"[\w-]+").replace_all(value, renamed).into_owned())
     }
 
     /// For a notice that came and went: the broken link under the new names, though the page shows only its empty place.
     /// Nothing is done to the element, and the run that verifies the edit has to find it.
     pub fn foreseen_link(&self) -> Option<Link> {
-        let (old, renaming) = (self.scene.old_link(), self.pages.renaming());
-        let is_last = self.scene.link + 1 == self.scene.locator.links.len();
-        if !is_last
-            || self.is_of_list()
-            || !self.green.came_with_an_action()
-            || !self.green.uses().all(|hit| hit.action.only_looks())
-        {
+        let names = marks(std::slice::from_ref(self.scene.old_link()));
+        let is_notice = self.scene.link + 1 == self.scene.locator.links.len()
+            && !self.is_of_list()
+            && self.green.only_looks()
+            && self.green.came_with_an_action();
+        if !is_notice || names.iter().any(Mark::is_text) {
             return None;
         }
-        let (prefix, names) = (renaming.prefix()?, marks(std::slice::from_ref(old)));
+        let renaming = self.pages.renaming();
+        let prefix = renaming.prefix()?;
         let is_emptied = |holder: Node<'a>| renaming.heirs(holder).any(|heir| heir.children().next().is_none());
-        let is_named = |name: &str| names.iter().any(|mark| mark.value == name);
-        let renamed = |name: &regex::Captures| match renaming.new_value(&name[0]) {
-            Some(new) => new.to_owned(),
-            None if is_named(&name[0]) && renaming.has_lost(&name[0]) => format!("{prefix}{}", &name[0]),
-            None => name[0].to_owned(),
+        let prefixed = |name: &str| {
+            (names.iter().any(|mark| mark.value == name) && renaming.has_lost(name)).then(|| format!("{prefix}{name}"))
         };
-        (self.subject.ancestors().any(is_emptied) && !names.iter().any(Mark::is_text))
-            .then(|| old.map_values(&mut |value| regex!(r"[\w-]+").replace_all(value, renamed).into_owned()))
+        self.subject.ancestors().any(is_emptied).then(|| self.link_with_names(&prefixed))
     }
 
     fn expected_writes(&self) -> Option<&'a BTreeSet<String>> {
@@ -159,7 +168,10 @@ impl<'a> Witness<'a> {
             let proof = if self.members.len() > 1 || self.scene.wants_list() {
                 self.prove_list(found)
             } else {
-                self.pages.prove(self.members[0], element).or_else(|doubt| self.reads_alike(element).ok_or(doubt))
+                match self.pages.prove(self.members[0], element) {
+                    Err(doubt @ Doubt::Another(_)) => self.reads_alike(element).ok_or(doubt),
+                    proof => proof,
+                }
             };
             // A locator that went by the address broke because that changed, so there it is no news.
             let went_by_address = self.scene.old_link().value().is_some_and(|it| it.contains("href"));
@@ -183,9 +195,7 @@ impl<'a> Witness<'a> {
     /// To a test that only reads it, a tab's link is as good as the tab.
     fn reads_alike(&self, element: Node<'a>) -> Option<Ground> {
         let (proven, ground) = self.pages.successor(self.members[0])?;
-        let is_alike =
-            self.green.uses().all(|hit| hit.action.only_looks()) && self.layers_of(proven).contains(&element);
-        is_alike.then_some(ground)
+        (self.green.only_looks() && self.layers_of(proven).contains(&element)).then_some(ground)
     }
 
     /// The wrappers and parts that show the same text, and that have taken over a class of the locator's.
@@ -239,9 +249,10 @@ impl<'a> Witness<'a> {
 
     fn prove_list(&self, found: &[Node<'a>]) -> Result<Ground, Doubt> {
         let (matcher, sample) = (&self.pages.matcher, &self.members[..self.members.len().min(LIST_SAMPLE)]);
+        let is_member = |old: Node<'a>| self.members.iter().any(|it| it.contains(old) || old.contains(*it));
         let is_stranger = |new: &&Node<'a>| {
             new.tag() != found[0].tag()
-                || matcher.other_identity(self.members[0], **new).is_some_and(|old| !self.members.contains(&old))
+                || matcher.other_identity(self.members[0], **new).is_some_and(|old| !is_member(old))
         };
         if let Some(stranger) = found.iter().take(LIST_SAMPLE * 2).find(is_stranger) {
             return Err(Doubt::Another(format!("{} was no member of the list", stranger.summary())));
@@ -312,9 +323,8 @@ impl<'a> Witness<'a> {
             return Some(Ok(Ground::Diff));
         }
         // Nothing is done to it, and the test's own check of its text still stands.
-        let is_looked_at = self.green.uses().all(|hit| hit.action.only_looks());
         let is_favourite = self.pages.matcher.counterpart(self.members[0]) == Some(element);
-        (is_looked_at && is_favourite && unaided::keeps_its_name(&self.scene, links, subject))
+        (self.green.only_looks() && is_favourite && unaided::keeps_its_name(&self.scene, links, subject))
             .then_some(Ok(Ground::SameName))
     }
 }

@@ -27,7 +27,9 @@ pub enum IconChange {
 
 impl Icon {
     pub fn of(element: Node) -> Self {
-        let mut icon = Self::default();
+        // A component's control shows what the page hands to the component.
+        let has_slot = || element.descendants().any(|part| part.tag() == "slot");
+        let (element, mut icon) = (element.shadow_host().filter(|_| has_slot()).unwrap_or(element), Self::default());
         if element.descendants().nth(MOST_PARTS).is_some() {
             return icon;
         }

@@ -101,7 +101,9 @@ impl<'a> Pages<'a> {
         match self.successor(old) {
             Some((proven, ground)) if proven == new => Ok(ground),
             Some((proven, _)) if proven.contains(new) || new.contains(proven) => {
-                let is_same_control = control_of(proven) == control_of(new);
+                // A text may have become something to click on.
+                let is_same_text = control_of(old).is_none() && old.tag() == new.tag() && proven.text() == new.text();
+                let is_same_control = is_same_text || control_of(proven) == control_of(new);
                 self.compare(old, new).ok().filter(|_| is_same_control).ok_or_else(|| Doubt::another(proven))
             }
             Some((proven, _)) => Err(Doubt::another(proven)),
@@ -234,6 +236,8 @@ impl<'a> Pages<'a> {
             && match context::moved(self.spot(0, old), self.spot(1, new), false) {
                 None => true,
                 Some(Move::Record) => !self.readings[0].twins(old, old.page.root()).is_empty(),
+                // A sibling list would not have the same data.
+                Some(Move::Sibling) => control_of(old).is_none() && self.says_the_same(old, new) == Ok(Ground::Words),
                 Some(_) => false,
             }
     }

@@ -17,8 +17,15 @@ pub fn decorations(text: &str) -> String {
     regex!(r"[\p{So}\p{Sm}]").find_iter(text).map(|symbol| symbol.as_str()).collect()
 }
 
+/// The keys in "Save (Ctrl+S)" are another way to do the same.
+fn without_shortcut(text: &str) -> &str {
+    let keys = regex!(r"\s[(\[](?i:(?:ctrl|strg|cmd|alt|shift|meta)\s?[+-]|[⌘⌥⇧⌃])[^()]{1,20}[)\]]\s*$");
+    keys.find(text).map_or(text, |keys| &text[..keys.start()])
+}
+
 /// A decoration may come or go, but a tick may not turn into a cross.
 pub fn are_same_words(old: &str, new: &str) -> bool {
+    let (old, new) = (without_shortcut(old), without_shortcut(new));
     let (words, before, now) = (plain(old), decorations(old), decorations(new));
     if words.is_empty() {
         return old.trim() == new.trim();
@@ -135,6 +142,7 @@ mod tests {
             ("Log out", "LOGOUT"),
             ("Kayıt", "KAYIT"),
             ("Weiter", "Weiter →"),
+            ("Save", "Save (Ctrl+S)"),
             ("保存する", "保存する。"),
         ] {
             assert!(are_same_words(old, new), "{old}");
@@ -146,6 +154,7 @@ mod tests {
             ("✓ Paid", "✗ Paid"),
             ("कम", "काम"),
             ("C++", "C#"),
+            ("Shirt", "Shirt (S)"),
             ("+", "−"),
         ] {
             assert!(!are_same_words(old, new), "{old}");

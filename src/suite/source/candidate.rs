@@ -52,6 +52,8 @@ pub struct Candidate {
     pub reached: bool,
     pub is_data: bool,
     pub via: Vec<Step>,
+    /// The lookup that takes it as its whole value.
+    pub call: Option<Place>,
 }
 
 /// The places that make up a string, the likeliest to have gone stale first.
@@ -126,8 +128,7 @@ fn is_rival(files: &Files, candidate: &Candidate, other: &Candidate) -> bool {
 }
 
 fn site(files: &Files, need: &Need, candidate: &Candidate, tied: bool) -> Site {
-    let Place { file, span } = candidate.place;
-    Site {
+    let at = |Place { file, span }: Place| Site {
         file: files.path(file).to_owned(),
         line: files.line(file, span.start),
         column: files.column(file, span.start),
@@ -138,5 +139,8 @@ fn site(files: &Files, need: &Need, candidate: &Candidate, tied: bool) -> Site {
         is_data: candidate.is_data,
         via: candidate.via.clone(),
         tied,
-    }
+        call: None,
+    };
+    let call = |place| Site { part: Part::Template, is_data: false, tied: false, ..at(place) }.into();
+    Site { call: candidate.call.map(call), ..at(candidate.place) }
 }

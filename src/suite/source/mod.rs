@@ -87,6 +87,9 @@ pub struct Site {
     pub tied: bool,
     /// Whether the test also types or asserts this string, so that an edit would change more than a locator.
     pub is_data: bool,
+    /// The lookup that is handed this value, as an empty span at its name. It may lie in a helper far from here.
+    #[serde(skip)]
+    pub call: Option<Box<Self>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -142,8 +145,9 @@ impl Suite {
                 let Place { file, span } = place;
                 let (line, column) = (files.line(file, span.start), files.column(file, span.start));
                 let (file, span, via) = (files.path(file).to_owned(), span.start..span.end, Vec::new());
+                let (part, call) = (site.part, None);
                 let copy =
-                    Site { file, line, column, span, link, via, is_data, reached: true, tied: false, part: site.part };
+                    Site { file, line, column, span, link, via, is_data, reached: true, tied: false, part, call };
                 (copy, self.radius().tests_reaching(place))
             })
             .filter(|(copy, _)| !copy.is_at(site))

@@ -45,7 +45,8 @@ impl Radius {
                     Lookup { meaning: term.meaning, value: term.text.value.clone(), place, part, is_data }
                 })
             });
-            let places = terms.flat_map(|term| term.text.parts()).filter_map(|part| part.place);
+            let places =
+                terms.flat_map(|term| term.text.parts().into_iter().filter_map(|it| it.place).chain(term.call));
             (places.collect::<HashSet<Place>>(), lookups.collect::<HashSet<Lookup>>())
         });
         let mut reaching: HashMap<Place, Vec<usize>> = HashMap::new();

@@ -67,6 +67,7 @@ impl Failure<'_> {
                                 reached: true,
                                 is_data,
                                 via: self.via(trace, sighting, place.file),
+                                call: term.call.filter(|_| term.text.fills.is_empty() && !is_mention),
                             });
                         }
                     }

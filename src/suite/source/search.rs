@@ -77,6 +77,7 @@ pub fn candidates(catalog: &Catalog, failure: &Failure, traces: &[Trace], test_f
                     reached: false,
                     is_data: false,
                     via: Vec::new(),
+                    call: None,
                 }));
             }
         }

@@ -6,7 +6,7 @@ use crate::web::page::{Node, NodeId, Page};
 use crate::web::recording::Action;
 use crate::web::recording::{Recording, RequestKind, Shapes, Step, StepStatus, route};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 const MAX_HITS: usize = 200;
 /// Each keeps a page of its own.
@@ -116,9 +116,10 @@ impl GreenRun {
         let mut absent = redact_all(in_vain.take(MAX_HITS).map(|step| step.locator.key()).collect());
         absent.retain(|locator| run.hits.iter().all(|hit| hit.locator != *locator));
         let mut room = MAX_HIDDEN;
+        let checks = recording.steps.iter().rev().filter(|step| step.expects_absence);
+        let checks: HashMap<String, &Step> = checks.map(|it| (redactor.redact(&it.locator.key()), it)).collect();
         for locator in absent {
-            let is_its_check = |step: &&Step| step.expects_absence && redactor.redact(&step.locator.key()) == locator;
-            let check = recording.steps.iter().find(is_its_check).filter(|_| room > 0);
+            let check = checks.get(&locator).filter(|_| room > 0);
             let last_hit = check.and_then(|step| Self::of_hidden(step, &locator, redactor));
             room -= usize::from(last_hit.is_some());
             run.absences.push(Absence { locator, last_hit });
@@ -164,6 +165,11 @@ impl GreenRun {
     /// Every locator that the test used, in one text.
     pub fn locators(&self) -> String {
         self.hits.iter().map(|hit| hit.locator.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Those that hit something, and those that were checked for absence.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.hits.iter().map(|hit| &*hit.locator).chain(self.absences.iter().map(|absence| &*absence.locator))
     }
 
     pub fn had_answer(&self, url: &str) -> bool {

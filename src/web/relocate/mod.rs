@@ -7,6 +7,7 @@ pub mod generated;
 pub mod infer;
 mod longer;
 pub mod matcher;
+pub mod remnant;
 pub mod review;
 pub mod slots;
 mod variants;

@@ -60,7 +60,11 @@ impl<'s> Machine<'s> {
             }
         }
         if meaning::is_position(callee.name) && !callee.terms.is_empty() {
-            choices.push(vec![vec![Term { meaning: Meaning::Position, text: Rc::new(Text::new("", None)) }]]);
+            choices.push(vec![vec![Term {
+                meaning: Meaning::Position,
+                text: Rc::new(Text::new("", None)),
+                call: None,
+            }]]);
         }
         let chains = combinations(choices).into_iter().map(|parts| {
             let terms = parts.concat();
@@ -100,7 +104,7 @@ impl<'s> Machine<'s> {
                 Value::Text(text) => match meaning() {
                     Meaning::Data => self.trace.data.extend(text.parts().iter().filter_map(|part| part.place)),
                     Meaning::Unknown => {}
-                    meaning => choices.push(vec![Term { meaning, text }]),
+                    meaning => choices.push(vec![Term { meaning, text, call: self.call_under_way() }]),
                 },
                 _ => {}
             }

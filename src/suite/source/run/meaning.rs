@@ -3,6 +3,7 @@
 use super::text::Text;
 use super::value::Handle;
 use crate::base::text::regex;
+use crate::suite::source::files::Place;
 use crate::web::locator::Property;
 use std::rc::Rc;
 
@@ -11,6 +12,8 @@ use std::rc::Rc;
 pub struct Term {
     pub meaning: Meaning,
     pub text: Rc<Text>,
+    /// A place in the name of the call that took it.
+    pub call: Option<Place>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

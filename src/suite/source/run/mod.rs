@@ -260,7 +260,7 @@ impl<'s> Machine<'s> {
     pub fn mention(&mut self, value: &Value) {
         for text in value.texts() {
             if !text.fills.is_empty() || text.place.is_some_and(|place| self.mentioned.insert(place)) {
-                self.sight(Rc::new([Term { meaning: Meaning::Unknown, text: text.clone() }]), "", false);
+                self.sight(Rc::new([Term { meaning: Meaning::Unknown, text: text.clone(), call: None }]), "", false);
             }
         }
     }
@@ -296,6 +296,11 @@ impl<'s> Machine<'s> {
 
     fn semantics(&self, scope: ScopeId) -> Semantics {
         self.front_end(scope).semantics()
+    }
+
+    fn call_under_way(&self) -> Option<Place> {
+        let Hop { file, at, .. } = self.trace.hops[self.hop?];
+        Some(Place { file, span: ir::Span { start: at, end: at } })
     }
 
     /// Of the code that makes the call under way.
