@@ -173,7 +173,8 @@ fn plausible<'a>(seen: &Seen<'a>) -> Vec<Node<'a>> {
             let below = proven.or(member).into_iter().chain(leaders(&witness.ranking()));
             let ranked = leaders(&pages.matcher.rank(witness.subject));
             let layers = own.into_iter().flat_map(|it| witness.layers_of(it));
-            layers.chain(own).chain(ranked).chain(below.flat_map(|it| subjects_for(seen, it))).collect()
+            let holders = below.flat_map(|it| subjects_for(seen, it));
+            layers.chain(own).chain(ranked).chain(holders).chain(pages.namesake(witness.subject)).collect()
         }
         None if seen.case.is_ambiguous => scene.reached_with(std::slice::from_ref(scene.old_link())),
         None => {

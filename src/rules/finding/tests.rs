@@ -562,3 +562,28 @@ fn with_no_green_run_what_is_left_of_a_selector_is_a_question() {
     assert!(answer(".control-group .errors").starts_with('?'));
     assert_eq!(answer(".field .hint"), "! element-gone");
 }
+
+/// A page whose forty other parts have classes of this design.
+fn designed(design: &str, part: &str) -> String {
+    let parts = ('a'..='j').flat_map(|one| ('k'..='n').map(move |two| format!("<p class={design}-{one}{two}x></p>")));
+    format!("{part}{}", parts.collect::<String>())
+}
+
+#[test]
+fn in_a_new_design_words_that_only_one_element_has_follow_it_anywhere_but_under_another_heading() {
+    let old = designed("top", "<div><b>Queries</b><button id=past title='Show history'></button></div><p>Console</p>");
+    let answer = |design: &str, heading: &str| {
+        let side = format!("<div><b>Tools</b>{heading}<button class=past aria-label='Show history'></button></div>");
+        after("#past", "click", &old, &designed(design, &format!("<p>Console</p>{side}"))).answer()
+    };
+    assert!(!answer("side", "").starts_with(['?', '!']));
+    assert!(answer("top", "").starts_with(['?', '!']));
+    assert!(answer("side", "<h2>Console</h2>").starts_with(['?', '!']));
+}
+
+#[test]
+fn in_a_new_design_a_tab_that_became_a_button_with_fewer_words_is_a_question() {
+    let old = designed("top", "<div class=tab>Request headers</div>");
+    let new = designed("side", "<nav><ul><li><button class=tool>Headers</button></li></ul></nav>");
+    assert!(after(".tab", "click", &old, &new).answer().starts_with('?'));
+}

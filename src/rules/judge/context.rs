@@ -67,6 +67,18 @@ pub fn moved<'a>(old: Spot<'_, 'a>, new: Spot<'_, 'a>, is_vouched: bool) -> Opti
     }
 }
 
+/// Whether the element stands under another heading that people see, or the page shows another view or record.
+pub fn has_changed_section(old: Spot, new: Spot) -> bool {
+    let heading = |spot: Spot| spot.titles().into_iter().find(|it| it.start != it.holder).map(|it| it.words);
+    let is_other = match (heading(old), heading(new)) {
+        (Some(before), Some(now)) => before != now,
+        (Some(before), None) => new.reading.shows(&before),
+        (None, Some(now)) => old.reading.shows(&now),
+        (None, None) => false,
+    };
+    is_other || view::is_switched(old, new) || !is_same_page(old, new)
+}
+
 fn is_heading(element: Node) -> bool {
     ElementKind::of(element).family == Family::Heading || element.tag() == "summary"
 }

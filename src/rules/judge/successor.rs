@@ -31,6 +31,7 @@ pub struct Pages<'a> {
     scopes: [Node<'a>; 2],
     successors: RefCell<HashMap<NodeId, Option<(Node<'a>, Ground)>>>,
     renaming: OnceCell<Renaming<'a>>,
+    is_restyled: OnceCell<bool>,
 }
 
 impl<'a> Pages<'a> {
@@ -41,6 +42,7 @@ impl<'a> Pages<'a> {
             scopes: [old.root(), new.root()],
             successors: RefCell::default(),
             renaming: OnceCell::new(),
+            is_restyled: OnceCell::new(),
         }
     }
 
@@ -159,7 +161,10 @@ impl<'a> Pages<'a> {
         let is_favourite = || self.matcher.counterpart(old) == Some(new);
         let is_of_its_kind =
             ElementKind::of(old).family == ElementKind::of(new).family || (is_control(old) && is_control(new));
-        if objection == Some(matcher::Doubt::OtherPart) || !(is_of_its_kind || is_favourite()) {
+        let is_other_kind = objection == Some(matcher::Doubt::OtherPart) || !(is_of_its_kind || is_favourite());
+        if is_other_kind && self.may_have_become_control(old, new) {
+            return Err(Doubt::Against("it is another kind of element, with only some of the words".to_owned()));
+        } else if is_other_kind {
             return Err(Doubt::Another("it is another kind of element".to_owned()));
         }
         let is_vouched = handle.is_some_and(|handle| self.vouches_for_move(handle, old, new));
@@ -167,6 +172,8 @@ impl<'a> Pages<'a> {
             (Some(Move::Record), Some(matcher::Doubt::OtherRecord)) => {
                 return Err(Doubt::Another("it is in another row or card".to_owned()));
             }
+            (None | Some(Move::Section | Move::Sibling), objection)
+                if objection.is_none_or(is_about_place) && self.has_outlived_layout(old, new) => {}
             (Some(moved), _) => return Err(Doubt::Against(moved.told().to_owned())),
             (None, Some(matcher::Doubt::Weak)) if !is_vouched && !self.scopes[1].is_element() => {
                 let is_turned = self.says_the_same(old, new).err().and_then(|_| self.turned(old, new));
@@ -190,6 +197,35 @@ impl<'a> Pages<'a> {
                 handle => handle.map(Ground::Handle).ok_or(doubt),
             },
         })
+    }
+
+    /// A new design moves everything, so there it is enough that no other element has these words on either page.
+    fn has_outlived_layout(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let is_alone = |side: usize, it: Node<'a>| self.readings[side].twins(it, it.page.root()).is_empty();
+        self.is_restyled()
+            && self.says_the_same(old, new) == Ok(Ground::Words)
+            && is_control(old) == is_control(new)
+            && is_alone(0, old)
+            && is_alone(1, new)
+            && !context::has_changed_section(self.spot(0, old), self.spot(1, new))
+    }
+
+    fn is_restyled(&self) -> bool {
+        *self.is_restyled.get_or_init(|| is_restyled(self.readings[0].page, self.readings[1].page))
+    }
+
+    /// As a plain tab "Request headers" may be the button "Headers" now.
+    fn may_have_become_control(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        control_of(old).is_none()
+            && is_control(new)
+            && self.readings[0].wording(old).overlaps(&self.readings[1].wording(new))
+    }
+
+    /// The one control that shows a part of the element's words, or these and more, and that the old page lacked.
+    pub fn namesake(&self, old: Node<'a>) -> Option<Node<'a>> {
+        let shown = self.scopes[1].descendants().filter(|it| self.is_restyled() && !it.is_hidden());
+        let mut fitting = shown.filter(|new| self.may_have_become_control(old, *new));
+        fitting.next().filter(|_| fitting.next().is_none())
     }
 
     /// The icons of one row score alike, but the new one shows this element's picture and not the rival's.
@@ -318,9 +354,7 @@ impl<'a> Pages<'a> {
         };
         let is_only_restyled = || {
             let has_handle = |it: Node| [Handle::TestId, Handle::Id].iter().any(|handle| handle.on(it).is_some());
-            is_restyled(old.page, new.page)
-                && !(has_handle(old) && has_handle(new))
-                && [old, new].into_iter().all(has_own_icon)
+            self.is_restyled() && !(has_handle(old) && has_handle(new)) && [old, new].into_iter().all(has_own_icon)
         };
         match Icon::of(old).compare(&Icon::of(new)) {
             // One cross clears a field, and another closes a notice.
@@ -359,4 +393,8 @@ impl<'a> Pages<'a> {
             None
         }
     }
+}
+
+fn is_about_place(objection: matcher::Doubt) -> bool {
+    matches!(objection, matcher::Doubt::UnrelatedPart | matcher::Doubt::OtherSection | matcher::Doubt::Weak)
 }

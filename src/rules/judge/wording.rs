@@ -1,6 +1,6 @@
 //! What an element says to people, in a form that compares in any language.
 
-use crate::base::text::regex;
+use crate::base::text::{regex, words};
 use crate::web::page::Node;
 use crate::web::relocate::is_field;
 
@@ -89,6 +89,13 @@ impl Wording {
 
     pub fn says(&self, words: &str) -> bool {
         self.all().any(|own| are_same_words(own, words))
+    }
+
+    /// Whether all the words of one's text are in the other's.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| words(&it.text));
+        let is_within = |few: &[String], many: &[String]| !few.is_empty() && few.iter().all(|it| many.contains(it));
+        is_within(&own, &others) || is_within(&others, &own)
     }
 
     pub fn has_same_label(&self, other: &Self) -> bool {
