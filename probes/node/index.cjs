@@ -8,6 +8,12 @@ function probeOfThisProcess() {
 }
 
 var folder = process.env.LOCMEND_CAPTURE_DIR;
+// The config of a scouting run calls this with the suite's own Playwright.
+if (process.env.LOCMEND_SCOUT_DIR) {
+  global[Symbol.for('locmend.scout')] = function (browserType, test) {
+    require('./scout-test.cjs')(browserType, test);
+  };
+}
 var probe = folder && require('fs').existsSync(folder) && probeOfThisProcess();
 try {
   if (probe && require('worker_threads').isMainThread) require(probe).install();

@@ -4,6 +4,8 @@ const fs = require('node:fs');
 const { PassThrough } = require('node:stream');
 const { append, note, save, saveScreenshot, wantsScreenshots } = require('./capture.cjs');
 
+const scouting = process.env.LOCMEND_SCOUT_DIR ? require('./scout.cjs') : undefined;
+
 /** The client counts up from zero. */
 const FIRST_OWN_ID = 1e9;
 const PATIENCE_MS = 10_000;
@@ -47,6 +49,8 @@ class Shim {
   photographed = Promise.resolve();
   nextId = FIRST_OWN_ID;
   chunks = 0;
+  /** By attempt: its selectors so far. */
+  done = new Map();
 
   /** @param {(message: object) => void} toDriver */
   constructor(toDriver) {
@@ -103,6 +107,8 @@ class Shim {
     if (method !== 'newPage' && !/^(?:frame|page)@/.test(guid)) return;
     await this.stopAll((_, context) => context.owner === 'probe' && context.attempt && context.attempt !== attempt);
     for (const context of this.contexts.values()) if (!context.owner) await this.start(context, attempt);
+    const opening = method === 'newPage' && scouting && this.contexts.get(guid);
+    if (opening && !opening.hasInitScript) opening.hasInitScript = await this.call(guid, 'addInitScript', scouting.initScript);
     if (params?.selector) {
       const missed = (answer) => answer.error || answer.result?.matches === false;
       this.waiting.set(id, (answer) => {
@@ -111,6 +117,18 @@ class Shim {
         if (wantsScreenshots && this.pages.has(guid)) this.photographed = this.photograph(this.pages.get(guid), attempt);
       });
     }
+  }
+
+  /** Changes a call that misses, as far as locmend says. */
+  async scout(message, { attempt, caller }) {
+    const { guid, method, params, metadata } = message;
+    const earlier = this.done.get(attempt) ?? this.done.set(attempt, []).get(attempt);
+    const send = (name, values) => this.call(guid, name, values).then(({ result, error }) => result ?? Promise.reject(error));
+    const call = { method, params, timeout: params.timeout ?? metadata?.timeout };
+    const { selector = params.selector, timeout } = await scouting.scout(send, call, { attempt, caller, earlier });
+    earlier.push(params.selector);
+    params.selector = selector;
+    for (const owner of [params, metadata]) if (timeout && owner?.timeout) owner.timeout = timeout;
   }
 
   async photograph(page, attempt) {
@@ -182,7 +200,9 @@ function install() {
     if (!body.toString('latin1', 0, 10).startsWith('{"locmend"')) return driverInput.write(framed(body));
     const { locmend: label, ...message } = JSON.parse(body);
     await shim.prepare(message, label).catch(skipped);
-    shim.toDriver(message);
+    if (!scouting || !message.params?.selector || !message.guid.startsWith('frame@')) return shim.toDriver(message);
+    // Out of turn, since the page may wait for one of the client's route handlers meanwhile.
+    void shim.scout(message, label).catch(() => {}).then(() => shim.toDriver(message));
   };
   stdin.on('data', splitter((body) => (turn = turn.then(() => relay(body)))));
   stdin.on('close', () => turn.then(() => shim.stopAll()).catch(skipped).then(() => driverInput.destroy()));

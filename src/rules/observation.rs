@@ -78,19 +78,12 @@ fn fatal_step<'r>(error: &str, recording: &'r Recording) -> Option<&'r Step> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::web::recording::LazySight;
+    use crate::web::recording::Action;
 
     fn miss(locator: &str, line: usize) -> Step {
         Step {
-            locator: Locator::parse(locator),
-            action: crate::web::recording::Action::default(),
-            expects_absence: false,
-            outcome: StepStatus::Missed,
-            started: 0.0,
-            ended: 0.0,
-            parameters: serde_json::Value::Null,
             caller: vec!["a.Page.find(Page.java:20)".to_owned(), format!("a.LoginTest.run(LoginTest.java:{line})")],
-            sight: LazySight::new(Box::new(|| None)),
+            ..Step::new(Locator::parse(locator), Action::default(), StepStatus::Missed)
         }
     }
 

@@ -31,6 +31,7 @@ mod queue;
 mod real_forge;
 mod released;
 mod runners;
+mod scouting;
 mod service;
 mod shipping;
 mod stand_ins;

@@ -10,7 +10,7 @@ const TIME_LIMIT: Duration = Duration::from_mins(5);
 
 #[derive(Clone)]
 pub struct Git {
-    root: PathBuf,
+    pub(super) root: PathBuf,
     /// The git directory of this work tree.
     pub folder: PathBuf,
     /// From the top of the work tree to the root, which may be a subfolder.

@@ -6,6 +6,7 @@ pub mod commit;
 pub mod git;
 pub mod history;
 mod journal;
+pub mod recorded;
 pub mod remote;
 pub mod uncommitted;
 mod unsplice;

@@ -26,11 +26,11 @@ pub struct Uncommitted<'a> {
     settings: &'a Settings,
 }
 
-fn is_code(path: &str) -> bool {
+pub(super) fn is_code(path: &str) -> bool {
     regex!(r"\.(?:[cm]?[jt]sx?|java|kts?|groovy|gradle|feature|vue|svelte|py|rb|cs|sh)$").is_match(path)
 }
 
-fn is_data(path: &str) -> bool {
+pub(super) fn is_data(path: &str) -> bool {
     regex!(r"\.(?:json|csv|ya?ml|properties|xml|txt|sql|har|html)$").is_match(path)
 }
 

@@ -205,9 +205,15 @@ impl Running {
     }
 
     pub fn wait(&mut self, limit: Duration) -> Result<Finished> {
+        self.wait_doing(limit, &|| {})
+    }
+
+    /// Calls `meanwhile` many times a second.
+    pub fn wait_doing(&mut self, limit: Duration, meanwhile: &dyn Fn()) -> Result<Finished> {
         let started = Instant::now();
         let status = loop {
             check_interrupt()?;
+            meanwhile();
             match self.child.try_wait()? {
                 None if started.elapsed() < limit => std::thread::sleep(
                     (started.elapsed() / 10).clamp(Duration::from_micros(300), Duration::from_millis(25)),

@@ -125,10 +125,13 @@ impl Redactor {
     }
 
     fn places(&self, text: &str) -> Vec<Range<usize>> {
+        self.known_places(text).into_iter().chain(groups(&EVIDENT, text)).collect()
+    }
+
+    /// Of the secrets that it has learnt.
+    pub fn known_places(&self, text: &str) -> Vec<Range<usize>> {
         let secrets = || self.values.iter().filter(|value| !self.is_applications_word(value)).cloned().collect();
-        let mut places = self.known.get_or_init(|| Known::new(&secrets())).find(text);
-        places.extend(groups(&EVIDENT, text));
-        places
+        self.known.get_or_init(|| Known::new(&secrets())).find(text)
     }
 }
 

@@ -4,7 +4,7 @@ use super::aim::Plan;
 use super::board::Board;
 use super::context::Context;
 use super::outcome::Reason;
-use super::state::{Fix, State, Target, Waiting};
+use super::state::{Case, Fix, State, Target, Waiting};
 use crate::web::locator::Link;
 use std::collections::HashSet;
 
@@ -19,13 +19,23 @@ pub fn admit(context: &Context, board: &mut Board) {
     });
     let affordable = (context.affordable_tests() / waiting.len().max(1)).max(2);
     let most_tests = context.job.settings.max_tests_per_fix().unwrap_or(affordable);
-    for Waiting { target, cases } in waiting {
+    let known: Vec<usize> = board.cases.iter().map(|case| case.path.len()).collect();
+    for Waiting { target, cases, is_scouted } in waiting {
+        let Case { state, path, .. } = &board.cases[cases[0]];
+        if is_scouted && matches!(state, State::Stopped(_)) {
+            continue;
+        }
         let needs_no_room = || {
             matches!(&target, Target::Locator(plan)
                 if context.is_settled(&plan.definition) || broken_links(context, board).contains(&plan.old_link()))
         };
         let id = match (0..board.fixes.len()).find(|id| board.is_taken(*id, &target)) {
-            Some(id) if board.cases[cases[0]].path.contains(&id) => {
+            // One place may break with several values.
+            Some(id) if is_scouted && path[known[cases[0]]..].contains(&id) => {
+                board.fixes[id].join(target);
+                continue;
+            }
+            Some(id) if path.contains(&id) => {
                 board.refuse(
                     &cases,
                     &Reason::FailsLater.because(format!("With the edit, the test fails:\n{}", target.error())),
@@ -38,7 +48,7 @@ pub fn admit(context: &Context, board: &mut Board) {
                 board.fixes.len() - 1
             }
             None => {
-                board.waiting.push(Waiting { target, cases });
+                board.waiting.push(Waiting { target, cases, is_scouted });
                 continue;
             }
         };

@@ -8,8 +8,8 @@ use crate::adapters::checkout::history::Rename;
 use crate::base::text::regex;
 use crate::rules::diagnosis::veto;
 use crate::rules::edit::Definition;
-use crate::rules::finding::{self, Finding};
-use crate::rules::judge::{Approval, Case, Green, Judge, Sent};
+use crate::rules::finding::{self, Finding, Offer};
+use crate::rules::judge::{Answer, Approval, Case, Green, Judge, Proposer, Sent};
 use crate::suite::source::{Part, Query, Site};
 use crate::web::locator::{Link, Locator};
 use crate::web::relocate::Scene;
@@ -29,9 +29,20 @@ pub struct Plan {
     pub rename: Option<Rename>,
     /// What a trial showed.
     pub sent: Option<Sent>,
+    /// Its test has gone on with the approved element.
+    pub is_scouted: bool,
 }
 
 impl Plan {
+    pub fn new(miss: Miss, definition: Definition, link: usize, rename: Option<Rename>) -> Self {
+        Self { miss, definition, link, finding: Finding::without_page(), rename, sent: None, is_scouted: false }
+    }
+
+    /// The candidate that a trial would settle.
+    pub fn offer_to_try(&self) -> Option<&Offer> {
+        self.finding.offers.first().filter(|offer| offer.question.can_be_tried)
+    }
+
     pub fn judge(&self) -> Judge<'_> {
         let (miss, definition) = (&self.miss, &self.definition);
         let Some(scene) = miss.scene(self.link) else { return Judge::without_page(&miss.locator, self.replaced()) };
@@ -59,8 +70,16 @@ impl Plan {
         &self.miss.locator.links[self.link]
     }
 
-    pub fn search(&mut self) {
-        let finding = finding::find(&self.judge(), SPELLINGS, &|links| self.spell(links).is_some());
+    /// `likely` has been approved for the same locator on another page, and saves the search if it is here too.
+    pub fn search(&mut self, likely: Option<&[Link]>) {
+        let judge = self.judge();
+        let finding = match likely.map(|links| judge.decide(links, Proposer::Search)) {
+            Some(Answer::Approved(it)) if self.definition.rewrite(&it).is_ok() => {
+                Finding { approved: vec![it], ..Finding::without_page() }
+            }
+            _ => finding::find(&judge, SPELLINGS, &|links| self.spell(links).is_some()),
+        };
+        drop(judge);
         self.finding = finding;
     }
 
@@ -106,8 +125,14 @@ impl Miss {
     }
 }
 
-pub fn aim(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
-    let plan = likeliest_plan(context, board, miss, full_error);
+pub fn aim(
+    context: &Context,
+    board: &Board,
+    miss: &Miss,
+    full_error: &str,
+    likely: Option<&[Link]>,
+) -> Result<Plan, Refusal> {
+    let plan = likeliest_plan(context, board, miss, full_error, likely);
     let found = plan.as_ref().ok().and_then(|plan| plan.finding.approved.first()).map(Approval::grade);
     let Some(fault) = miss.fault.as_ref().filter(|fault| !veto::gives_way(fault.reason, found)) else { return plan };
     // The error may be why it is hidden, and may be harmless, so both are told.
@@ -115,13 +140,20 @@ pub fn aim(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> R
     Err(hidden.map_or_else(|| fault.clone(), |it| fault.reason.because(format!("{} {}", fault.detail, it.detail))))
 }
 
-fn likeliest_plan(context: &Context, board: &Board, miss: &Miss, full_error: &str) -> Result<Plan, Refusal> {
+fn likeliest_plan(
+    context: &Context,
+    board: &Board,
+    miss: &Miss,
+    full_error: &str,
+    likely: Option<&[Link]>,
+) -> Result<Plan, Refusal> {
     let test = &board.cases[miss.case].test;
     let query = Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
     let mut sites = context.suite.locate(&query).sites;
     if miss.earlier_uses == 0 {
         take_twins_in_turn(board, miss, &mut sites);
     }
+    let miss = &as_in_source(context, miss, &sites);
     let suspects = finding::suspects(&miss.locator, miss.page.as_deref(), miss.baseline.is_some());
     let defined: Vec<&Site> = suspects.iter().filter_map(|link| sites.iter().find(|site| site.link == *link)).collect();
     if miss.page.is_none() && defined.len() > 1 {
@@ -146,15 +178,28 @@ fn likeliest_plan(context: &Context, board: &Board, miss: &Miss, full_error: &st
     let mut unproven = Vec::new();
     for (link, definition) in plans {
         let rename = rename_of(context, &miss.locator.links[link]);
-        let mut plan =
-            Plan { miss: miss.clone(), definition, link, finding: Finding::without_page(), rename, sent: None };
-        plan.search();
+        let mut plan = Plan::new(miss.clone(), definition, link, rename);
+        plan.search(likely);
         if plan.has_writable_replacement() {
             return Ok(plan);
         }
         unproven.push(plan);
     }
     unproven.into_iter().min_by_key(|plan| plan.finding.offers.is_empty()).ok_or_else(|| not_found(miss))
+}
+
+/// The wire has `#pay` for `By.id("pay")`, and only the source's own spelling lets its call be changed.
+fn as_in_source(context: &Context, miss: &Miss, sites: &[Site]) -> Miss {
+    let mut miss = miss.clone();
+    for site in sites.iter().filter(|site| site.reached) {
+        let Some(link) = miss.locator.links.get(site.link).and_then(Link::by_name) else { continue };
+        let locator = miss.locator.splice(site.link..site.link + 1, &[link]);
+        let definition = context.source_file(&site.file).ok().and_then(|file| Definition::new(site, file, &locator));
+        if definition.is_some_and(|it| it.may_change_call()) {
+            miss.locator = locator;
+        }
+    }
+    miss
 }
 
 /// Where a test meets the same literal several times in one file, the first that is not yet edited is the one that failed.

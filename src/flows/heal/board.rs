@@ -113,6 +113,10 @@ impl Board {
     pub fn cut_path(&mut self, case: CaseId, last: FixId) {
         let path = &mut self.cases[case].path;
         path.truncate(path.iter().position(|id| *id == last).map_or(0, |at| at + 1));
+        self.forget_waiting(case);
+    }
+
+    pub fn forget_waiting(&mut self, case: CaseId) {
         self.waiting.iter_mut().for_each(|waiting| waiting.cases.retain(|other| *other != case));
         self.waiting.retain(|waiting| !waiting.cases.is_empty());
     }
@@ -125,13 +129,28 @@ impl Board {
     /// The first case's plan or refusal stands for them all.
     pub fn enqueue(&mut self, cases: Vec<CaseId>, planned: Result<Target, Refusal>) {
         match planned {
-            Ok(target) => {
-                for case in &cases {
-                    self.cases[*case].state = State::Waiting;
-                }
-                self.waiting.push(Waiting { target, cases });
-            }
+            Ok(target) => self.wait(Waiting { target, cases, is_scouted: false }),
             Err(refusal) => self.refuse(&cases, &refusal),
+        }
+    }
+
+    pub fn enqueue_scouted(&mut self, cases: Vec<CaseId>, target: Target) {
+        self.wait(Waiting { target, cases, is_scouted: true });
+    }
+
+    fn wait(&mut self, waiting: Waiting) {
+        for case in &waiting.cases {
+            self.cases[*case].state = State::Waiting;
+        }
+        self.waiting.push(waiting);
+    }
+
+    /// A test that cannot pass is not run again.
+    pub fn stop_at_dead_ends(&mut self) {
+        for case in self.pending() {
+            if let Some(refusal) = self.cases[case].dead_end.take() {
+                self.stop(case, refusal, false);
+            }
         }
     }
 

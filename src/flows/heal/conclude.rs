@@ -1,6 +1,7 @@
 //! Turns the loop's state into its outcome, in which nothing is dropped and no secret is left.
 
 use super::adviser::Adviser;
+use super::aim::Plan;
 use super::board::Board;
 use super::changes::by_change;
 use super::context::Context;
@@ -114,14 +115,18 @@ pub fn fingerprint_of(context: &Context, board: &Board, id: FixId, proposal: &Pr
         ]);
         return Fingerprint { site, new: digest(&[&span.code]), element: None };
     };
-    let element = plan.miss.page.as_ref().zip(proposal.element);
-    let element = if proposal.accepted_by.is_some() {
+    let mut print = fingerprint_at(context, plan, &span.code, proposal.element);
+    if proposal.accepted_by.is_some() {
         // As the question had it, since the pull request hands the answer on to later builds.
-        likeness_of(context, &board.fixes[id], proposal.element)
-    } else {
-        element.map(|(page, element)| digest(&[context.redacted(&page.node(element).summary())]))
-    };
-    Fingerprint { site: site_of(&plan.definition), new: context.redacted(&span.code), element }
+        print.element = likeness_of(context, &board.fixes[id], proposal.element);
+    }
+    print
+}
+
+pub fn fingerprint_at(context: &Context, plan: &Plan, code: &str, element: Option<usize>) -> Fingerprint {
+    let element = plan.miss.page.as_ref().zip(element);
+    let element = element.map(|(page, element)| digest(&[context.redacted(&page.node(element).summary())]));
+    Fingerprint { site: site_of(&plan.definition), new: context.redacted(code), element }
 }
 
 fn verified_fixes(context: &Context, board: &Board, others: &[Related], id: FixId) -> Vec<VerifiedFix> {

@@ -39,8 +39,10 @@ pub fn confirm(context: &Context, board: &mut Board, adviser: &Adviser) -> Resul
             count(tests.len(), "test"),
             related.len()
         );
-        let rerun =
-            context.job.timings.step("confirm", &detail, || context.run(&tests, &edits, Purpose::Confirmation, &[]))?;
+        let rerun = context
+            .job
+            .timings
+            .step("confirm", &detail, || context.run(&tests, &edits, Purpose::Confirmation, None))?;
         for case in passed
             .into_iter()
             .filter(|case| !has_status(&rerun.run, &board.cases[*case].test, Status::Passed))

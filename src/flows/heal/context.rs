@@ -15,9 +15,10 @@ use crate::base::timings::Timings;
 use crate::rules::diagnosis::FailureKind;
 use crate::rules::edit::{Definition, SourceFile};
 use crate::rules::precedent::{Precedents, site_of};
+use crate::suite::capture::scouting::Scout;
 use crate::suite::recorded::learn_secrets;
 use crate::suite::report::{Status, TestResult, TestRun};
-use crate::suite::runner::{Purpose, Rerun, Swap, Test};
+use crate::suite::runner::{Purpose, Rerun, Test};
 use crate::suite::source::{Query, Suite};
 use crate::web::locator::Locator;
 use crate::web::locator::symptom::{Sign, Symptom};
@@ -26,7 +27,7 @@ use crate::web::recording::Recording;
 use crate::web::recording::screenshot::Screenshot;
 use anyhow::{Result, bail};
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 use tracing::info;
@@ -52,10 +53,13 @@ pub struct Context<'a> {
     /// It learns from each recording that is read.
     pub redactor: RefCell<Redactor>,
     files: RefCell<HashMap<String, Rc<SourceFile>>>,
+    editable: RefCell<HashMap<String, bool>>,
     started: Instant,
     tests_run: Cell<u32>,
     /// For a test that reaches another page when it runs alone: those before it in its file.
     pub predecessors: RefCell<Vec<(Test, Vec<Test>)>>,
+    /// Locators whose elements turned out to be only late.
+    pub unscouted: RefCell<HashSet<Locator>>,
 }
 
 /// However slow the tests are, so many are run for a fix.
@@ -66,7 +70,8 @@ const RUNS_A_TEST: u32 = 3;
 impl<'a> Context<'a> {
     pub fn new(job: Job<'a>, runner: &'a dyn Runner, tree: &'a dyn Tree, baselines: Baselines<'a>) -> Result<Self> {
         let (suite, redactor) = (Suite::open(tree.root())?, RefCell::new(Redactor::from_environment()));
-        let (files, tests_run, predecessors) = Default::default();
+        redactor.borrow_mut().learn(tree.recorded_secrets());
+        let (files, editable, tests_run, predecessors, unscouted) = Default::default();
         Ok(Self {
             job,
             runner,
@@ -75,17 +80,19 @@ impl<'a> Context<'a> {
             baselines,
             redactor,
             files,
+            editable,
             started: Instant::now(),
             tests_run,
             predecessors,
+            unscouted,
         })
     }
 
     /// Runs tests with these edits in place. "Could not run" is an error, and never a verdict on a fix.
-    pub fn run(&self, tests: &[Test], edits: &[FileEdit], purpose: Purpose, swaps: &[Swap]) -> Result<Rerun> {
+    pub fn run(&self, tests: &[Test], edits: &[FileEdit], purpose: Purpose, scout: Option<Scout>) -> Result<Rerun> {
         let all = self.with_predecessors(tests);
         self.tests_run.set(self.tests_run.get().saturating_add(all.len().try_into()?));
-        let rerun = self.tree.with_edits(edits, &|| self.runner.run(&all, purpose, swaps))?;
+        let rerun = self.tree.with_edits(edits, &|| self.runner.run(&all, purpose, scout))?;
         learn_secrets(&rerun.run, &mut self.redactor.borrow_mut())?;
         check_start(&rerun.run, tests, &self.redactor.borrow()).map(|()| rerun)
     }
@@ -95,7 +102,7 @@ impl<'a> Context<'a> {
             return Ok(TestRun::default().into());
         }
         let detail = format!("{} on untouched code", count(tests.len(), "test"));
-        self.job.timings.step("reproduce", &detail, || self.run(tests, &[], Purpose::Evidence, &[]))
+        self.job.timings.step("reproduce", &detail, || self.run(tests, &[], Purpose::Evidence, None))
     }
 
     fn with_predecessors(&self, tests: &[Test]) -> Vec<Test> {
@@ -200,9 +207,13 @@ impl<'a> Context<'a> {
         self.job.settings.may_rerun(&case.test.id.to_string()) && self.job.settings.may_rerun(&case.issue.test_name)
     }
 
+    /// Asked once, like a file's text, since the scout plans while other fixes' edits are in the checkout.
+    pub fn may_edit(&self, file: &str) -> bool {
+        *self.editable.borrow_mut().entry(file.to_owned()).or_insert_with(|| self.tree.may_edit(file))
+    }
+
     pub fn uncommitted(&self, file: &str) -> Option<Refusal> {
-        let is_dirty = !self.tree.may_edit(file);
-        is_dirty.then(|| {
+        (!self.may_edit(file)).then(|| {
             Reason::UncommittedChanges
                 .because(format!("{file} has uncommitted changes. Commit them, or heal with --apply."))
         })

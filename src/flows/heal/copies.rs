@@ -84,7 +84,7 @@ pub fn add_copies(context: &Context, board: &mut Board) -> Result<()> {
         }
     }
     let detail = format!("{} with a copy of an old locator", count(tests.len(), "test"));
-    let run = || context.job.timings.step("look", &detail, || context.run(&tests, &verified, Purpose::Evidence, &[]));
+    let run = || context.job.timings.step("look", &detail, || context.run(&tests, &verified, Purpose::Evidence, None));
     let rerun = if tests.is_empty() { None } else { Some(run()?) };
     for (id, copy) in unknown {
         let results = copy.tests.iter().filter_map(|test| rerun.as_ref()?.run.result_of(&test.id));
@@ -115,7 +115,7 @@ fn candidates(context: &Context, board: &Board, id: FixId) -> (Vec<Copy>, Vec<su
         if board.has_place(&site) {
             continue;
         }
-        let file = context.source_file(&site.file).ok().filter(|_| context.tree.may_edit(&site.file));
+        let file = context.source_file(&site.file).ok().filter(|_| context.may_edit(&site.file));
         let definition = file.and_then(|file| Definition::new(&site, file, &plan.miss.locator));
         let edit = definition.as_ref().filter(|_| !site.is_data).and_then(|it| it.rewrite(approval).ok());
         match definition.zip(edit).filter(|(definition, edit)| {

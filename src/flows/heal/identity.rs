@@ -18,6 +18,16 @@ pub fn uses_of<'r>(board: &Board, id: FixId, recording: &'r Recording) -> Vec<&'
     passed.filter(|step| !step.expects_absence || (was_ambiguous && !step.hits().is_empty())).collect()
 }
 
+/// Whether the old locator was broken on a page on which the new one worked, so that the test could not have passed with it.
+pub fn shows_old_miss(board: &Board, id: FixId, recording: &Recording) -> bool {
+    let fix = &board.fixes[id];
+    let was_ambiguous = fix.plans.iter().any(|plan| plan.miss.is_ambiguous);
+    uses_of(board, id, recording).into_iter().any(|step| {
+        let matches = step.sight().and_then(|sight| sight.page.find_likely(&fix.undo(&step.locator).links));
+        matches.is_some_and(|all| if was_ambiguous { all.len() > 1 } else { all.is_empty() })
+    })
+}
+
 /// What the trace holds against the fix, if anything.
 pub fn identity_fault(
     context: &Context,

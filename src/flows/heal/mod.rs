@@ -17,15 +17,17 @@ pub mod outcome;
 mod ports;
 mod propose;
 mod question;
+mod recorded;
 mod related;
 mod repair;
 mod reproduce;
 mod rollback;
+mod scout;
+mod scouted;
 mod state;
 #[cfg(test)]
 mod tests;
 mod tidy;
-mod trial;
 mod verify;
 mod wiring;
 
@@ -50,6 +52,8 @@ fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> 
     if !groups.is_empty() {
         context.runner.prepare()?;
     }
+    let groups = reproduce::admissible(context, board, groups);
+    let groups = recorded::take_recorded(context, board, adviser, groups);
     reproduce::reproduce(context, board, adviser, groups)?;
 
     loop {
@@ -61,6 +65,7 @@ fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> 
         }
         admit::admit(context, board);
         propose::propose(context, board, adviser)?;
+        board.stop_at_dead_ends();
         // A refusal has freed a place, and whatever takes it can share the next run.
         if admit::can_admit(context, board) {
             continue;

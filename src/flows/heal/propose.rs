@@ -10,7 +10,6 @@ use super::outcome::{Reason, Refusal, Try};
 use super::question::{leave_to_person, take_answers};
 use super::repair::propose::propose_repair;
 use super::state::{Candidate, Fix, FixId, Proposal};
-use super::trial::try_out;
 use crate::base::secrets::Redactor;
 use crate::base::settings::{Grade, When};
 use crate::base::text::count;
@@ -62,7 +61,10 @@ impl Fix {
             self.plans[0].miss.fault.iter().map(|it| format!(" An error does not explain the miss: {}", it.detail));
         let evidence = approval.evidence() + &fault.collect::<String>();
         let proposal = Proposal::new(edits, approval.grade(), evidence);
-        Ok(Proposal { element: approval.element(), approval: Some(approval.clone()), ..proposal })
+        let scouted = &self.plans[0];
+        let got_further =
+            scouted.is_scouted && scouted.finding.approved.iter().any(|it| it.element() == approval.element());
+        Ok(Proposal { element: approval.element(), approval: Some(approval.clone()), got_further, ..proposal })
     }
 
     pub(super) fn writes_secret(&self, code: &str, redactor: &Redactor) -> bool {
@@ -103,7 +105,6 @@ impl Fix {
 /// A reply that the guard rejects spends a try, so this asks again until each fix has an edit or has ended.
 pub fn propose(context: &Context, board: &mut Board, adviser: &mut Adviser) -> Result<()> {
     take_answers(context, board);
-    try_out(context, board);
     reuse_proposed(context, board);
     if context.job.settings.model_when == When::Unsure {
         use_decisive_evidence(context, board);

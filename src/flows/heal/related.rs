@@ -34,7 +34,8 @@ pub fn find_related(context: &Context, board: &Board) -> Vec<Related> {
     let failing: Vec<TestId> = lasting.map(crate::adapters::queue::Issue::test).chain(unreached.clone()).collect();
     let was_failing = |test: &Test| failing.iter().any(|other| test.id.names(other));
     let is_due = |test: &Test| {
-        let mut accounted_for = board.cases.iter().filter(|case| case.has_failed_here || !case.path.is_empty());
+        let mut accounted_for =
+            board.cases.iter().filter(|case| case.has_failed_here || case.is_recorded || !case.path.is_empty());
         !accounted_for.any(|case| case.is(&test.id)) && context.job.settings.may_rerun(&test.id.to_string())
     };
     let mut related: Vec<Related> = Vec::new();

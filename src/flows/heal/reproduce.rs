@@ -10,6 +10,8 @@ use super::examine::{Failure, examine};
 use super::outcome::{Reason, Refusal};
 use super::repair::TIMING_RUNS;
 use super::repair::plan_repair;
+use super::scout::Scout;
+use super::scouted::{follow, share_of, was_hasty};
 use super::state::{Case, CaseId, State, Target};
 use crate::adapters::queue::Issue;
 use crate::base::test_id::TestId;
@@ -69,6 +71,8 @@ pub fn take_in(context: &Context, board: &mut Board) -> Vec<Vec<CaseId>> {
             source,
             state,
             has_failed_here: false,
+            is_recorded: false,
+            dead_end: None,
             path: Vec::new(),
             site: located.sites.first().filter(|site| !site.tied).map(Into::into),
             screenshot: None.into(),
@@ -102,9 +106,8 @@ fn gate(context: &Context, issue: &Issue) -> State {
     }
 }
 
-/// One test a locator, all in one run. If that test gives nothing to go on, one more of its group is tried.
-/// A test whose timing is to be repaired is run until it fails.
-pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut groups: Vec<Vec<CaseId>>) -> Result<()> {
+/// Without those that may not be run, or that the cap leaves no room for.
+pub fn admissible(context: &Context, board: &mut Board, mut groups: Vec<Vec<CaseId>>) -> Vec<Vec<CaseId>> {
     for members in groups.extract_if(.., |members| !context.may_rerun(&board.cases[members[0]])).collect::<Vec<_>>() {
         board.refuse(
             &members,
@@ -113,18 +116,37 @@ pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut gr
     }
     let beyond = split_off_surplus(context, board, &mut groups);
     board.refuse(&beyond.concat(), &context.over_cap());
-    for number in 1..=TIMING_RUNS {
+    groups
+}
+
+/// One test a locator, all in one run. If that test gives nothing to go on, one more of its group is tried.
+/// A test whose timing is to be repaired is run until it fails.
+pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut groups: Vec<Vec<CaseId>>) -> Result<()> {
+    for number in 1.. {
         if groups.is_empty() {
             break;
         }
         let tests: Vec<Test> = groups.iter().map(|members| board.cases[members[0]].test.clone()).collect();
+        let cases: Vec<CaseId> = groups.iter().map(|members| members[0]).collect();
+        let scout = Scout::new(context, board, &cases);
         let rerun = context.job.timings.step(
             "reproduce",
             &format!("{} on untouched code", count(tests.len(), "test")),
-            || context.run(&tests, &[], Purpose::Reproduction, &[]),
+            || context.run(&tests, &[], Purpose::Reproduction, Some(&|miss| scout.answer(miss))),
         )?;
+        let mut found = scout.found();
         for (mut members, test) in std::mem::take(&mut groups).into_iter().zip(&tests) {
             let result = rerun.run.result_of(&test.id);
+            let own = result.map(|result| share_of(&mut found, members[0], result)).unwrap_or_default();
+            if let Some(result) = result.filter(|_| !own.is_empty()) {
+                let recording = context.recording_of(result);
+                if was_hasty(context, &own, recording.as_ref()) {
+                    groups.push(members);
+                } else {
+                    follow(context, board, members, own, result, recording.as_ref());
+                }
+                continue;
+            }
             board.cases[members[0]].has_failed_here = result.is_some_and(|result| result.status == Status::Failed);
             let is_timing = context.job.repairs.contains(&FailureKind::Timing)
                 && FailureKind::named(&board.cases[members[0]].issue.diagnosis) == FailureKind::Timing;
@@ -140,18 +162,22 @@ pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut gr
                 continue;
             }
             let planned = plan_from(context, board, members[0], result);
-            let is_hopeful = planned.as_ref().is_ok_and(|target| match target {
-                Target::Locator(plan) => adviser.is_at_hand() || !plan.finding.approved.is_empty(),
-                Target::Other(_) => true,
-            });
-            let has_another =
-                !is_hopeful && number == 1 && members.get(1).is_some_and(|case| context.may_rerun(&board.cases[*case]));
+            let has_another = !is_hopeful(adviser, &planned)
+                && number == 1
+                && members.get(1).is_some_and(|case| context.may_rerun(&board.cases[*case]));
             let rest = members.split_off(if has_another { 1 } else { members.len() });
             board.enqueue(members, planned);
             groups.extend(has_another.then_some(rest));
         }
     }
     Ok(())
+}
+
+pub fn is_hopeful(adviser: &Adviser, planned: &Result<Target, Refusal>) -> bool {
+    planned.as_ref().is_ok_and(|target| match target {
+        Target::Locator(plan) => adviser.is_at_hand() || !plan.finding.approved.is_empty(),
+        Target::Other(_) => true,
+    })
 }
 
 /// The groups beyond those that can be tried. One that shares a link with an earlier group may be the same change.
@@ -171,7 +197,10 @@ fn split_off_surplus(context: &Context, board: &Board, groups: &mut Vec<Vec<Case
 }
 
 /// A test that stands on another page than in the build may lean on those before it. From here on, they run with it.
-fn takes_company(context: &Context, case: &Case, result: Option<&TestResult>) -> bool {
+pub fn takes_company(context: &Context, case: &Case, result: Option<&TestResult>) -> bool {
+    if context.predecessors.borrow().iter().any(|(test, _)| *test == case.test) {
+        return false;
+    }
     let in_build = context.job.taken.evidence.tests.get(&case.issue.test_name).and_then(|it| it.failing_page.as_ref());
     let (Some(in_build), Some(result)) = (in_build, result.filter(|it| it.status == Status::Failed)) else {
         return false;
@@ -194,7 +223,12 @@ fn takes_company(context: &Context, case: &Case, result: Option<&TestResult>) ->
     has_any
 }
 
-fn plan_from(context: &Context, board: &Board, case: CaseId, result: Option<&TestResult>) -> Result<Target, Refusal> {
+pub fn plan_from(
+    context: &Context,
+    board: &Board,
+    case: CaseId,
+    result: Option<&TestResult>,
+) -> Result<Target, Refusal> {
     let result = result.ok_or_else(|| Reason::NotRun.because("No runner found a test of this name."))?;
     match result.status {
         Status::Failed => {
@@ -223,7 +257,7 @@ pub fn plan_for(context: &Context, board: &Board, case: CaseId, failure: &Failur
 
 fn plan_locator(context: &Context, board: &Board, case: CaseId, failure: &Failure) -> Result<Target, Refusal> {
     let locator = failure.broken_locator().ok_or_else(|| failure.not_a_locator())?;
-    let plan = aim(context, board, &examine(context, board, case, failure, locator)?, &failure.with_stack())?;
+    let plan = aim(context, board, &examine(context, board, case, failure, locator)?, &failure.with_stack(), None)?;
     let is_hidden = plan.finding.refusal.reason == Reason::ElementHidden;
     if is_hidden { Err(plan.finding.refusal) } else { Ok(Target::Locator(plan.into())) }
 }

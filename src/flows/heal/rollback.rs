@@ -44,6 +44,7 @@ pub fn roll_back(context: &Context, board: &mut Board, adviser: &Adviser, retry:
         let has_try = fix.tries.len() < context.job.settings.max_attempts && retry == Retry::Allowed;
         context.note(&format!("{site}: rolled back. {}", refusal.detail.lines().take(2).collect::<Vec<_>>().join(" ")));
         if has_try
+            && refusal.reason != Reason::NotReproduced
             && (may_be_wrong || (is_at_locator && (adviser.is_at_hand() || refusal.reason == Reason::TriesFailed)))
         {
             for case in cases {

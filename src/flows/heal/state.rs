@@ -25,8 +25,12 @@ pub struct Case {
     /// The test's own code, for the model.
     pub source: String,
     pub state: State,
-    /// It was seen to fail on untouched code.
+    /// It was seen to fail on untouched code, or its old locator was seen to miss where the new one hit.
     pub has_failed_here: bool,
+    /// The build's own recording stood for its reproduction.
+    pub is_recorded: bool,
+    /// What stopped it after the breaks that it was helped past, and would stop it with their edits too.
+    pub dead_end: Option<Refusal>,
     /// The fixes that it depends on, in the order that it met them.
     pub path: Vec<FixId>,
     /// Where the locator that the build failed on is likeliest to be defined.
@@ -80,6 +84,8 @@ pub enum Target {
 pub struct Waiting {
     pub target: Target,
     pub cases: Vec<CaseId>,
+    /// It may be one of several breaks that one run showed of the first test.
+    pub is_scouted: bool,
 }
 
 /// One locator definition with its copies, or one other cause, however many tests it blocks.

@@ -13,8 +13,9 @@ use crate::base::settings::Settings;
 use crate::base::text::regex;
 use crate::base::timings::Timings;
 use crate::rules::precedent::Precedents;
+use crate::suite::capture::scouting::Scout;
 use crate::suite::report::{Status, TestResult, TestRun};
-use crate::suite::runner::{Purpose, Rerun, Swap, Test};
+use crate::suite::runner::{Purpose, Rerun, Test};
 use anyhow::{Result, bail};
 use serde_json::json;
 use std::cell::RefCell;
@@ -114,7 +115,7 @@ impl Runner for World {
         Ok(())
     }
 
-    fn run(&self, tests: &[Test], purpose: Purpose, _: &[Swap]) -> Result<Rerun> {
+    fn run(&self, tests: &[Test], purpose: Purpose, _: Option<Scout>) -> Result<Rerun> {
         let titles = tests.iter().map(|test| test.id.short_name().to_owned()).collect();
         let start = Start { purpose, is_edited: *self.source.borrow() != self.original, titles };
         let result = |test: &Test| {
@@ -172,6 +173,14 @@ impl Tree for World {
         let rerun = run();
         self.source.replace(self.original.clone());
         rerun
+    }
+
+    fn recorded(&self, _: &super::state::Case) -> Option<TestResult> {
+        None
+    }
+
+    fn recorded_secrets(&self) -> Vec<String> {
+        Vec::new()
     }
 
     fn rename_of(&self, _: &str) -> Option<Rename> {

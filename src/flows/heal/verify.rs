@@ -5,10 +5,12 @@ use super::board::Board;
 use super::context::Context;
 use super::examine::Failure;
 use super::examine::examine;
-use super::identity::{identity_fault, uses_of};
+use super::identity::{identity_fault, shows_old_miss, uses_of};
 use super::outcome::{Reason, Refusal};
 use super::related::hidden_bug;
-use super::reproduce::plan_for;
+use super::reproduce::{plan_for, plan_from, takes_company};
+use super::scout::{Found, Scout};
+use super::scouted::{follow, share_of, was_hasty};
 use super::state::{Case, CaseId, FixId, Setback, State};
 use crate::base::text::count;
 use crate::suite::report::{Status, TestResult, TestRun};
@@ -21,18 +23,25 @@ pub fn verify(context: &Context, board: &mut Board, pending: &[CaseId]) -> Resul
     let tests: Vec<Test> = pending.iter().map(|case| board.cases[*case].test.clone()).collect();
     let edited: Vec<FixId> = (0..board.fixes.len()).filter(|id| board.fixes[*id].proposal.is_some()).collect();
     let detail = format!("{} with {}", count(tests.len(), "test"), count(edited.len(), "edit"));
-    let rerun = match context
-        .job
-        .timings
-        .step("verify", &detail, || context.run(&tests, &board.file_edits(&edited), Purpose::Evidence, &[]))
-    {
+    let (scout, edits) = (Scout::new(context, board, pending), board.file_edits(&edited));
+    let run = || context.run(&tests, &edits, Purpose::Evidence, Some(&|miss| scout.answer(miss)));
+    let (rerun, mut found) = (context.job.timings.step("verify", &detail, run), scout.found());
+    let rerun = match rerun {
         Ok(rerun) => rerun,
         Err(error) => return blame_build_failure(board, pending, error),
     };
+    let results: Vec<_> = tests.iter().map(|test| rerun.run.result_of(&test.id)).collect();
+    let share = |(case, result): (&CaseId, &Option<_>)| result.map(|it| share_of(&mut found, *case, it));
+    let shares: Vec<Vec<Found>> = pending.iter().zip(&results).map(share).map(Option::unwrap_or_default).collect();
+    // A class's set-up is recorded with its first test, and the others lean on the help that it got.
+    let helped = tests.iter().zip(&shares).filter(|(test, share)| share.iter().any(|it| it.may_be_in_set_up(test)));
+    let helped: Vec<&Option<String>> = helped.map(|(test, _)| &test.file).collect();
     let mut faults = Vec::new();
-    for (case, test) in pending.iter().zip(&tests) {
-        match rerun.run.result_of(&test.id) {
-            Some(result) => faults.extend(read_result(context, board, *case, result).err()),
+    for (((case, test), result), share) in pending.iter().zip(&tests).zip(results).zip(shares) {
+        board.forget_waiting(*case);
+        match result {
+            Some(_) if share.is_empty() && helped.contains(&&test.file) => {}
+            Some(result) => faults.extend(read_result(context, board, *case, result, share).err()),
             None => board.stop(*case, Reason::NotRun.because("With the edit, the test did not run."), true),
         }
     }
@@ -86,8 +95,8 @@ fn read_result(
     board: &mut Board,
     case: CaseId,
     result: &TestResult,
+    scouted: Vec<Found>,
 ) -> Result<(), (FixId, Refusal)> {
-    let Some(id) = board.cases[case].path.last().copied() else { return Ok(()) };
     let recording = context.recording_of(result).filter(|recording| !recording.steps.is_empty());
     // Another test's fix may have carried this one past a second locator.
     let has_used = |other: &FixId| match &recording {
@@ -118,8 +127,30 @@ fn read_result(
             ));
         }
     }
-    let has_run =
-        board.fixes[id].repair.is_some() || recording.as_ref().is_none_or(|it| !uses_of(board, id, it).is_empty());
+    let is_used = |id: &FixId| {
+        board.fixes[*id].repair.is_some() || recording.as_ref().is_none_or(|it| !uses_of(board, *id, it).is_empty())
+    };
+    let used: Vec<FixId> = board.cases[case].path.iter().copied().filter(is_used).collect();
+    let shows_break = |id: &FixId| recording.as_ref().is_some_and(|it| shows_old_miss(board, *id, it));
+    board.cases[case].has_failed_here |= used.iter().any(shows_break);
+    if !scouted.is_empty() {
+        used.iter().for_each(|id| board.fixes[*id].proposal.iter_mut().for_each(|it| it.got_further = true));
+        if !was_hasty(context, &scouted, recording.as_ref()) {
+            follow(context, board, vec![case], scouted, result, recording.as_ref());
+        }
+        return Ok(());
+    }
+    drop_unreached(board, case, &used, &Failure::new(result, recording.as_ref(), None));
+    let Some(id) = board.cases[case].path.last().copied() else {
+        board.cases[case].has_failed_here = result.status == Status::Failed;
+        board.enqueue(vec![case], plan_from(context, board, case, Some(result)));
+        return Ok(());
+    };
+    let has_run = used.contains(&id);
+    // No reproduction has shown that the test can run alone.
+    if !has_run && board.cases[case].is_recorded && takes_company(context, &board.cases[case], Some(result)) {
+        return Ok(());
+    }
     match result.status {
         Status::Passed if has_run => {
             drop_unused_twins(board, id, recording.as_ref());
@@ -143,6 +174,20 @@ fn read_result(
         proposal.got_further |= got_further;
     }
     Ok(())
+}
+
+/// The fixes for breaks that only a scout has shown, and that this run did not get to, have no support from this test.
+fn drop_unreached(board: &mut Board, case: CaseId, used: &[FixId], failure: &Failure) {
+    let is_reached = |id: &FixId| {
+        let fix = &board.fixes[*id];
+        used.contains(id)
+            || failure.locator.as_ref().is_some_and(|locator| fix.is_used_by(locator))
+            || !fix.plans.iter().any(|plan| plan.is_scouted && plan.miss.case == case)
+    };
+    let reached: Vec<FixId> = board.cases[case].path.iter().copied().filter(is_reached).collect();
+    if !reached.is_empty() {
+        board.cases[case].path = reached;
+    }
 }
 
 /// A twin in a branch that the test did not take has been verified by nothing.
@@ -177,6 +222,12 @@ fn read_failure(
     if is_at_new_locator && failure.step.is_some_and(|step| step.expects_absence) {
         return board.stop(case, hidden_bug(result), false);
     }
+    let old = failure.locator.as_ref().filter(|_| is_at_new_locator && !board.cases[case].has_failed_here);
+    let old_hits = old.zip(failure.page()).and_then(|(new, page)| page.find(&board.fixes[id].undo(new).links));
+    if old_hits.is_some_and(|hits| hits.len() == 1) && failure.broken_locator().is_some() {
+        let told = "The old locator finds its element here, so the test is flaky or the application has changed since the build.";
+        return board.stop(case, Reason::NotReproduced.because(told), true);
+    }
     // A twin may have meant another element. The test stays pending, and no try is spent.
     if is_at_new_locator && board.fixes[id].drop_copies(|_| true) {
         return;
@@ -209,7 +260,7 @@ fn read_failure(
             // The next try has to hold on this page too.
             let miss = examine(context, board, case, &failure, &fix.undo(locator));
             let plan = miss
-                .and_then(|miss| aim(context, board, &miss, &failure.with_stack()))
+                .and_then(|miss| aim(context, board, &miss, &failure.with_stack(), None))
                 .ok()
                 .filter(|plan| plan.definition.range == fix.definition().range);
             board.fixes[id].plans.extend(plan);

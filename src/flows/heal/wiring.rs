@@ -4,12 +4,16 @@ use super::baselines::Baselines;
 use super::context::{Context, Job};
 use super::outcome::Outcome;
 use super::ports;
+use super::state::Case;
 use crate::adapters::checkout::history::{History, Rename};
+use crate::adapters::checkout::recorded::Recorded;
 use crate::adapters::checkout::{Branches, Checkout, FileEdit};
 use crate::adapters::model::{Asked, Model, Question};
 use crate::adapters::store::Store;
 use crate::base::secrets::Redactor;
-use crate::suite::runner::{self, Application, Purpose, Rerun, StaleOutput, Swap, Test};
+use crate::suite::capture::scouting::Scout;
+use crate::suite::report::TestResult;
+use crate::suite::runner::{self, Application, Purpose, Rerun, StaleOutput, Test};
 use anyhow::Result;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -23,8 +27,9 @@ pub fn heal_in(checkout: &Checkout, job: Job, may_edit_uncommitted: bool) -> Res
     let store = Store::open_if_present(&checkout.home).inspect_err(|error| tracing::warn!("{error:#}"));
     let baselines = Baselines::new(store.ok().flatten(), branches.for_baselines(), &taken.evidence);
     let application = checkout.application(&settings.app_repo);
-    let tree =
-        RealTree { checkout, may_edit_uncommitted, branch: branches.built, application, history: OnceCell::new() };
+    let recorded = checkout.git.as_ref().map(|git| Recorded::of(git, &taken.handoff.build_tag)).unwrap_or_default();
+    let (branch, history) = (branches.built, OnceCell::new());
+    let tree = RealTree { checkout, may_edit_uncommitted, branch, application, history, recorded };
     let runner = RealRunner { runners: runner::Context::new(&checkout.root, settings), application: OnceCell::new() };
     super::heal(&Context::new(job, &runner, &tree, baselines)?, model.as_ref().map(|it| it as _))
 }
@@ -40,9 +45,8 @@ impl ports::Runner for RealRunner<'_> {
         Ok(())
     }
 
-    fn run(&self, tests: &[Test], purpose: Purpose, swaps: &[Swap]) -> Result<Rerun> {
-        self.runners.swaps.replace(swaps.to_vec());
-        self.runners.run(tests, purpose)
+    fn run(&self, tests: &[Test], purpose: Purpose, scout: Option<Scout>) -> Result<Rerun> {
+        self.runners.run_scouting(tests, purpose, scout)
     }
 
     fn can_cut_network(&self, test: &Test) -> bool {
@@ -54,11 +58,11 @@ impl ports::Runner for RealRunner<'_> {
     }
 
     fn starts(&self) -> usize {
-        self.runners.starts.get()
+        self.runners.starts()
     }
 
     fn waited(&self) -> Duration {
-        self.runners.waited.get()
+        self.runners.waited()
     }
 }
 
@@ -68,6 +72,7 @@ struct RealTree<'a> {
     branch: Option<String>,
     application: PathBuf,
     history: OnceCell<History>,
+    recorded: Recorded,
 }
 
 impl ports::Tree for RealTree<'_> {
@@ -90,6 +95,14 @@ impl ports::Tree for RealTree<'_> {
     fn with_edits(&self, edits: &[FileEdit], run: &dyn Fn() -> Result<Rerun>) -> Result<Rerun> {
         let _stale = StaleOutput::of(&self.checkout.root, edits.iter().map(|edit| edit.file.as_str()));
         self.checkout.with_edits(edits, run)
+    }
+
+    fn recorded(&self, case: &Case) -> Option<TestResult> {
+        self.recorded.failure_of(&case.issue.test_name, &case.issue.test())
+    }
+
+    fn recorded_secrets(&self) -> Vec<String> {
+        self.checkout.git.iter().flat_map(|git| self.recorded.secrets(git)).collect()
     }
 
     fn rename_of(&self, value: &str) -> Option<Rename> {

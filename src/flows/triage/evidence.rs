@@ -5,7 +5,7 @@ use crate::adapters::queue::{Evidence, Extract};
 use crate::adapters::store::Store;
 use crate::base::secrets::Redactor;
 use crate::rules::classification::Failure;
-use crate::suite::report::{Status, TestRun};
+use crate::suite::report::{Status, TestResult, TestRun};
 use crate::web::page::Page;
 use crate::web::recording::Recording;
 use crate::web::recording::green_run::GreenRun;
@@ -51,7 +51,14 @@ pub fn keep_baselines(
     Ok(kept)
 }
 
-pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor: &Redactor) -> Evidence {
+/// `keep` is shown each recording that is read for them.
+pub fn extracts(
+    failures: &[Failure],
+    root: &Path,
+    branches: &Branches,
+    redactor: &Redactor,
+    keep: &mut dyn FnMut(&TestResult, &Recording),
+) -> Evidence {
     let (store, mut tests) = (Store::open_if_present(root).ok().flatten(), BTreeMap::new());
     let (mut seen, mut room) = (std::collections::HashMap::new(), MAX_EXTRACTS_BYTES);
     let is_sampled = |failure: &&Failure| {
@@ -60,6 +67,7 @@ pub fn extracts(failures: &[Failure], root: &Path, branches: &Branches, redactor
     };
     for Failure { result, locator, .. } in failures.iter().filter(is_sampled).take(MAX_EXTRACTS) {
         let recording = result.trace.as_deref().and_then(Recording::read);
+        recording.iter().for_each(|recording| keep(result, recording));
         let traced = recording
             .as_ref()
             .zip(locator.as_ref())

@@ -2,6 +2,7 @@
 
 use super::{diagnose::diagnose, evidence, idle_patterns, opinion, reproduce};
 use crate::adapters::checkout::git::Git;
+use crate::adapters::checkout::recorded::{Recorded, Recorder};
 use crate::adapters::checkout::{Branches, Checkout};
 use crate::adapters::queue::{Handoff, Queue};
 use crate::adapters::store::{Build, Store};
@@ -16,7 +17,7 @@ use crate::rules::classification::{Failure, classify};
 use crate::rules::diagnosis::FailureKind;
 use crate::rules::policy::standing::Class;
 use crate::rules::verdict::{Category, Classification, Confidence};
-use crate::suite::report::{Skip, TestRun};
+use crate::suite::report::{Skip, TestResult, TestRun};
 use crate::suite::runner::Rerun;
 use crate::web::recording::Recording;
 use anyhow::{Result, ensure};
@@ -209,11 +210,25 @@ impl Triage<'_> {
     ) -> Result<Option<String>> {
         let shards_queue =
             if let Mode::Shard(folder) = self.mode { Some(crate::flows::shards::queue_in(folder)) } else { None };
+        let git = Git::discover(self.root).filter(|_| matches!(self.mode, Mode::Whole | Mode::Instalment));
+        git.iter().for_each(Recorded::forget);
         // A shard's other failures belong in the pull request that another shard's may lead to.
         if self.mode == Mode::DryRun || !failures.iter().any(|failure| failure.queued || shards_queue.is_some()) {
             return Ok(None);
         }
-        let extracts = evidence::extracts(failures, self.root, branches, redactor);
+        // A report that was only handed over tells by its stack traces where it was made.
+        let here = format!("{}{}", self.root.display(), std::path::MAIN_SEPARATOR);
+        let is_from_here = |result: &TestResult| run.is_from_here || result.error.contains(&here);
+        let git =
+            git.filter(|_| failures.iter().any(|it| it.queued && it.result.trace.is_some() && is_from_here(it.result)));
+        let mut recorder = git.as_ref().and_then(|git| Recorder::new(git, &self.build.tag).ok());
+        let lost = "a recording is not kept, so heal will run its test again";
+        let extracts = evidence::extracts(failures, self.root, branches, redactor, &mut |result, recording| {
+            if let Some(recorder) = recorder.as_mut().filter(|_| is_from_here(result)) {
+                or_warn(recorder.add(result, recording, redactor), lost, redactor);
+            }
+        });
+        or_warn(recorder.map_or(Ok(()), |it| it.finish(redactor)), lost, redactor);
         let mut handoff = Handoff::new(&self.build.tag, failures, causes, redactor);
         (handoff.commit, handoff.branch) = (self.build.commit.clone(), branches.built.clone());
         let unreached = run.results.iter().filter(|result| result.skip() == Some(Skip::Unreached));

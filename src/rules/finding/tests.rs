@@ -2,7 +2,6 @@ use super::*;
 use crate::base::settings::Grade;
 use crate::rules::judge::*;
 use crate::web::recording::green_run::{GreenRun, Hit};
-use std::collections::BTreeSet;
 
 /// A locator that fails on the page `new`. `old` is the page of the green run, if there was one.
 #[derive(Default, Clone, Copy)]
@@ -25,8 +24,7 @@ impl Broken<'_> {
             let mut targets: Vec<_> =
                 page.find_likely(&locator.links).expect(self.locator).iter().map(|it| it.id).collect();
             targets.truncate(if action.wants_list() { usize::MAX } else { 1 });
-            let (endpoints_after, writes) = Default::default();
-            let hit = Hit { locator: locator.key(), action: action.clone(), page: 0, targets, endpoints_after, writes };
+            let hit = Hit { locator: locator.key(), action: action.clone(), targets, ..Hit::default() };
             GreenRun { hits: vec![hit], pages: vec![page], ..GreenRun::default() }
         });
         let judge = |link| {
@@ -454,8 +452,7 @@ fn the_rule_names_a_notice_that_came_and_went_but_not_an_element_that_was_remove
             locator: locator.key(),
             action: action.clone(),
             page,
-            endpoints_after: BTreeSet::new(),
-            writes: BTreeSet::new(),
+            ..Hit::default()
         };
         let hits = vec![hit(0, &Locator::parse("#save"), &Action::named("click")), hit(1, &locator, &action)];
         let run = GreenRun { hits, pages: pages.to_vec(), ..GreenRun::default() };
@@ -526,7 +523,7 @@ fn a_label_that_a_toolbar_gained_makes_it_no_other_part_but_one_that_it_exchange
         |label: &str, button: &str| format!("<div role=toolbar {label}><button {button}></button></div><p>Files</p>");
     let new = bar("aria-label='File actions'", "class=add title='New file (Ctrl+N)'");
     let answer = |label: &str| after("#add", "click", &bar(label, "id=add title='New file'"), &new).answer();
-    assert_eq!(answer(""), "button.add");
+    assert_eq!(answer(""), ".add");
     assert!(answer("aria-label='Template actions'").starts_with(['?', '!']));
 }
 
@@ -586,4 +583,20 @@ fn in_a_new_design_a_tab_that_became_a_button_with_fewer_words_is_a_question() {
     let old = designed("top", "<div class=tab>Request headers</div>");
     let new = designed("side", "<nav><ul><li><button class=tool>Headers</button></li></ul></nav>");
     assert!(after(".tab", "click", &old, &new).answer().starts_with('?'));
+}
+
+#[test]
+fn a_heading_is_the_same_when_a_control_moves_out_of_it() {
+    let page = |head: &str| format!("<h2>Indexes</h2><p>None</p>{head}<p class=note>Three</p><p>Name</p>");
+    let old = page("<h3><a class=add href=/add>Add column</a>Columns</h3>");
+    let new = page("<div><h3>Columns</h3><a class=plus href=/add>Add column</a></div>").replace("note", "hint");
+    assert_eq!(after("a.add", "click", &old, &new).answer(), "a.plus");
+    assert_eq!(after("p.note", "to.have.text", &old, &new).answer(), "p.hint");
+}
+
+#[test]
+fn a_state_that_moved_down_a_step_keeps_the_rest_of_the_selector() {
+    let old = "<ul class=tabs><li><a href=/list>List</a></li><li class=active><a href=/edit>Edit</a></li></ul>";
+    let new = "<ul class=tabs><li><a href=/list>List</a></li><li><a class=active href=/edit>Edit</a></li></ul>";
+    assert_eq!(after(".tabs > li.active > a", "to.have.text", old, new).answer(), ".tabs > li > a.active");
 }

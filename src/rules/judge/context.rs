@@ -1,7 +1,7 @@
 //! Whether two elements stand in the same dialog, the same row or card, and under the same headings.
 
 use super::handles::{Handle, names_a_slot};
-use super::reading::{Leaf, Reading, control_of, holders};
+use super::reading::{Leaf, Reading, control_of, holders, is_control};
 use super::vetoes::has_other_name;
 use super::wording::{plain, without_numbers};
 use super::{columns, view};
@@ -166,13 +166,23 @@ impl<'r, 'a> Spot<'r, 'a> {
         let own_level =
             std::iter::once(self.element).chain(self.element.ancestors().take(WRAPPED_TEXT)).find_map(level_of);
         let (mut titles, mut level) = (Vec::new(), own_level.unwrap_or(u8::MAX));
+        // A control beside a heading's words belongs to that heading, whether it stands inside it or next to it.
+        let around = self.element.ancestors().take(WRAPPED_TEXT + 1).find(|it| is_heading(*it) && it.tag() != "h1");
+        let has_prose = |it: &Node| self.reading.beside(self.element, *it).iter().any(|leaf| !leaf.is_of_control);
+        if let Some(heading) = around.filter(|it| is_control(self.element) && has_prose(it)) {
+            titles.push(Title {
+                words: self.words_of(heading),
+                start: heading,
+                holder: heading.parent().unwrap_or(heading),
+            });
+        }
         let (mut inner, is_settled) = (self.element, self.is_in_named_scope());
         for holder in holders(self.element).take_while(|it| !is_settled || self.scope.contains(*it)) {
             let earlier: Vec<Node> = holder.children().take_while(|child| child.id < inner.id).collect();
             for heading in earlier.into_iter().rev().filter_map(|sibling| self.heading_in(sibling)) {
                 let own = level_of(heading);
                 if own.is_none_or(|own| own < level) && heading.tag() != "h1" {
-                    titles.push(Title { words: plain(heading.text()), start: heading, holder });
+                    titles.push(Title { words: self.words_of(heading), start: heading, holder });
                 }
                 level = level.min(own.unwrap_or(level));
             }
@@ -190,6 +200,14 @@ impl<'r, 'a> Spot<'r, 'a> {
         titles.retain(|title| !title.words.is_empty());
         titles.dedup_by(|a, b| a.words == b.words);
         titles
+    }
+
+    /// Without the buttons and links that stand beside its own words.
+    fn words_of(self, heading: Node<'a>) -> String {
+        let prose = self.reading.within(heading).iter().filter(|leaf| !leaf.is_of_control && !leaf.node.is_element());
+        let words: String = prose.map(|leaf| leaf.words.as_str()).collect();
+        let has_controls = self.reading.within(heading).iter().any(|leaf| leaf.is_of_control);
+        if has_controls && !words.is_empty() { words } else { plain(heading.text()) }
     }
 
     /// The sibling if it is a heading, or the heading in a sibling that is only its wrapper.
@@ -356,7 +374,10 @@ fn without_added_labels<'a>(spots: [Spot<'_, 'a>; 2]) -> (Vec<Title<'a>>, Vec<Ti
     };
     let has_own = [0, 1].map(|side| titles[side].iter().any(|title| is_only_on(side, title)));
     for side in [0, 1].into_iter().filter(|side| !has_own[1 - side]) {
-        let is_unseen = |title: &Title| title.start == title.holder && !spots[side].reading.shows(&title.words);
+        let is_unseen = |title: &Title| {
+            let mut written = spots[side].reading.leaves().iter().filter(|it| it.is_shown && !it.node.is_element());
+            title.start == title.holder && written.all(|leaf| leaf.words != title.words)
+        };
         titles[side].retain(|title| !(is_unseen(title) && is_only_on(side, title)));
     }
     titles.into()

@@ -228,10 +228,14 @@ impl<'a> Pages<'a> {
         fitting.next().filter(|_| fitting.next().is_none())
     }
 
-    /// The icons of one row score alike, but the new one shows this element's picture and not the rival's.
+    /// The controls of one row score alike, but the new one has this element's picture or handle, and not the rival's.
     fn outshows_its_rival(&self, old: Node<'a>, new: Node<'a>) -> bool {
         let change = |from: Node| Icon::of(from).compare(&Icon::of(new));
-        change(old) == IconChange::Same && self.matcher.rival_for(old, new).map(change) == Some(IconChange::Swapped)
+        self.matcher.rival_for(old, new).is_some_and(|rival| {
+            let is_not_rivals = |handle: Handle| handle.of(rival) != handle.of(new);
+            (change(old) == IconChange::Same && change(rival) == IconChange::Swapped)
+                || (self.kept_handle(old, new).is_some_and(is_not_rivals) && self.says_the_same(rival, new).is_err())
+        })
     }
 
     /// Another element of the old page that has the new one's id, or that has its words while no more elements do now.

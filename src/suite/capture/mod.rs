@@ -2,6 +2,7 @@
 
 mod attempts;
 mod probes;
+pub mod scouting;
 
 use crate::base::process::Program;
 use crate::base::settings::Settings;
@@ -38,7 +39,7 @@ impl Capture {
         settings.capture.then(start)?.inspect_err(|error| warn!("pages are not captured: {error:#}")).ok()
     }
 
-    pub fn load_into(&self, program: Program) -> Program {
+    pub fn load_into(&self, program: Program, line: Option<&scouting::Line>) -> Program {
         // Both programs split at spaces outside quotes, and Node.js reads a backslash as an escape.
         let path = |name: &str| self.probes.join(name).to_string_lossy().replace('\\', "/").replace("//?/", "");
         let with = |variable: &str, option: String| match crate::base::settings::variable(variable) {
@@ -47,9 +48,15 @@ impl Capture {
         };
         program
             .env("LOCMEND_SUITE_TRACES", if self.suite_traces { "1" } else { "" })
+            .env("LOCMEND_SCOUT_DIR", line.map_or(Path::new(""), scouting::Line::path))
             .env("LOCMEND_CAPTURE_DIR", self.folder.path())
             .env("JAVA_TOOL_OPTIONS", with("JAVA_TOOL_OPTIONS", format!("\"-javaagent:{}\"", path("probe.jar"))))
             .env("NODE_OPTIONS", with("NODE_OPTIONS", format!("--require \"{}\"", path("node/index.cjs"))))
+    }
+
+    /// Answers the misses that wait on the line.
+    pub fn answer(&self, line: &scouting::Line, scout: scouting::Scout) {
+        line.answer(self.folder.path(), scout);
     }
 
     /// Takes the reports that the probes wrote, for runners that may have been told to write none.

@@ -9,15 +9,18 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../../probes/", $name)) as &[u8])),*] };
 }
 
-const FILES: [(&str, &[u8]); 9] = files![
+const FILES: [(&str, &[u8]); 12] = files![
     "probe.jar",
     "browser/look.js",
+    "browser/settle.js",
     "browser/watch.js",
     "node/capture.cjs",
     "node/index.cjs",
     "node/playwright-driver.cjs",
     "node/own-traces.cjs",
     "node/playwright-test.cjs",
+    "node/scout.cjs",
+    "node/scout-test.cjs",
     "node/wdio.cjs"
 ];
 

@@ -77,6 +77,8 @@ pub struct TestRun {
     pub results: Vec<TestResult>,
     /// What went wrong outside any test, such as a file that did not load.
     pub errors: Vec<String>,
+    /// locmend started it, in this checkout.
+    pub is_from_here: bool,
     /// Allure keeps hooks in files of their own, which wait here for the merge.
     containers: Vec<allure::Container>,
 }

@@ -18,11 +18,12 @@ use crate::base::process::{Finished, Program};
 use crate::base::settings::Settings;
 use crate::base::test_id::TestId;
 use crate::suite::capture::Capture;
+use crate::suite::capture::scouting::{Line, Scout};
 use crate::suite::report::TestRun;
-use crate::web::locator::Locator;
 use anyhow::{Result, bail};
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// The first that knows a test runs it, unless the user has given a command of their own.
@@ -62,8 +63,6 @@ pub enum Purpose {
     Reproduction,
     /// Actions get a time limit, so that the trace holds the page at a miss.
     Evidence,
-    /// As for evidence, but each of the context's swaps is acted on with the network cut, which ends its test.
-    Trial,
     /// Under the user's own time limits.
     Confirmation,
     /// With twice those limits, where the runner lets them be set.
@@ -74,13 +73,6 @@ impl Purpose {
     fn timeout_factor(self) -> &'static str {
         if self == Self::Patience { "2" } else { "1" }
     }
-}
-
-/// A broken locator, and a candidate to stand in for it in a trial.
-#[derive(Debug, Clone)]
-pub struct Swap {
-    pub old: Locator,
-    pub new: Locator,
 }
 
 /// A runner, as a person knows it.
@@ -105,12 +97,17 @@ trait Runner {
 pub struct Context<'a> {
     pub root: &'a Path,
     pub settings: &'a Settings,
-    pub starts: Cell<usize>,
-    /// Spent waiting for the tests and for `before_run`.
-    pub waited: Cell<Duration>,
-    pub swaps: RefCell<Vec<Swap>>,
     /// Of the run under way.
-    purpose: Cell<Purpose>,
+    purpose: Purpose,
+    scout: Option<Scout<'a>>,
+    shared: Rc<Shared>,
+}
+
+/// What outlasts a run.
+#[derive(Default)]
+struct Shared {
+    starts: Cell<usize>,
+    waited: Cell<Duration>,
     capture: OnceCell<Option<Capture>>,
 }
 
@@ -128,20 +125,20 @@ impl From<TestRun> for Rerun {
 
 impl<'a> Context<'a> {
     pub fn new(root: &'a Path, settings: &'a Settings) -> Self {
-        let purpose = Cell::new(Purpose::Confirmation);
-        Self {
-            root,
-            settings,
-            purpose,
-            starts: Cell::new(0),
-            waited: Cell::default(),
-            swaps: RefCell::default(),
-            capture: OnceCell::new(),
-        }
+        Self { root, settings, purpose: Purpose::Confirmation, scout: None, shared: Rc::default() }
+    }
+
+    pub fn starts(&self) -> usize {
+        self.shared.starts.get()
+    }
+
+    /// Spent waiting for the tests and for `before_run`.
+    pub fn waited(&self) -> Duration {
+        self.shared.waited.get()
     }
 
     fn capture(&self) -> Option<&Capture> {
-        self.capture.get_or_init(|| Capture::start(self.root, self.settings)).as_ref()
+        self.shared.capture.get_or_init(|| Capture::start(self.root, self.settings)).as_ref()
     }
 
     fn runner_of(&self, test: &Test) -> Option<Box<dyn Runner>> {
@@ -154,12 +151,20 @@ impl<'a> Context<'a> {
     }
 
     pub fn can_cut_network(&self, test: &Test) -> bool {
-        self.runner_of(test).is_some_and(|runner| runner.can_cut_network())
+        self.capture().is_some() && self.runner_of(test).is_some_and(|runner| runner.can_cut_network())
     }
 
     /// A runner that gave no report is told in the run's `errors`. A test that no runner knows has no result.
     pub fn run(&self, tests: &[Test], purpose: Purpose) -> Result<Rerun> {
-        self.purpose.set(purpose);
+        self.run_scouting(tests, purpose, None)
+    }
+
+    pub fn run_scouting(&self, tests: &[Test], purpose: Purpose, scout: Option<Scout>) -> Result<Rerun> {
+        let (scout, shared) = (scout.filter(|_| self.capture().is_some()), self.shared.clone());
+        Context { root: self.root, settings: self.settings, purpose, scout, shared }.run_groups(tests)
+    }
+
+    fn run_groups(&self, tests: &[Test]) -> Result<Rerun> {
         let mut groups: Vec<(Box<dyn Runner>, Vec<&Test>)> = Vec::new();
         for test in tests {
             let Some(runner) = self.runner_of(test) else { continue };
@@ -180,7 +185,7 @@ impl<'a> Context<'a> {
         for (index, (runner, tests)) in groups.iter().enumerate() {
             let folder = scratch.path().join(index.to_string());
             std::fs::create_dir(&folder)?;
-            run.absorb(runner.run(self, tests, purpose, &folder)?);
+            run.absorb(runner.run(self, tests, self.purpose, &folder)?);
         }
         let mut run = run.merged();
         if let Some(capture) = self.capture() {
@@ -190,22 +195,28 @@ impl<'a> Context<'a> {
     }
 
     fn start(&self, program: Program, tests: usize) -> Result<Finished> {
-        let shares = tests as u64 * if self.purpose.get() == Purpose::Patience { 2 } else { 1 };
+        let shares = tests as u64 * if self.purpose == Purpose::Patience { 2 } else { 1 };
         let seconds = self.settings.test_timeout_s.saturating_mul(shares).min(self.settings.batch_timeout_s);
+        let line = self.scout.map(|_| Line::open()).transpose()?;
         let program = self
             .capture()
             .into_iter()
-            .fold(program, |program, capture| capture.load_into(program))
+            .fold(program, |program, capture| capture.load_into(program, line.as_ref()))
             .env("LOCMEND_TRACE", "on")
-            .env("LOCMEND_TIMEOUT_FACTOR", self.purpose.get().timeout_factor())
+            .env("LOCMEND_TIMEOUT_FACTOR", self.purpose.timeout_factor())
             .env("LOCMEND_TAKE_SCREENSHOTS", if self.settings.screenshots { "1" } else { "" })
             .without_credentials(&self.settings.pass_env)
             .marked();
         let started = Instant::now();
         application::reset(self.root, self.settings)?;
-        self.starts.set(self.starts.get() + 1);
-        let finished = program.run(Duration::from_secs(seconds));
-        self.waited.set(self.waited.get() + started.elapsed());
+        self.shared.starts.set(self.starts() + 1);
+        let answer = || {
+            if let (Some(capture), Some(line), Some(scout)) = (self.capture(), &line, self.scout) {
+                capture.answer(line, scout);
+            }
+        };
+        let finished = program.start().and_then(|mut it| it.wait_doing(Duration::from_secs(seconds), &answer));
+        self.shared.waited.set(self.waited() + started.elapsed());
         finished
     }
 

@@ -51,7 +51,7 @@ impl WholeSuite<'_> {
         let started = artifacts::modified(recordings.path()).unwrap_or_else(SystemTime::now);
         let mut program = Program::new(on_this_system(name), self.folder).args(arguments).env("LOCMEND_TRACE", "on");
         if let Some(capture) = &capture {
-            program = capture.load_into(program);
+            program = capture.load_into(program, None);
         }
         crate::base::process::catch_interrupts()?;
         let before = Stamps::take(root, self.reports);
@@ -73,6 +73,7 @@ impl WholeSuite<'_> {
             } else {
                 probed = std::mem::replace(&mut run, TestRun::read_written(&reports, root, &before)?);
             }
+            run.is_from_here = true;
             artifacts::attach(&mut run, root, started);
             if let Some(capture) = &capture {
                 capture.attach(&mut run, recordings.path());

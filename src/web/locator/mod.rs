@@ -8,15 +8,16 @@ pub mod symptom;
 pub mod wdio;
 pub mod write;
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Two are equal when a browser is sent the same: `By.id: pay` is `#pay`.
-#[derive(Debug, Clone, Eq)]
+#[derive(Debug, Clone, Eq, Serialize, Deserialize)]
 pub struct Locator {
     pub links: Vec<Link>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Link {
     Selector(Strategy, String),
     GetBy(Property, Text),
@@ -33,7 +34,7 @@ pub enum Link {
     Opaque(String),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Strategy {
     Css,
     XPath,
@@ -46,7 +47,7 @@ pub enum Strategy {
 }
 
 /// What a Playwright `getBy…` call looks at.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Property {
     TestId,
     Text,
@@ -56,7 +57,7 @@ pub enum Property {
     Title,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Relation {
     Has,
     HasNot,
@@ -66,7 +67,7 @@ pub enum Relation {
     Inside,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(clippy::struct_field_names, reason = "ARIA calls it the role")]
 pub struct Role {
     pub role: String,
@@ -75,7 +76,7 @@ pub struct Role {
     pub options: Vec<(String, String)>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Text {
     Exact(String),
     /// A substring, whatever its case.
@@ -105,6 +106,10 @@ impl Strategy {
 
     pub fn by_method(self) -> &'static str {
         Self::NAMES[self as usize].1[0]
+    }
+
+    pub fn on_the_wire(self) -> &'static str {
+        Self::NAMES[self as usize].1[2]
     }
 
     pub fn find_by_key(self) -> &'static str {
@@ -185,6 +190,17 @@ impl Link {
             Self::Nth(_) | Self::EnterFrame => {}
         }
         link
+    }
+
+    /// The lookup by an id, a class, a name or a tag that is sent as this CSS.
+    pub fn by_name(&self) -> Option<Self> {
+        let Self::Selector(Strategy::Css, css) = self else { return None };
+        let name = crate::base::text::regex!(r#"^(?:[#.]|\[name=")?([\w-]+)"#).captures(css)?;
+        let strategies = [Strategy::Id, Strategy::ClassName, Strategy::Name, Strategy::TagName];
+        strategies
+            .into_iter()
+            .map(|it| Self::Selector(it, name[1].to_owned()))
+            .find(|it| it.as_css().as_ref() == Some(css))
     }
 
     /// The CSS that a browser driver sends for this link, if it is sent as CSS.

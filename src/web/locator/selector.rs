@@ -21,6 +21,40 @@ pub fn write(links: &[Link]) -> Option<String> {
     Some(parts.collect::<Option<Vec<_>>>()?.join(" >> "))
 }
 
+/// A selector as Playwright's client sends it, with `links` in the place of one of its own.
+pub fn sent_with(sent: &str, link: usize, links: &[Link], test_id_attribute: &str) -> Option<String> {
+    let mut parts: Vec<String> =
+        split(sent).into_iter().filter(|part| !part.starts_with("internal:describe=")).map(Into::into).collect();
+    let new = links.iter().map(|link| sent_part(link, test_id_attribute)).collect::<Option<Vec<_>>>()?;
+    *parts.get_mut(link)? = new.join(" >> ");
+    // What the browser is sent has to be what the judge saw.
+    Some(parts.join(" >> ")).filter(|new| parse(new) == parse(sent).splice(link..link + 1, links))
+}
+
+fn sent_part(link: &Link, test_id_attribute: &str) -> Option<String> {
+    let text = |text: &Text| match text {
+        Text::Exact(value) => format!("{}s", serde_json::json!(value)),
+        Text::Contains(value) => format!("{}i", serde_json::json!(value)),
+        Text::Pattern { source, flags } => format!("/{source}/{flags}"),
+    };
+    Some(match link {
+        Link::GetBy(Property::TestId, id) => format!("internal:testid=[{test_id_attribute}={}]", text(id)),
+        Link::GetBy(Property::Text, words) => format!("internal:text={}", text(words)),
+        Link::GetBy(Property::Label, words) => format!("internal:label={}", text(words)),
+        Link::GetBy(Property::Placeholder, words) => format!("internal:attr=[placeholder={}]", text(words)),
+        Link::GetBy(Property::AltText, words) => format!("internal:attr=[alt={}]", text(words)),
+        Link::GetBy(Property::Title, words) => format!("internal:attr=[title={}]", text(words)),
+        Link::HasText { text: words, negated: false } => format!("internal:has-text={}", text(words)),
+        Link::Role(Role { role, name, options }) => {
+            let options =
+                options.iter().map(|(key, value)| (key.replace("includeHidden", "include-hidden"), value.clone()));
+            let all = options.chain(name.iter().map(|name| ("name".to_owned(), text(name))));
+            all.fold(format!("internal:role={role}"), |sent, (key, value)| format!("{sent}[{key}={value}]"))
+        }
+        _ => write(std::slice::from_ref(link))?,
+    })
+}
+
 fn parse_at(selector: &str, depth: usize) -> Locator {
     let parts = split(selector).into_iter().filter(|part| !part.starts_with("internal:describe="));
     Locator::new(parts.map(|part| link(part, depth).unwrap_or_else(|| Link::Opaque(part.to_owned()))).collect())
@@ -144,6 +178,15 @@ fn leading_text(cursor: &mut Cursor, stops: &str) -> Option<Text> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_link_is_replaced_in_a_selector_as_it_was_sent() {
+        let new = Locator::parse(r#"getByTestId('a').getByRole('heading', { name: 'Say "hi" >> now', level: 2 })"#);
+        assert_eq!(
+            sent_with("#cart >> .old >> nth=0", 1, &new.links, "data-qa").unwrap(),
+            r#"#cart >> internal:testid=[data-qa="a"s] >> internal:role=heading[level=2][name="Say \"hi\" >> now"i] >> nth=0"#
+        );
+    }
 
     #[test]
     fn selector_strings_read_as_the_code_that_made_them() {

@@ -8,6 +8,7 @@ use crate::web::recording::{Recording, RequestKind, Shapes, Step, StepStatus, ro
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 
+const WAITS_MS: [u32; 7] = [250, 500, 1000, 2000, 4000, 8000, 16_000];
 const MAX_HITS: usize = 200;
 /// Each keeps a page of its own.
 const MAX_HIDDEN: usize = 3;
@@ -47,7 +48,7 @@ impl Absence {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Hit {
     /// Its key.
     pub locator: String,
@@ -60,6 +61,9 @@ pub struct Hit {
     /// The state-changing requests that this step alone set off.
     #[serde(default)]
     pub writes: BTreeSet<String>,
+    /// How long the element took to come, rounded up so that like runs are stored alike.
+    #[serde(default)]
+    pub waited_ms: u32,
 }
 
 impl GreenRun {
@@ -110,6 +114,7 @@ impl GreenRun {
                 targets,
                 endpoints_after: redact_all(recording.endpoints_after(step)),
                 writes: redact_all(recording.writes_after(step)),
+                waited_ms: WAITS_MS.into_iter().find(|it| f64::from(*it) >= step.waited).unwrap_or(u32::MAX),
             });
         }
         let in_vain = recording.steps.iter().filter(|step| step.expects_absence || step.outcome == StepStatus::Missed);
@@ -131,10 +136,9 @@ impl GreenRun {
     fn of_hidden(step: &Step, key: &str, redactor: &Redactor) -> Option<Self> {
         let sight = step.glance().filter(|sight| sight.page.elements().nth(MAX_PAGE_ELEMENTS).is_none())?;
         let [element] = sight.hits(&step.locator)[..] else { return None };
-        let (endpoints_after, writes) = Default::default();
         let (locator, action, targets) = (key.to_owned(), step.action.clone(), vec![element.id]);
         element.is_hidden().then(|| Self {
-            hits: vec![Hit { locator, action, page: 0, targets, endpoints_after, writes }],
+            hits: vec![Hit { locator, action, targets, ..Hit::default() }],
             pages: vec![sight.page.map_strings(|text| redactor.redact(text))],
             ..Self::default()
         })

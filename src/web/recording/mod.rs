@@ -3,6 +3,8 @@
 mod action;
 mod address;
 pub mod green_run;
+pub mod kept;
+mod live;
 pub mod screenshot;
 pub mod shape;
 pub mod trace;
@@ -15,6 +17,7 @@ use crate::base::files::digest;
 use crate::base::text::{clip, regex};
 use crate::web::locator::Locator;
 use crate::web::page::{Node, NodeId, Page};
+use serde::{Deserialize, Serialize};
 use shape::Shape;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,6 +62,8 @@ pub struct Step {
     pub started: f64,
     /// Infinite if it never did.
     pub ended: f64,
+    /// For how many milliseconds it looked for its element.
+    pub waited: f64,
     /// What was typed or expected, under Playwright's names. It may hold a secret.
     pub parameters: serde_json::Value,
     /// The suite's stack frames, innermost first, where a probe saw them.
@@ -72,7 +77,7 @@ pub struct LazySight {
     kept: OnceCell<Option<Sight>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StepStatus {
     Passed,
     Failed,
@@ -113,7 +118,7 @@ pub struct Request {
     pub payload: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RequestKind {
     Document,
     Data,
@@ -206,6 +211,10 @@ impl LazySight {
     pub fn new(build: Box<dyn Fn() -> Option<Sight>>) -> Self {
         Self { build, kept: OnceCell::new() }
     }
+
+    pub fn of(sight: Option<Sight>) -> Self {
+        Self { build: Box::new(|| None), kept: sight.into() }
+    }
 }
 
 impl Sight {
@@ -219,6 +228,12 @@ impl Sight {
 }
 
 impl Step {
+    pub fn new(locator: Locator, action: Action, outcome: StepStatus) -> Self {
+        let (started, ended, waited, parameters, caller, expects_absence) = Default::default();
+        let sight = LazySight::of(None);
+        Self { locator, action, expects_absence, outcome, started, ended, waited, parameters, caller, sight }
+    }
+
     pub fn sight(&self) -> Option<&Sight> {
         self.sight.kept.get_or_init(&self.sight.build).as_ref()
     }
@@ -251,8 +266,11 @@ impl Recording {
     }
 
     pub fn try_read(path: &Path) -> anyhow::Result<Self> {
-        let commands = path.join(webdriver::FILE_NAME);
-        if commands.is_file() { webdriver::read(&commands) } else { trace::read(path) }
+        match [webdriver::FILE_NAME, kept::FILE_NAME].map(|name| Some(path.join(name)).filter(|it| it.is_file())) {
+            [Some(commands), _] => webdriver::read(&commands),
+            [_, Some(kept)] => kept::Kept::read(&kept),
+            _ => trace::read(path),
+        }
     }
 
     /// Of the mocked answers, or of the real ones.

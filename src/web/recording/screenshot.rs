@@ -10,7 +10,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use zip::ZipArchive;
 
-const PROBES_FILE: &str = "screenshot.png";
+/// In a recording's folder.
+pub const FILE_NAME: &str = "screenshot.png";
 const MAX_BYTES: u64 = 3 << 20;
 const MAX_NODES_A_SECRET: usize = 100;
 const MAX_EVENT_BYTES: u64 = 256 << 20;
@@ -27,7 +28,7 @@ pub enum Screenshot {
 impl Screenshot {
     /// `trace` is what `recording` was read from, and `page` what the test last saw.
     pub fn of(trace: &Path, recording: &Recording, page: Option<&Page>, redactor: &Redactor) -> Option<Self> {
-        let bytes = if trace.is_dir() { read(File::open(trace.join(PROBES_FILE)).ok()?) } else { in_trace(trace) }?;
+        let bytes = if trace.is_dir() { read(File::open(trace.join(FILE_NAME)).ok()?) } else { in_trace(trace) }?;
         let media_type = match bytes[..] {
             [0x89, b'P', b'N', b'G', ..] => "image/png",
             [0xFF, 0xD8, 0xFF, ..] => "image/jpeg",

@@ -3,7 +3,7 @@
 use super::costs;
 use super::generated::{is_generated, stable_part, without_hash};
 use super::slots::{Form, Slot, SlotKind, Source, slots};
-use super::vocabulary::{coverage, distinctive, is_rename, is_respelling, is_rewording};
+use super::vocabulary::{coverage, distinctive, is_rename, is_respelling, is_rewording, is_state};
 use super::{Replacement, Scene, conventions};
 use crate::base::text::{regex, words};
 use crate::web::locator::{Link, Property, Role, Strategy, Text};
@@ -171,6 +171,11 @@ impl Maker<'_> {
                 }
                 if let Some(removal) = &slot.removal {
                     let rest = words(&format!("{} {}", &selector[..removal.start], &selector[removal.end..]));
+                    // A state often moves from an item to its link.
+                    if *source == Source::Class && strategy == Strategy::Css && !slot.is_last && is_state(value) {
+                        let moved = format!("{}{}.{value}", &selector[..removal.start], &selector[removal.end..]);
+                        variants.push(Variant { link: Link::css(moved), cost: costs::ONE_CHANGE, why: None });
+                    }
                     let is_redundant =
                         slot.is_qualified && *source == Source::Class && coverage(&rest, &words(value)) >= 1.0;
                     variants.push(changed(

@@ -3,11 +3,10 @@
 mod selection;
 
 use super::Entry;
-use super::{About, Context, Purpose, Runner, Swap, Test, explained, node};
+use super::{About, Context, Purpose, Runner, Test, explained, node};
 use crate::base::process::Program;
 use crate::base::text::regex;
 use crate::suite::report::{TestRun, artifacts};
-use crate::web::locator::write::Style;
 use anyhow::Result;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -98,6 +97,8 @@ impl Playwright {
         let workers = if purpose == Purpose::Reproduction { (cores + 1).to_string() } else { "undefined".to_owned() };
         let source = include_str!("wrapper.txt")
             .replace("ACTION_TIMEOUT", &timeout.to_string())
+            // The judge's time is not the test's.
+            .replace("GRACE", if context.scout.is_some() { "60000" } else { "0" })
             .replace("FACTOR", purpose.timeout_factor())
             .replace("WORKERS", &workers)
             .replace("USER_CONFIG", &serde_json::to_string(&format!("./{name}"))?)
@@ -107,20 +108,18 @@ impl Playwright {
             .suffix(suffix)
             .tempfile_in(folder)?;
         wrapper.write_all(source.as_bytes())?;
-        if purpose == Purpose::Trial {
-            wrapper.write_all(trial(folder, &context.swaps.borrow()).as_bytes())?;
+        if context.scout.is_some() {
+            wrapper.write_all(scouting(folder).as_bytes())?;
         }
         Ok(wrapper)
     }
 }
 
-fn trial(folder: &Path, swaps: &[Swap]) -> String {
+/// Hands the suite's own Playwright to the probe.
+fn scouting(folder: &Path) -> String {
     let has_test_package = folder.ancestors().any(|above| above.join("node_modules/@playwright/test").exists());
-    let written = swaps.iter().map(|Swap { old, new }| {
-        let [old, new] = [old, new].map(|locator| Style::script().chain(&locator.links));
-        format!("{{ old: (frame) => frame.{old}, new: (frame) => frame.{new} }}")
-    });
-    include_str!("trial.txt")
-        .replace("PACKAGE", if has_test_package { "'@playwright/test'" } else { "'playwright/test'" })
-        .replace("SWAPS", &format!("[{}]", written.collect::<Vec<_>>().join(", ")))
+    let package = if has_test_package { "@playwright/test" } else { "playwright/test" };
+    format!(
+        "import {{ chromium, test }} from '{package}';\nglobalThis[Symbol.for('locmend.scout')]?.(chromium, test);\n"
+    )
 }

@@ -272,7 +272,7 @@ impl Events {
             Call { selector, action, expects_absence, started, ended, parameters, typed, outcome, mut moments, .. },
         ) in self.calls
         {
-            let named = regex!(r"internal:testid=\[([\w-]+)=").captures(&selector).map(|found| found[1].to_owned());
+            let named = test_id_attribute_in(&selector);
             let attribute =
                 named.or_else(|| self.test_id_attribute.clone()).unwrap_or_else(|| "data-testid".to_owned());
             // An action's target is marked as it acts, and may be gone afterwards; a miss is best seen last.
@@ -295,6 +295,7 @@ impl Events {
                 outcome,
                 started,
                 ended,
+                waited: ended - started,
                 parameters,
                 caller: Vec::new(),
                 sight,
@@ -305,6 +306,16 @@ impl Events {
             recording.steps.push(step);
         }
     }
+}
+
+pub(super) fn test_id_attribute_in(selector: &str) -> Option<String> {
+    regex!(r"internal:testid=\[([\w-]+)=").captures(selector).map(|found| found[1].to_owned())
+}
+
+/// What a call does, and whether it waits for its element to be absent.
+pub(super) fn action_of(call: &Value) -> (Action, bool) {
+    let Call { action, expects_absence, .. } = Call::new(call);
+    (action, expects_absence)
 }
 
 fn move_of(before: &Value) -> Option<Move> {

@@ -64,16 +64,27 @@ fn read_commands(path: &Path) -> Result<Recording> {
             reader.add(command);
         }
     }
-    let mut recording = reader.recording;
-    // The browser's own timings tell of the same requests, without their bodies.
-    let called: HashSet<&String> = reader.calls.keys().map(|(url, _)| url).collect();
-    recording.requests.retain(|request| request.kind != RequestKind::Data || !called.contains(&request.url));
-    recording.requests.extend(reader.calls.into_values());
-    recording.requests.sort_by(|a, b| a.started.total_cmp(&b.started));
-    Ok(recording)
+    Ok(reader.finish())
+}
+
+/// The page of one look, and the traffic and errors that it tells of.
+pub(super) fn read_look(description: &str) -> (Recording, Option<Sight>) {
+    let mut reader = Reader::default();
+    let sight = serde_json::from_str(description).ok().and_then(|look| reader.add_look(look));
+    (reader.finish(), sight)
 }
 
 impl Reader {
+    fn finish(self) -> Recording {
+        let mut recording = self.recording;
+        // The browser's own timings tell of the same requests, without their bodies.
+        let called: HashSet<&String> = self.calls.keys().map(|(url, _)| url).collect();
+        recording.requests.retain(|request| request.kind != RequestKind::Data || !called.contains(&request.url));
+        recording.requests.extend(self.calls.into_values());
+        recording.requests.sort_by(|a, b| a.started.total_cmp(&b.started));
+        recording
+    }
+
     fn add(&mut self, command: Command) {
         let request: Value = serde_json::from_str(&command.request).unwrap_or_default();
         let text = |key: &str| request[key].as_str().unwrap_or_default().to_owned();
@@ -112,8 +123,9 @@ impl Reader {
         if regex!(r#""error": ?""#).is_match(&command.response) && !command.response.contains("no such element") {
             return;
         }
-        let looks = command.looks.iter().filter_map(|answer| Look::parse(answer));
-        let mut sight = looks.fold(None, |earlier, look| self.add_look(look).or(earlier));
+        let looks: Vec<Look> = command.looks.iter().filter_map(|answer| Look::parse(answer)).collect();
+        let first_look = looks.first().map_or(self.time, |look| look.time);
+        let mut sight = looks.into_iter().fold(None, |earlier, look| self.add_look(look).or(earlier));
         let matches = sight.as_ref().map_or(0, |sight| sight.targets.len()).max(elements.len());
         if let Some(sight) = &mut sight {
             sight.targets.truncate(elements.len().min(if is_list { usize::MAX } else { 1 }));
@@ -141,14 +153,11 @@ impl Reader {
         };
         let step = Step {
             ended: self.time,
-            parameters: Value::Null,
-            locator,
-            action: Action::named(action),
-            expects_absence: false,
-            outcome,
+            waited: self.time - steps.get(index).map_or(first_look, |earlier| earlier.ended - earlier.waited),
             started: self.time,
             caller: command.caller,
-            sight: LazySight::new(Box::new(move || sight.clone())),
+            sight: LazySight::of(sight),
+            ..Step::new(locator, Action::named(action), outcome)
         };
         match steps.get_mut(index) {
             Some(earlier) => *earlier = step,
