@@ -78,10 +78,15 @@ runs:
         path: ${{ inputs.working-directory }}/.locmend/locmend.db
         key: ${{ inputs.name }}/baselines/${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: ${{ inputs.name }}/baselines/
-    - if: inputs.merge-shards == 'true'
+    - if: inputs.merge-shards == 'true' && steps.prepare.outputs.is-enterprise-server != 'true'
       uses: actions/download-artifact@v8
       with:
         pattern: ${{ inputs.name }}-shard-*
+        path: ${{ runner.temp }}/${{ inputs.name }}-shards
+    - if: inputs.merge-shards == 'true' && steps.prepare.outputs.is-enterprise-server == 'true'
+      uses: ./.locmend/actions/download
+      with:
+        name: ${{ inputs.name }}-shards
         path: ${{ runner.temp }}/${{ inputs.name }}-shards
 
     - id: record
@@ -96,7 +101,7 @@ runs:
         SHARDS: ${{ runner.temp }}/${{ inputs.name }}-shards
         GITHUB_TOKEN: ${{ inputs.token }}
 
-    - if: inputs.shard != ''
+    - if: inputs.shard != '' && steps.prepare.outputs.is-enterprise-server != 'true'
       uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.name }}-shard-${{ inputs.shard }}
@@ -105,6 +110,12 @@ runs:
         if-no-files-found: ignore
         overwrite: true
         retention-days: 3
+    # There, uploads under one name add up.
+    - if: inputs.shard != '' && steps.prepare.outputs.is-enterprise-server == 'true'
+      uses: ./.locmend/actions/upload
+      with:
+        name: ${{ inputs.name }}-shards
+        path: ${{ runner.temp }}/${{ inputs.name }}-shards
 
     - id: heal
       if: inputs.shard == '' && inputs.mode != 'record'
@@ -125,13 +136,18 @@ runs:
       with:
         path: ${{ inputs.working-directory }}/.locmend/locmend.db
         key: ${{ inputs.name }}/baselines/${{ github.run_id }}-${{ github.run_attempt }}
-    - if: ${{ !cancelled() && steps.heal.outputs.report != '' }}
+    - if: ${{ !cancelled() && steps.heal.outputs.report != '' && steps.prepare.outputs.is-enterprise-server != 'true' }}
       uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.name }}-report
         path: ${{ steps.heal.outputs.report }}
         include-hidden-files: true
         overwrite: true
+    - if: ${{ !cancelled() && steps.heal.outputs.report != '' && steps.prepare.outputs.is-enterprise-server == 'true' }}
+      uses: ./.locmend/actions/upload
+      with:
+        name: ${{ inputs.name }}-report
+        path: ${{ steps.heal.outputs.report }}
 
     - shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action" finish

@@ -21,7 +21,7 @@ const append = (file, value) => save(file, (place) => fs.appendFileSync(place, `
 /** Tells the user why something was not captured. @param {string} reason */
 const note = (reason) => save('notes.txt', (place) => fs.appendFileSync(place, `${reason}\n`));
 
-/** Only locmend's own re-runs ask for pictures, which go into its report. */
+/** Pictures go into heal's report. */
 const wantsScreenshots = Boolean(process.env.LOCMEND_TAKE_SCREENSHOTS);
 
 /** @param {string} attempt @param {string | undefined} base64 */

@@ -4,6 +4,8 @@ function probeOfThisProcess() {
   var script = (process.argv[1] || '').replace(/\\/g, '/');
   if (process.argv[2] === 'run-driver') return './playwright-driver.cjs';
   if (process.argv[2] === 'test' && /playwright(?:\/test)?(?:\/cli\.js)?$/.test(script)) return './playwright-test.cjs';
+  var isWorker = /playwright\/lib\/(?:worker\/workerProcessEntry|common\/process)\.js$/.test(script);
+  if (isWorker && process.env.LOCMEND_SUITE_TRACES) return './suite-tracing.cjs';
   return process.env.WDIO_WORKER_ID && process.send ? './wdio.cjs' : undefined;
 }
 

@@ -1,6 +1,6 @@
 // Turns on Playwright Test's tracing, and adds a reporter beside the suite's own, however the runner was started.
 const path = require('node:path');
-const { append, note } = require('./capture.cjs');
+const { append } = require('./capture.cjs');
 const { OwnTraces } = require('./own-traces.cjs');
 
 const TRACE_IS_OURS = 'LOCMEND_TURNED_TRACING_ON';
@@ -46,8 +46,7 @@ function install() {
   const has = (pattern) => process.argv.some((word) => pattern.test(word));
   // locmend's own re-runs bring a config that does all this.
   if (has(/^--(?:list|ui|help)|locmend-[0-9a-f]{16}-\w+\.config\./)) return;
-  if (process.env.LOCMEND_SUITE_TRACES) note('the suite calls tracing.start(), which would fail if tracing were turned on');
-  else if (!has(/^--trace\b/)) {
+  if (!process.env.LOCMEND_SUITE_TRACES && !has(/^--trace\b/)) {
     process.argv.splice(3, 0, '--trace=on');
     process.env[TRACE_IS_OURS] = '1';
   }

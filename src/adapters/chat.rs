@@ -77,17 +77,17 @@ impl Channel {
     }
 
     pub fn send(self, settings: &Settings, message: &Message) -> Result<()> {
-        let client = http::client(Duration::from_secs(20))?;
-        let to_webhook = |name: &str| client.post(variable(name).unwrap_or_default());
+        let post = |url: String| http::client(&url, Duration::from_secs(20)).map(|client| client.post(url));
+        let to_webhook = |name: &str| post(variable(name).unwrap_or_default());
         let request = match (self, slack_bot(settings, message.is_alert)) {
             (Self::Slack, Some((token, channel))) => {
                 let mut body = message.for_slack();
                 body["channel"] = channel.as_str().into();
                 let url = format!("{}/chat.postMessage", settings.slack_api_url.trim_end_matches('/'));
-                client.post(url).bearer_auth(token).json(&body)
+                post(url)?.bearer_auth(token).json(&body)
             }
-            (Self::Slack, None) => to_webhook("SLACK_WEBHOOK_URL").json(&message.for_slack()),
-            (Self::Discord, _) => to_webhook("DISCORD_WEBHOOK_URL").json(&message.for_discord()),
+            (Self::Slack, None) => to_webhook("SLACK_WEBHOOK_URL")?.json(&message.for_slack()),
+            (Self::Discord, _) => to_webhook("DISCORD_WEBHOOK_URL")?.json(&message.for_discord()),
         };
         let answer = http::block_on(http::send(request, |answer| answer.status == 429))??;
         // Slack's Web API reports its errors with status 200.

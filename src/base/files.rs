@@ -49,6 +49,11 @@ pub fn lock(repository: &Path, name: &str) -> Result<Option<std::fs::File>> {
     Ok(file.try_lock().is_ok().then_some(file))
 }
 
+/// With links resolved. On Windows the standard library would add `\\?\`, which Node.js and `cmd` cannot take.
+pub fn real_path(path: impl AsRef<Path>) -> std::io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
 /// A path for people: from the repository's root if it lies there, with forward slashes.
 pub fn shown_from(root: &Path, path: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/")

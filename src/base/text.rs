@@ -2,7 +2,9 @@
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::borrow::Cow;
+use std::io::Read;
 
 /// A pattern that is compiled once, on first use.
 macro_rules! regex {
@@ -26,11 +28,24 @@ pub struct Encoding {
 
 /// The text of a file, without its byte order mark, and how to write it back.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Encoding) {
+    let (text, charset, _) = charset_of(bytes, true).decode(bytes);
+    (text, Encoding { charset, has_mark: encoding_rs::Encoding::for_bom(bytes).is_some() })
+}
+
+/// The same as UTF-8 bytes, for a file that is too large to hold.
+pub fn decoding(head: &[u8], rest: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(charset_of(head, false)))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(head.chain(rest))
+}
+
+fn charset_of(bytes: &[u8], is_whole: bool) -> &'static encoding_rs::Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let end = bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
-    detector.feed(&bytes[..end], end == bytes.len());
-    let (text, charset, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    (text, Encoding { charset, has_mark: encoding_rs::Encoding::for_bom(bytes).is_some() })
+    detector.feed(&bytes[..end], is_whole && end == bytes.len());
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 impl Encoding {

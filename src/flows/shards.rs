@@ -4,6 +4,7 @@ use crate::adapters::checkout::Branches;
 use crate::adapters::checkout::git::Git;
 use crate::adapters::queue::{Handoff, Queue};
 use crate::adapters::store::Store;
+use crate::base::files::real_path;
 use crate::base::settings::Settings;
 use crate::flows::actions::{self, Courier, Report};
 use crate::flows::history::analysis::RunAnalysis;
@@ -86,7 +87,7 @@ fn find(folders: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
         ensure!(folder.is_dir(), "{} is not a folder; name the one that the shards were copied to", folder.display());
         let inside = WalkDir::new(folder).max_depth(MAX_DEPTH).into_iter().flatten().map(walkdir::DirEntry::into_path);
         let filled = inside.filter(|path| Store::is_present(path) || queue_in(path).folder.is_dir());
-        shards.extend(filled.filter_map(|path| path.canonicalize().ok()));
+        shards.extend(filled.filter_map(|path| real_path(&path).ok()));
     }
     Ok(shards)
 }

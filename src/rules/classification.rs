@@ -8,6 +8,7 @@ use crate::web::locator::Locator;
 use crate::web::locator::symptom::{Sign, Symptom};
 use crate::web::recording::{Recording, Shapes};
 use std::path::Path;
+use std::rc::Rc;
 
 const RELOCATED: Verdict = Verdict {
     classification: Classification::AutomationIssue,
@@ -36,11 +37,10 @@ pub struct Examined {
     pub missed: Option<Locator>,
 }
 
-/// `read` gives the recording at a path.
 pub fn classify(
     results: &[TestResult],
     heal_ambiguous: bool,
-    read: impl Fn(&Path) -> Option<Recording>,
+    recording_of: impl Fn(&TestResult) -> Option<Rc<Recording>>,
 ) -> Vec<Failure<'_>> {
     // Without a green run, no page is compared or masked.
     let redactor = &crate::base::secrets::Redactor::default();
@@ -51,8 +51,8 @@ pub fn classify(
         let may_tell = |path: &&Path| {
             is_unsettled(&told) || (told.kind == Sign::WrongValue && path.extension().is_none_or(|it| it != "zip"))
         };
-        let recording = result.trace.as_deref().filter(may_tell).and_then(&read);
-        let (symptom, _) = observe(&result.error, recording.as_ref());
+        let recording = result.trace.as_deref().filter(may_tell).and_then(|_| recording_of(result));
+        let (symptom, _) = observe(&result.error, recording.as_deref());
         let verdict = if result.status == Status::Flaky { FLAKY } else { verdict_on(&symptom) };
         let queued = verdict.qualifies(heal_ambiguous);
         let (error, passed_on_retry) = (&result.error, result.status == Status::Flaky);

@@ -109,6 +109,9 @@ pub fn verdict_on(symptom: &Symptom) -> Verdict {
             (ProductBug, Medium, AssertionFailure, "A check that an element is absent failed, and such a check is never healed."),
         Sign::Assertion => (Unknown, Medium, AssertionFailure, "An assertion failed without naming a locator."),
         Sign::MissingOption => (Unknown, Medium, Other, "The list was found, but lacks the wanted option."),
+        Sign::PastTheEnd => (Unknown, Medium, Other, "The list was found, but is too short for the index."),
+        Sign::NotAwaited =>
+            (AutomationIssue, High, CodeIssue, "The test ended while this call was running, so it lacks an `await`."),
         Sign::Stale => (AutomationIssue, Medium, Other, "The element was found, then replaced before it was used."),
         Sign::InvalidSelector => (AutomationIssue, High, CodeIssue, "The selector's syntax is invalid."),
         Sign::CodeError => (AutomationIssue, Medium, CodeIssue, "The test's own code threw an error."),

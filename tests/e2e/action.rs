@@ -60,6 +60,22 @@ fn the_store_is_saved_after_heal_whatever_came_of_that() {
 }
 
 #[test]
+fn only_enterprise_server_gets_the_artifact_actions_that_it_takes() {
+    let project = Project::scripted();
+    let prepared = |server: &str| {
+        let variables = [("GITHUB_SERVER_URL", server), ("GITHUB_WORKSPACE", project.root().to_str().unwrap())];
+        step(&project, "prepare", &variables).outputs.contains_key("is-enterprise-server")
+    };
+    assert!(!prepared("https://github.com") && !prepared("https://example.ghe.com") && !project.has(".locmend/actions"));
+    assert!(prepared("https://git.example.test"));
+    assert!(project.read(".locmend/actions/upload/action.yml").contains("actions/upload-artifact@v3"));
+    assert!(project.read(".locmend/actions/download/action.yml").contains(r#"path: "${{ inputs.path }}"}"#));
+    assert_eq!(project.git(&["status", "--porcelain"]).trim(), "");
+    let mut newer = include_str!("../../action.yml").split("\n    - ").filter(|it| it.contains("-artifact@"));
+    assert!(newer.all(|it| it.contains("is-enterprise-server != 'true'") && !it.contains("@v3")));
+}
+
+#[test]
 fn a_shards_baseline_outlives_its_build_and_the_next_build_gets_a_pull_request() {
     let mut shop = Shop::start("v1");
     let project = Project::new(Example::Playwright, shop.url());

@@ -210,8 +210,11 @@ fn labels_reviewers_and_drafts_follow_githubs_contract() {
     team.github.edit(1, &json!({"state": "closed"}));
     team.github.fail_next("POST", Fault::NoDrafts);
     team.project.rename("2", &["cart"]);
-    Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).env("LOCMEND_DRAFT", "true"));
+    let settings = [("LOCMEND_DRAFT", "true"), ("LOCMEND_REVIEWERS", "@lead,example/unseen")];
+    let healed = Healed::from(team.project.locmend(&["heal"]).envs(team.github.env()).envs(settings));
     assert_eq!(team.github.pulls()[1]["draft"], false);
+    assert_eq!(team.github.pulls()[1]["requested_reviewers"], json!([{"login": "lead"}]));
+    assert!(healed.log.contains("no team is asked to review"), "{}", healed.log);
 }
 
 #[test]

@@ -13,7 +13,8 @@ impl Branches {
     /// `recorded` is the branch that triage saw, which a later job's checkout may not tell.
     pub fn of(git: Option<&Git>, settings: &Settings, recorded: Option<&str>) -> Self {
         let named = Some(settings.default_branch.clone()).filter(|name| !name.is_empty());
-        let default = named.or_else(|| git?.default_branch(&settings.remote)).unwrap_or_else(|| "main".to_owned());
+        let default =
+            named.or_else(|| super::default_branch::find(git, &settings.remote)).unwrap_or_else(|| "main".to_owned());
         Self { built: git.and_then(Git::branch).or(recorded.map(str::to_owned)).or_else(named_by_ci), default }
     }
 

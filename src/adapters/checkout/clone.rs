@@ -3,6 +3,7 @@
 use super::Checkout;
 use super::git::Git;
 use super::remote::Remote;
+use crate::base::files::real_path;
 use crate::base::settings::{Settings, variable};
 use crate::base::text::regex;
 use anyhow::{Context, Result};
@@ -43,7 +44,7 @@ impl Checkout {
         }
         let root = folder.join(&git.prefix);
         std::fs::create_dir_all(&root)?;
-        let mut clone = Self::open(&root.canonicalize()?)?;
+        let mut clone = Self::open(&real_path(&root)?)?;
         home.clone_into(&mut clone.home);
         let (own, top) =
             (clone.git.as_ref().context("the clone is damaged")?, git.run(&["rev-parse", "--show-toplevel"])?);

@@ -1,5 +1,6 @@
 //! Questions to the `git` program, which knows every layout of a repository.
 
+use crate::base::files::real_path;
 use crate::base::process::Program;
 use crate::base::settings::variable;
 use anyhow::{Result, ensure};
@@ -80,20 +81,6 @@ impl Git {
         self.ask(&["symbolic-ref", "--short", "HEAD"])
     }
 
-    pub fn default_branch(&self, remote: &str) -> Option<String> {
-        let remote_head = self.ask(&["symbolic-ref", "--short", &format!("refs/remotes/{remote}/HEAD")]);
-        let local = || {
-            self.ask(&[
-                "for-each-ref",
-                "--count=1",
-                "--format=%(refname:short)",
-                "refs/heads/main",
-                "refs/heads/master",
-            ])
-        };
-        remote_head.and_then(|name| Some(name.split_once('/')?.1.to_owned())).or_else(local)
-    }
-
     pub fn user_name(&self) -> Option<String> {
         variable("GIT_AUTHOR_NAME").or_else(|| self.ask(&["config", "--get", "user.name"]))
     }
@@ -125,10 +112,10 @@ impl Git {
 
     /// The files at or under this path that any repository tracks: a shared queue may lie in another than the suite's.
     pub fn tracked(path: &Path) -> Vec<PathBuf> {
-        let Ok(path) = path.canonicalize() else { return Vec::new() };
+        let Ok(path) = real_path(&path) else { return Vec::new() };
         let git = Self::at(path.ancestors().find(|it| it.is_dir()).unwrap_or(&path));
         let listed = path.to_str().and_then(|path| git.ask(&["ls-files", "-z", "--", path])).unwrap_or_default();
-        listed.split_terminator('\0').filter_map(|file| git.root.join(file).canonicalize().ok()).collect()
+        listed.split_terminator('\0').filter_map(|file| real_path(git.root.join(file)).ok()).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 mod branches;
 mod clone;
 pub mod commit;
+mod default_branch;
 pub mod git;
 pub mod history;
 mod journal;
@@ -13,6 +14,7 @@ mod unsplice;
 
 pub use branches::Branches;
 
+use crate::base::files::real_path;
 use crate::base::files::{delete_temporaries, digest, state_folder, write_atomically};
 use crate::base::process::{end_own_strays, end_strays, is_a_healers_child, run_id};
 use anyhow::{Context, Result, ensure};
@@ -129,7 +131,7 @@ impl Checkout {
         let path = self.root.join(file);
         let is_plain = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         ensure!(
-            is_plain && path.canonicalize()?.starts_with(&self.root),
+            is_plain && real_path(&path)?.starts_with(&self.root),
             "{file} is a link, or lies outside the repository"
         );
         std::fs::read(&path).with_context(|| format!("cannot read {file}"))
@@ -183,7 +185,7 @@ mod tests {
 
     fn folder_with(files: &[&str]) -> (tempfile::TempDir, PathBuf, Vec<FileEdit>) {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = real_path(folder.path()).unwrap();
         for file in files {
             std::fs::write(root.join(file), b"old\r\n").unwrap();
         }

@@ -44,7 +44,7 @@ pub fn is_final(error: &anyhow::Error) -> bool {
 
 impl Api {
     pub fn new(url: String, token: String, kind: Platform) -> Result<Self> {
-        Ok(Self { client: http::client(Duration::from_mins(1))?, url, token, kind, last_write: Cell::new(None) })
+        Ok(Self { client: http::client(&url, Duration::from_mins(1))?, url, token, kind, last_write: Cell::new(None) })
     }
 
     pub fn get(&self, path: &str) -> Result<Value> {

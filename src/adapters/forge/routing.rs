@@ -52,7 +52,16 @@ impl Forge {
         }
         let (teams, users): (Vec<&str>, Vec<&str>) = names.partition(|name| name.contains('/'));
         let teams: Vec<&str> = teams.iter().filter_map(|team| team.rsplit('/').next()).collect();
-        let request = json!({"reviewers": users, "team_reviewers": teams});
-        self.api.write(&Method::POST, &format!("{path}/requested_reviewers"), &request).map(drop)
+        let ask = |key: &str, names: &[&str]| {
+            if names.is_empty() {
+                return Ok(());
+            }
+            self.api.write(&Method::POST, &format!("{path}/requested_reviewers"), &json!({key: names})).map(drop)
+        };
+        // Apart, since one name that is refused costs the whole request.
+        let (people, teams) = (ask("reviewers", &users), ask("team_reviewers", &teams));
+        people.and(
+            teams.context("no team is asked to review, which takes a token that may read the organisation's teams"),
+        )
     }
 }

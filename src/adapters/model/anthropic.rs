@@ -4,6 +4,7 @@ use super::{Pending, Provider, Question, Reply, Usage, body_of, stopped_with};
 use crate::base::http::{self, Answer};
 use crate::base::settings::{Settings, variable};
 use anyhow::{Context, Result};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -16,6 +17,7 @@ struct Anthropic {
     version: String,
     model: String,
     credential: (&'static str, String),
+    custom_headers: HeaderMap,
 }
 
 /// The header's name and its value. The service rejects a request that has both headers.
@@ -28,11 +30,23 @@ pub fn connect(settings: &Settings, model: &str) -> Result<Box<dyn Provider>> {
     Ok(Box::new(Anthropic {
         credential: credential()
             .context("the provider anthropic needs ANTHROPIC_API_KEY; set it, or use `--provider none`")?,
-        client: http::client(Duration::from_mins(10))?,
+        client: http::client(&settings.model_url, Duration::from_mins(10))?,
         url: format!("{}/v1/messages", settings.model_url.trim_end_matches('/')),
         version: settings.anthropic_version.clone(),
         model: model.to_owned(),
+        custom_headers: custom_headers(&variable("ANTHROPIC_CUSTOM_HEADERS").unwrap_or_default())?,
     }))
+}
+
+/// A `Name: value` on each line. An error gives only the line's number, since a value may be a gateway's key.
+fn custom_headers(text: &str) -> Result<HeaderMap> {
+    let header = |line: &str| {
+        let (name, value) = line.split_once(':')?;
+        Some((name.trim().parse::<HeaderName>().ok()?, value.trim().parse::<HeaderValue>().ok()?))
+    };
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let fault = |number: usize| format!("line {number} of ANTHROPIC_CUSTOM_HEADERS is not `Name: value`");
+    lines.map(|(number, line)| header(line).with_context(|| fault(number))).collect()
 }
 
 impl Provider for Anthropic {
@@ -48,9 +62,10 @@ impl Provider for Anthropic {
             .client
             .post(&self.url)
             .header(self.credential.0, &self.credential.1)
-            .header("anthropic-version", &self.version);
+            .header("anthropic-version", &self.version)
+            .headers(self.custom_headers.clone());
         Box::pin(async move {
-            let message = body_of(&http::send(request.json(&body), is_passing).await?, &self.model)?;
+            let message = body_of(&http::ask(request.json(&body), is_passing).await?, &self.model)?;
             Ok((reply(&message), usage(&message["usage"])))
         })
     }

@@ -25,7 +25,7 @@ pub fn connect(settings: &Settings, model: &str) -> Result<Box<dyn Provider>> {
         host if host.contains(':') => format!("http://{host}"),
         host => format!("http://{host}:11434"),
     };
-    let (client, url) = (http::client(Duration::from_mins(10))?, format!("{origin}/api/chat"));
+    let (client, url) = (http::client(&origin, Duration::from_mins(10))?, format!("{origin}/api/chat"));
     Ok(Box::new(Ollama { client, url, model: model.to_owned() }))
 }
 
@@ -40,7 +40,7 @@ impl Provider for Ollama {
             "options": {"num_ctx": CONTEXT_TOKENS, "num_predict": MAX_TOKENS},
         }));
         Box::pin(async move {
-            let body = body_of(&http::send(request, |answer| answer.status == 503).await?, &self.model)?;
+            let body = body_of(&http::ask(request, |answer| answer.status == 503).await?, &self.model)?;
             let reply = match body["done_reason"].as_str().unwrap_or("no reason") {
                 "stop" => Reply::Answer(body["message"]["content"].as_str().unwrap_or_default().to_owned()),
                 "length" => Reply::CutOff,

@@ -27,12 +27,12 @@ pub fn connect(settings: &Settings, model: &str) -> Result<Box<dyn Provider>> {
         ensure!(!model.starts_with("claude"), "OpenAI has no model {model}; name one of its own in the settings");
     }
     Ok(Box::new(OpenAi {
-        client: http::client(Duration::from_mins(10))?,
+        client: http::client(&settings.openai_url, Duration::from_mins(10))?,
         url: format!("{}/chat/completions", settings.openai_url.trim_end_matches('/')),
         model: model.to_owned(),
         key,
         token_field: settings.openai_token_field.clone(),
-        is_on_loopback: matches!(host, "localhost" | "127.0.0.1" | "[::1]"),
+        is_on_loopback: http::is_loopback(&settings.openai_url),
     }))
 }
 
@@ -48,7 +48,7 @@ impl Provider for OpenAi {
         let request =
             self.key.iter().fold(self.client.post(&self.url).json(&body), reqwest::RequestBuilder::bearer_auth);
         Box::pin(async move {
-            let body = body_of(&http::send(request, is_passing).await?, &self.model)?;
+            let body = body_of(&http::ask(request, is_passing).await?, &self.model)?;
             let count = |key: &str| body["usage"][key].as_u64().unwrap_or(0);
             Ok((reply(&body["choices"][0]), Usage::of_call(count("prompt_tokens"), count("completion_tokens"))))
         })

@@ -1,6 +1,7 @@
 //! Joins the handoffs of a build that comes in parts, so that the build still gets one pull request.
 
 use super::{Evidence, Handoff, Issue, Queue, evidence_beside};
+use crate::base::files::real_path;
 use crate::suite::report::artifacts::has_extension;
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -46,8 +47,8 @@ impl Queue {
         others: impl Iterator<Item = Self>,
         hold: impl Fn(&mut Handoff) -> Result<()>,
     ) -> Result<Vec<(PathBuf, usize)>> {
-        let own = self.folder.canonicalize().ok();
-        let files = others.filter(|other| other.folder.canonicalize().ok() != own).flat_map(|other| {
+        let own = real_path(&self.folder).ok();
+        let files = others.filter(|other| real_path(&other.folder).ok() != own).flat_map(|other| {
             std::fs::read_dir(other.folder).into_iter().flatten().flatten().map(|entry| entry.path())
         });
         let files: Vec<PathBuf> = files.filter(|file| has_extension(file, &["json"])).collect();

@@ -10,6 +10,7 @@ pub use claim::{Claim, Taken};
 pub use evidence::{Evidence, Extract};
 pub use handoff::{Handoff, Issue};
 
+use crate::base::files::real_path;
 use crate::base::files::{digest, write_atomically};
 use crate::base::settings::Settings;
 use crate::base::text::{clip, slug};
@@ -63,8 +64,8 @@ impl Queue {
     /// The handoffs in the order to take them: the preferred build's, then the longest untried. `tracked` files come last, and
     /// only if they are handoffs, since a repository may have a folder of this name.
     pub fn waiting(&self, preferred: Option<&str>, tracked: &[PathBuf]) -> Vec<PathBuf> {
-        let Ok(folder) = self.folder.canonicalize() else { return Vec::new() };
-        let preferred = preferred.and_then(|tag| self.path_of(tag).canonicalize().ok());
+        let Ok(folder) = real_path(&self.folder) else { return Vec::new() };
+        let preferred = preferred.and_then(|tag| real_path(self.path_of(tag)).ok());
         let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut files: Vec<PathBuf> = files
             .filter(|path| has_extension(path, &["json"]) && path.is_file())
@@ -85,10 +86,10 @@ impl Queue {
 
     /// `None` if another worker has the handoff, or has finished it. One from outside the queue is its owner's.
     pub fn claim(&self, path: &Path, may_move: bool, settings: &Settings) -> Result<Option<Claim>> {
-        let folder = path.canonicalize().ok().and_then(|path| Some(path.parent()?.to_owned()));
+        let folder = real_path(&path).ok().and_then(|path| Some(path.parent()?.to_owned()));
         if folder.is_none() {
             return Ok(None);
-        } else if !may_move || folder != self.folder.canonicalize().ok() {
+        } else if !may_move || folder != real_path(&self.folder).ok() {
             return Ok(Some(Claim { path: path.to_owned(), lease: None }));
         }
         // A file's name may be too long to take a number.

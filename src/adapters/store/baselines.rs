@@ -68,15 +68,23 @@ impl Store {
 
     /// The test's last green run, on the first of `branches` that has one.
     pub fn green_run(&self, branches: &[String], test: &TestId) -> Result<Option<GreenRun>> {
+        self.last_green(branches, test)?.map_or(Ok(None), |(id, _)| self.load(id))
+    }
+
+    /// The test's full name in that run, which tells its project.
+    pub fn green_name(&self, branches: &[String], test: &TestId) -> Result<Option<TestId>> {
+        Ok(self.last_green(branches, test)?.map(|(_, name)| TestId::parse(&name)))
+    }
+
+    fn last_green(&self, branches: &[String], test: &TestId) -> Result<Option<(i64, String)>> {
         let query = "SELECT id, test FROM green_runs WHERE branch = ? AND short_name = ? ORDER BY id DESC";
         for branch in branches {
             let mut statement = self.connection.prepare_cached(query)?;
             let rows =
                 statement.query_map([branch, test.short_name()], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
-            if let Some((id, _)) =
-                rows.flatten().find(|(_, name)| *name == test.to_string() || test.names(&TestId::parse(name)))
-            {
-                return self.load(id);
+            let found = rows.flatten().find(|(_, name)| *name == test.to_string() || test.names(&TestId::parse(name)));
+            if found.is_some() {
+                return Ok(found);
             }
         }
         Ok(None)

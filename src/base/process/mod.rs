@@ -8,16 +8,17 @@ use anyhow::{Context, Result, ensure};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// Pages and source files are walked recursively, to depths that are capped but large.
 pub const STACK_BYTES: usize = 256 << 20;
 const KEPT_OUTPUT_BYTES: u64 = 4 << 20;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static INTERRUPTED_AT: Mutex<Option<SystemTime>> = Mutex::new(None);
 static CATCHES_INTERRUPTS: AtomicBool = AtomicBool::new(false);
 static STARTED_MARKED: AtomicBool = AtomicBool::new(false);
 
@@ -30,7 +31,7 @@ pub fn catch_interrupts() -> Result<()> {
     let listen = |signal: std::pin::Pin<Box<dyn Future<Output = ()> + Send>>| {
         runtime.spawn(async {
             signal.await;
-            INTERRUPTED.store(true, Ordering::Relaxed);
+            interrupt();
         })
     };
     listen(Box::pin(async { _ = tokio::signal::ctrl_c().await }));
@@ -45,11 +46,20 @@ pub fn catch_interrupts() -> Result<()> {
 
 /// As if a signal had come.
 pub fn interrupt() {
-    INTERRUPTED.store(true, Ordering::Relaxed);
+    _ = INTERRUPTED_AT.lock().map(|mut at| *at.get_or_insert_with(SystemTime::now));
+}
+
+pub fn interrupted_at() -> Option<SystemTime> {
+    *INTERRUPTED_AT.lock().ok()?
+}
+
+/// Lets a short last step run.
+pub fn forget_interrupt() {
+    _ = INTERRUPTED_AT.lock().map(|mut at| at.take());
 }
 
 pub fn check_interrupt() -> Result<()> {
-    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+    ensure!(interrupted_at().is_none(), "interrupted");
     Ok(())
 }
 
@@ -92,11 +102,22 @@ impl Program {
 
     /// For commands from the settings, and for nothing else.
     pub fn shell(line: &str, folder: &Path) -> Self {
-        if cfg!(windows) {
-            Self::new("cmd", folder).args(["/C", line])
-        } else {
-            Self::new("sh", folder).args(["-c", line])
+        #[cfg(windows)]
+        {
+            // `cmd` does not read the quoting that other programs get. With /S it takes off the outer quotes alone.
+            let mut program = Self::new("cmd", folder);
+            std::os::windows::process::CommandExt::raw_arg(&mut program.command, format!("/D /S /C \"{line}\""));
+            program
         }
+        #[cfg(not(windows))]
+        Self::new("sh", folder).args(["-c", line])
+    }
+
+    /// For a name that a person typed. On Windows `npx` and `mvn` are scripts, which only a shell finds without `.cmd`.
+    pub fn typed(name: impl AsRef<OsStr>, folder: &Path) -> Self {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let found = cfg!(windows).then(|| with_extension(name.as_ref(), folder, &path)).flatten();
+        Self::new(found.as_deref().map_or(name.as_ref(), Path::as_os_str), folder)
     }
 
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -185,6 +206,14 @@ impl Program {
     }
 }
 
+/// As `cmd` looks for it: in the folder, and then along the path.
+fn with_extension(name: &OsStr, folder: &Path, path: &OsStr) -> Option<PathBuf> {
+    let folders = std::iter::once(folder.to_owned()).chain(std::env::split_paths(path));
+    let mut files =
+        folders.flat_map(|folder| ["exe", "bat", "cmd"].map(|it| folder.join(name).with_added_extension(it)));
+    std::path::absolute(files.find(|file| file.is_file())?).ok()
+}
+
 /// Dropping it ends the child, its process group and its descendants.
 pub struct Running {
     child: Child,
@@ -262,10 +291,32 @@ impl Drop for Running {
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
+    #[test]
+    fn a_typed_name_finds_its_windows_script_and_not_the_shell_script_beside_it() {
+        let (suite, tools) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        for file in [tools.path().join("npx"), tools.path().join("npx.cmd"), suite.path().join("mvnw.cmd")] {
+            std::fs::write(file, "").unwrap();
+        }
+        let found = |name: &str| with_extension(name.as_ref(), suite.path(), tools.path().as_os_str());
+        assert_eq!(found("npx"), Some(tools.path().join("npx.cmd")));
+        assert_eq!(found("mvnw"), Some(suite.path().join("mvnw.cmd")));
+        assert_eq!(found("gradle"), None);
+    }
+
+    #[test]
+    fn a_settings_line_keeps_its_quotes_on_the_way_to_the_shell() {
+        let line = r#"git -c "a.b=two words" config a.b"#;
+        assert_eq!(
+            Program::shell(line, Path::new(".")).run(Duration::from_mins(1)).unwrap().stdout.trim(),
+            "two words"
+        );
+    }
+
+    #[cfg(target_os = "linux")]
     #[test]
     fn a_time_out_ends_a_grandchild_that_left_the_group() {
         let finished = Program::shell("setsid env -i sleep 600 & echo $!; wait", Path::new("."))

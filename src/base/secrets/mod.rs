@@ -71,6 +71,10 @@ impl Redactor {
         let mut redactor = Self::default();
         for (name, value) in variables {
             redactor.learn(names::secret_of_variable(&name, &value));
+            if name == "ANTHROPIC_CUSTOM_HEADERS" {
+                let values = value.lines().filter_map(|line| line.split([':', ' ']).next_back());
+                redactor.learn(values.filter(|value| value.len() >= 16));
+            }
         }
         redactor
     }

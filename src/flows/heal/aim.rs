@@ -4,6 +4,7 @@ use super::board::Board;
 use super::context::Context;
 use super::examine::Miss;
 use super::outcome::{Reason, Refusal};
+use super::siblings::Siblings;
 use crate::adapters::checkout::history::Rename;
 use crate::base::text::regex;
 use crate::rules::diagnosis::veto;
@@ -16,6 +17,7 @@ use crate::web::relocate::Scene;
 use crate::web::relocate::infer::Hints;
 use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 /// Enough spellings for one of them to suit the source, and every page that the locator failed on.
 const SPELLINGS: usize = 24;
@@ -46,14 +48,13 @@ impl Plan {
     pub fn judge(&self) -> Judge<'_> {
         let (miss, definition) = (&self.miss, &self.definition);
         let Some(scene) = miss.scene(self.link) else { return Judge::without_page(&miss.locator, self.replaced()) };
-        let siblings = definition.file.plain_locators();
-        let others = miss.working.iter().chain(&siblings).filter(|other| !miss.locator.links.starts_with(&other.links));
-        let owned = others.filter_map(|other| scene.page.find_likely(&other.links).filter(|found| found.len() == 1));
+        let others = miss.working.iter().chain(definition.file.plain_locators());
+        let siblings = Siblings::new(scene.page, others.filter(|other| !miss.locator.links.starts_with(&other.links)));
         let hints = Hints {
             variable: &definition.name,
             test: &miss.test_name,
             green_locators: miss.green.as_ref().map(|run| run.locators()).unwrap_or_default(),
-            owned: owned.flatten().collect(),
+            owned: Some(Rc::new(move |element| siblings.own(element))),
             rename: self.rename.as_ref().map(|it| (it.old.as_str(), it.new.as_str())),
         };
         Judge::new(Case {
@@ -147,6 +148,11 @@ fn likeliest_plan(
     full_error: &str,
     likely: Option<&[Link]>,
 ) -> Result<Plan, Refusal> {
+    if let Some(call) = miss.locator.unknown_call() {
+        let detail =
+            format!("locmend does not understand `{call}`, so it cannot tell what this locator hits. Mend it by hand.");
+        return Err(Reason::NoSoundLocator.because(detail));
+    }
     let test = &board.cases[miss.case].test;
     let query = Query { test: &test.id, test_file: test.file.as_deref(), error: full_error, locator: &miss.locator };
     let mut sites = context.suite.locate(&query).sites;

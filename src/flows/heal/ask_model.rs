@@ -20,7 +20,6 @@ use anyhow::Result;
 
 /// About 4,000 tokens. A larger file is rewritten by the locator's declaration alone.
 const MAX_WHOLE_FILE_BYTES: usize = 16_000;
-const CONVENTION_FILES: [&str; 4] = ["CONVENTIONS.md", "CLAUDE.md", "docs/TESTING.md", "TESTING.md"];
 
 /// The fixes of one file that one request asks for, in the file's order.
 struct Request {
@@ -99,11 +98,7 @@ fn excerpt_for<'b>(context: &Context, board: &'b Board, request: &Request) -> Ex
 
 fn prompt_for(context: &Context, board: &Board, request: &Request) -> String {
     let first = &board.fixes[request.fixes[0]].plans[0];
-    let names = std::iter::once(context.job.settings.conventions_file.as_str()).chain(CONVENTION_FILES);
-    let own = names
-        .filter_map(|name| std::fs::read(context.tree.root().join(name)).ok())
-        .map(|bytes| text::decode(&bytes).0.into_owned())
-        .next();
+    let own = super::conventions::read(context.tree.root(), &context.job.settings.conventions_file);
     let prompt = Prompt {
         conventions: &context
             .redactor

@@ -16,7 +16,7 @@ use crate::rules::diagnosis::FailureKind;
 use crate::rules::edit::{Definition, SourceFile};
 use crate::rules::precedent::{Precedents, site_of};
 use crate::suite::capture::scouting::Scout;
-use crate::suite::recorded::learn_secrets;
+use crate::suite::recorded::Recordings;
 use crate::suite::report::{Status, TestResult, TestRun};
 use crate::suite::runner::{Purpose, Rerun, Test};
 use crate::suite::source::{Query, Suite};
@@ -52,6 +52,8 @@ pub struct Context<'a> {
     pub baselines: Baselines<'a>,
     /// It learns from each recording that is read.
     pub redactor: RefCell<Redactor>,
+    /// Of the latest run.
+    recordings: RefCell<Recordings>,
     files: RefCell<HashMap<String, Rc<SourceFile>>>,
     editable: RefCell<HashMap<String, bool>>,
     started: Instant,
@@ -71,7 +73,7 @@ impl<'a> Context<'a> {
     pub fn new(job: Job<'a>, runner: &'a dyn Runner, tree: &'a dyn Tree, baselines: Baselines<'a>) -> Result<Self> {
         let (suite, redactor) = (Suite::open(tree.root())?, RefCell::new(Redactor::from_environment()));
         redactor.borrow_mut().learn(tree.recorded_secrets());
-        let (files, editable, tests_run, predecessors, unscouted) = Default::default();
+        let (recordings, files, editable, tests_run, predecessors, unscouted) = Default::default();
         Ok(Self {
             job,
             runner,
@@ -79,6 +81,7 @@ impl<'a> Context<'a> {
             suite,
             baselines,
             redactor,
+            recordings,
             files,
             editable,
             started: Instant::now(),
@@ -93,7 +96,7 @@ impl<'a> Context<'a> {
         let all = self.with_predecessors(tests);
         self.tests_run.set(self.tests_run.get().saturating_add(all.len().try_into()?));
         let rerun = self.tree.with_edits(edits, &|| self.runner.run(&all, purpose, scout))?;
-        learn_secrets(&rerun.run, &mut self.redactor.borrow_mut())?;
+        self.recordings.replace(Recordings::learn(&rerun.run, &mut self.redactor.borrow_mut())?);
         check_start(&rerun.run, tests, &self.redactor.borrow()).map(|()| rerun)
     }
 
@@ -189,7 +192,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn recording_of(&self, result: &TestResult) -> Option<Recording> {
-        let recording = Recording::read(result.trace.as_ref()?)?;
+        let recording = self.recordings.borrow().take(result)?;
         self.redactor.borrow_mut().learn(&recording.secrets);
         Some(recording)
     }

@@ -5,6 +5,7 @@ use super::board::Board;
 use super::context::Context;
 use super::outcome::{Reason, Refusal};
 use super::state::CaseId;
+use crate::base::files::real_path;
 use crate::base::text::{self, excerpt};
 use crate::rules::diagnosis::veto;
 use crate::rules::finding::hidden;
@@ -214,8 +215,8 @@ fn page_in_build(context: &Context, board: &Board, case: CaseId, locator: &Locat
 fn saved_page(context: &Context, board: &Board, case: CaseId, result: &TestResult, locator: &Locator) -> Option<Page> {
     // Errors and queue files are outside text, so they name no file beyond the repository and the handoff's folder.
     let allowed = |path: &Path, extensions: &[&str]| {
-        let path = artifacts::find_moved(path, &context.job.taken.path, context.tree.root())?.canonicalize().ok()?;
-        let beside = context.job.taken.path.canonicalize().ok()?.parent()?.to_owned();
+        let path = real_path(artifacts::find_moved(path, &context.job.taken.path, context.tree.root())?).ok()?;
+        let beside = real_path(&context.job.taken.path).ok()?.parent()?.to_owned();
         Some(path).filter(|path| {
             artifacts::has_extension(path, extensions)
                 && (path.starts_with(context.tree.root()) || path.starts_with(beside))

@@ -10,6 +10,7 @@ mod changes;
 mod conclude;
 mod confirm;
 mod context;
+mod conventions;
 mod copies;
 mod examine;
 mod identity;
@@ -24,6 +25,7 @@ mod reproduce;
 mod rollback;
 mod scout;
 mod scouted;
+mod siblings;
 mod state;
 #[cfg(test)]
 mod tests;

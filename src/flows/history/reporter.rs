@@ -101,14 +101,14 @@ impl Reporter {
         let url = settings.history.reporter_url.trim_end_matches('/');
         ensure!(!url.is_empty(), "there is no test-reporter service; set TEST_REPORTER_URL or `history.reporter_url`");
         reqwest::Url::parse(url).context("`history.reporter_url` (TEST_REPORTER_URL) is not an address")?;
-        Ok(Self { client: http::client(Duration::from_mins(2))?, url: url.trim_end_matches("/api").to_owned() })
+        Ok(Self { client: http::client(url, Duration::from_mins(2))?, url: url.trim_end_matches("/api").to_owned() })
     }
 
     fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         let request = self.client.get(format!("{}/api/{path}", self.url));
         let request = variable("TEST_REPORTER_TOKEN").iter().fold(request, reqwest::RequestBuilder::bearer_auth);
         let answer =
-            http::block_on(http::send(request, |answer| answer.status == 429 || answer.status.is_server_error()))?;
+            http::block_on(http::ask(request, |answer| answer.status == 429 || answer.status.is_server_error()))?;
         let answer = answer.context("the test-reporter is out of reach")?;
         let status = answer.status.as_u16();
         let refusal = || format!("the test-reporter answered {status} to /api/{path}: {}", clip(&answer.text, 200));

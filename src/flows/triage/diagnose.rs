@@ -6,23 +6,22 @@ use crate::rules::classification::{Examined, Failure};
 use crate::rules::diagnosis::{FailureKind, Scene, script};
 use crate::rules::lookups::Lookups;
 use crate::rules::observation::observe;
+use crate::suite::recorded::Recordings;
 use crate::suite::report::Status;
-use crate::web::recording::{Recording, Shapes};
 use std::collections::HashMap;
 
 /// Past this many, a failure takes the diagnosis of an earlier one with the same error.
 const MAX_RECORDINGS: usize = 150;
 
-/// `shapes` are what this build's real endpoints answered.
 pub fn diagnose(
     failures: &mut [Failure],
     store: Option<&Store>,
     branches: &[String],
-    shapes: &Shapes,
+    recordings: &Recordings,
     redactor: &Redactor,
 ) {
     let mut contracts = store.and_then(|store| store.contracts(branches).ok()).unwrap_or_default();
-    contracts.extend(shapes.clone());
+    contracts.extend(recordings.shapes.clone());
     let mut first_of: HashMap<String, Examined> = HashMap::new();
     for (failure, read) in failures.iter_mut().filter(|failure| failure.result.trace.is_some()).zip(1..) {
         let (result, signature) = (failure.result, crate::rules::cause::signature(failure));
@@ -32,18 +31,14 @@ pub fn diagnose(
             failure.take(known.clone());
             continue;
         }
-        let recording = if read <= 2 * MAX_RECORDINGS {
-            result.trace.as_deref().and_then(|path| Recording::try_read(path).ok())
-        } else {
-            None
-        };
+        let recording = if read <= 2 * MAX_RECORDINGS { recordings.of(result) } else { None };
         let green = if recording.is_some() {
             store.and_then(|store| store.green_run(branches, &result.id).ok()?)
         } else {
             None
         };
-        let (symptom, step) = observe(&result.error, recording.as_ref());
-        let earlier = recording.as_ref().filter(|_| result.status == Status::Failed).and_then(|recording| {
+        let (symptom, step) = observe(&result.error, recording.as_deref());
+        let earlier = recording.as_deref().filter(|_| result.status == Status::Failed).and_then(|recording| {
             let lookups = Lookups { recording, green: green.as_ref(), test_name: result.id.short_name(), redactor };
             lookups.first_difference(&symptom, step)
         });
@@ -53,7 +48,7 @@ pub fn diagnose(
             test_name: result.id.short_name(),
             symptom: &symptom,
             passed_on_retry: result.status == Status::Flaky,
-            recording: recording.as_ref(),
+            recording: recording.as_deref(),
             step,
             green: green.as_ref(),
             contracts: &contracts,

@@ -3,8 +3,10 @@
 use crate::adapters::checkout::Branches;
 use crate::adapters::queue::{Evidence, Extract};
 use crate::adapters::store::Store;
+use crate::base::files::real_path;
 use crate::base::secrets::Redactor;
 use crate::rules::classification::Failure;
+use crate::suite::recorded::Recordings;
 use crate::suite::report::{Status, TestResult, TestRun};
 use crate::web::page::Page;
 use crate::web::recording::Recording;
@@ -22,27 +24,23 @@ const MAX_EXTRACTS_BYTES: usize = 200 << 20;
 /// Gives the number of tests whose baseline was kept.
 pub fn keep_baselines(
     run: &TestRun,
+    recordings: &Recordings,
     root: &Path,
     branches: &Branches,
     limit_mb: u64,
     redactor: &mut Redactor,
 ) -> Result<usize> {
-    let traced: Vec<_> = run
-        .results
-        .iter()
-        .filter(|result| result.status == Status::Passed)
-        .filter_map(|result| Some((&result.id, result.trace.as_ref()?)))
-        .collect();
+    let traced: Vec<_> = run.results.iter().filter(|it| it.status == Status::Passed && it.trace.is_some()).collect();
     if traced.is_empty() {
         return Ok(0);
     }
     let (mut store, mut kept) = (Store::open(root)?, 0);
-    for (test, path) in traced {
-        let green = Recording::read(path).map(|recording| GreenRun::from_recording(&recording, redactor));
+    for result in traced {
+        let green = recordings.take(result).map(|recording| GreenRun::from_recording(&recording, redactor));
         if let Some(green) =
             green.filter(|green| !(green.hits.is_empty() && green.shapes.is_empty() && green.absences.is_empty()))
         {
-            store.keep(branches.base(), test, green)?;
+            store.keep(branches.base(), &result.id, green)?;
             kept += 1;
         }
     }
@@ -56,6 +54,7 @@ pub fn extracts(
     failures: &[Failure],
     root: &Path,
     branches: &Branches,
+    recordings: &Recordings,
     redactor: &Redactor,
     keep: &mut dyn FnMut(&TestResult, &Recording),
 ) -> Evidence {
@@ -66,7 +65,7 @@ pub fn extracts(
             && *seen.entry(failure.locator.clone()).and_modify(|times| *times += 1).or_insert(1) <= EXTRACTS_A_LOCATOR
     };
     for Failure { result, locator, .. } in failures.iter().filter(is_sampled).take(MAX_EXTRACTS) {
-        let recording = result.trace.as_deref().and_then(Recording::read);
+        let recording = recordings.take(result);
         recording.iter().for_each(|recording| keep(result, recording));
         let traced = recording
             .as_ref()
@@ -74,10 +73,7 @@ pub fn extracts(
             .and_then(|(recording, locator)| Some(Page::clone(&recording.miss_of(locator)?.sight()?.page)));
         let saved = || {
             Page::read(
-                result
-                    .saved_page
-                    .as_ref()
-                    .filter(|path| path.canonicalize().is_ok_and(|path| path.starts_with(root)))?,
+                result.saved_page.as_ref().filter(|path| real_path(&path).is_ok_and(|path| path.starts_with(root)))?,
             )
             .ok()
         };

@@ -17,9 +17,9 @@ use crate::rules::classification::{Failure, classify};
 use crate::rules::diagnosis::FailureKind;
 use crate::rules::policy::standing::Class;
 use crate::rules::verdict::{Category, Classification, Confidence};
+use crate::suite::recorded::Recordings;
 use crate::suite::report::{Skip, TestResult, TestRun};
 use crate::suite::runner::Rerun;
-use crate::web::recording::Recording;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -86,18 +86,22 @@ impl Triage<'_> {
     pub fn run(&self, run: &mut TestRun) -> Result<Summary> {
         let (root, settings) = (self.root, self.settings);
         let mut redactor = Redactor::from_environment();
-        let shapes = crate::suite::recorded::learn_secrets(run, &mut redactor)?;
+        let mut recordings = Recordings::learn(run, &mut redactor)?;
         history::record_mishap(|| self.store(), &self.build, run, &redactor);
         check_start(run, &redactor)?;
         for idle in idle_patterns::find(root, settings, run.results.iter().map(|it| it.id.to_string())) {
             warn!("{idle}");
         }
-        let _recordings = self.reproduce(run, &mut redactor)?;
+        // The files of its recordings last as long as it does.
+        let rerun = self.reproduce(run, &redactor)?;
+        if let Some(rerun) = &rerun {
+            recordings.absorb(Recordings::learn(&rerun.run, &mut redactor)?);
+        }
 
         let branches = Branches::of(Git::discover(root).as_ref(), settings, None).with_built(&self.build.branch);
-        let mut failures = classify(&run.results, settings.heal_ambiguous, Recording::read);
+        let mut failures = classify(&run.results, settings.heal_ambiguous, |result| recordings.of(result));
         let known = Store::open_if_present(root).ok().flatten();
-        diagnose(&mut failures, known.as_ref(), &branches.for_baselines(), &shapes, &redactor);
+        diagnose(&mut failures, known.as_ref(), &branches.for_baselines(), &recordings, &redactor);
         let (mut causes, places) = cluster(&failures, &redactor);
         or_warn(
             opinion::add_opinions(&mut causes, root, settings, &redactor),
@@ -117,7 +121,7 @@ impl Triage<'_> {
                 &causes,
                 Timestamp::now(),
             )?;
-            store.keep_contracts(branches.base(), &shapes)?;
+            store.keep_contracts(branches.base(), &recordings.shapes)?;
             store.forget_old_runs(settings.history.max_runs, &branches.default)?;
             Ok((RunAnalysis::of(&store, run, &branches.default)?, store))
         };
@@ -130,8 +134,8 @@ impl Triage<'_> {
         if !matches!(self.mode, Mode::Shard(_)) {
             self.apply_thresholds(recorded.as_ref(), &mut rows, &mut failures)?;
         }
-        let handoff = self.write_handoff(run, &failures, &causes_of, &branches, &redactor)?;
-        let kept = self.keep_baselines(run, &branches, &mut redactor);
+        let handoff = self.write_handoff(run, &failures, &causes_of, &branches, &recordings, &redactor)?;
+        let kept = self.keep_baselines(run, &branches, &recordings, &mut redactor);
         let baselines_kept = or_warn(kept, "no baseline was kept", &redactor).unwrap_or_default();
 
         let acted = if matches!(self.mode, Mode::Shard(_)) {
@@ -157,17 +161,14 @@ impl Triage<'_> {
         Ok(Summary { build_tag, handoff, tests, baselines_kept, failures: rows, causes, actions })
     }
 
-    /// The recordings last as long as the returned value.
-    fn reproduce(&self, run: &mut TestRun, redactor: &mut Redactor) -> Result<Option<Rerun>> {
+    fn reproduce(&self, run: &mut TestRun, redactor: &Redactor) -> Result<Option<Rerun>> {
         if !self.reproduces {
             return Ok(None);
         }
         crate::base::process::catch_interrupts()?;
         // Under the lock, since a healer may have edits in the checkout.
         let rerun = Checkout::open(self.root).and_then(|_lock| reproduce::reproduce(run, self.root, self.settings));
-        let rerun = or_warn(rerun, "nothing was reproduced, so the report alone is judged", redactor).flatten();
-        rerun.iter().try_for_each(|rerun| crate::suite::recorded::learn_secrets(&rerun.run, redactor).map(drop))?;
-        Ok(rerun)
+        Ok(or_warn(rerun, "nothing was reproduced, so the report alone is judged", redactor).flatten())
     }
 
     fn store(&self) -> Result<Store> {
@@ -206,6 +207,7 @@ impl Triage<'_> {
         failures: &[Failure],
         causes: &[&Cause],
         branches: &Branches,
+        recordings: &Recordings,
         redactor: &Redactor,
     ) -> Result<Option<String>> {
         let shards_queue =
@@ -223,11 +225,12 @@ impl Triage<'_> {
             git.filter(|_| failures.iter().any(|it| it.queued && it.result.trace.is_some() && is_from_here(it.result)));
         let mut recorder = git.as_ref().and_then(|git| Recorder::new(git, &self.build.tag).ok());
         let lost = "a recording is not kept, so heal will run its test again";
-        let extracts = evidence::extracts(failures, self.root, branches, redactor, &mut |result, recording| {
-            if let Some(recorder) = recorder.as_mut().filter(|_| is_from_here(result)) {
-                or_warn(recorder.add(result, recording, redactor), lost, redactor);
-            }
-        });
+        let extracts =
+            evidence::extracts(failures, self.root, branches, recordings, redactor, &mut |result, recording| {
+                if let Some(recorder) = recorder.as_mut().filter(|_| is_from_here(result)) {
+                    or_warn(recorder.add(result, recording, redactor), lost, redactor);
+                }
+            });
         or_warn(recorder.map_or(Ok(()), |it| it.finish(redactor)), lost, redactor);
         let mut handoff = Handoff::new(&self.build.tag, failures, causes, redactor);
         (handoff.commit, handoff.branch) = (self.build.commit.clone(), branches.built.clone());
@@ -238,13 +241,19 @@ impl Triage<'_> {
         Ok(Some(crate::base::files::shown_from(self.root, &path)))
     }
 
-    fn keep_baselines(&self, run: &TestRun, branches: &Branches, redactor: &mut Redactor) -> Result<usize> {
+    fn keep_baselines(
+        &self,
+        run: &TestRun,
+        branches: &Branches,
+        recordings: &Recordings,
+        redactor: &mut Redactor,
+    ) -> Result<usize> {
         let state = match self.mode {
             Mode::Whole | Mode::Instalment => self.root,
             Mode::Shard(folder) => folder,
             Mode::DryRun => return Ok(0),
         };
-        evidence::keep_baselines(run, state, branches, self.settings.baseline_limit_mb, redactor)
+        evidence::keep_baselines(run, recordings, state, branches, self.settings.baseline_limit_mb, redactor)
     }
 }
 

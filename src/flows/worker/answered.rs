@@ -4,6 +4,7 @@ use super::Worker;
 use super::questions::{AskingBatch, Questions};
 use crate::adapters::checkout::Branches;
 use crate::adapters::queue::{Claim, Queue, Taken};
+use crate::base::files::real_path;
 use crate::flows::heal::outcome::Outcome;
 use crate::flows::ship::{Asked, Destination, Finish};
 use crate::rules::precedent::Acceptance;
@@ -38,7 +39,7 @@ impl Worker<'_> {
         };
         let bring_back = |(path, digest): (PathBuf, String)| {
             let was_in_place = path.exists();
-            let is_queued = path.parent() == self.queue.folder.canonicalize().ok().as_deref();
+            let is_queued = path.parent() == real_path(&self.queue.folder).ok().as_deref();
             if (was_in_place && is_queued) || (!was_in_place && self.finish == Finish::DryRun) {
                 return None;
             }
@@ -70,7 +71,7 @@ impl Worker<'_> {
         if outcome.questions.is_empty() && !(is_done && Questions::read(home).is_ok_and(|it| !it.batches.is_empty())) {
             return;
         }
-        let folder = std::path::absolute(&taken.path).ok().and_then(|path| path.parent()?.canonicalize().ok());
+        let folder = std::path::absolute(&taken.path).ok().and_then(|path| real_path(path.parent()?).ok());
         let path = folder.zip(taken.path.file_name()).map(|(folder, name)| folder.join(name));
         let branches = Branches::of(self.checkout.git.as_ref(), self.settings, taken.handoff.branch.as_deref());
         let batch = AskingBatch {

@@ -12,6 +12,7 @@ use crate::adapters::checkout::git::{Git, is_commit};
 use crate::adapters::checkout::{Branches, Checkout};
 use crate::adapters::queue::{Claim, Handoff, Queue, Taken};
 use crate::adapters::store::Store;
+use crate::base::files::real_path;
 use crate::base::settings::{Settings, variable};
 use crate::base::text::count;
 use crate::base::timings::Timings;
@@ -94,7 +95,7 @@ impl<'a> Worker<'a> {
                     given.insert((path.clone(), modified(&path)));
                     continue;
                 }
-                let is_tracked = path.canonicalize().is_ok_and(|path| tracked.contains(&path));
+                let is_tracked = real_path(&path).is_ok_and(|path| tracked.contains(&path));
                 let claim = self.queue.claim(&path, self.finish != Finish::DryRun && !is_tracked, self.settings);
                 if let Some(claim) = claim.transpose() {
                     may_list = true;

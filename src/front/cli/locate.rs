@@ -140,6 +140,8 @@ fn look_alike(kind: Sign) -> Option<&'static str> {
         Sign::Stale => "the page replaced the element while it was in use",
         Sign::InvalidSelector => "the selector's syntax is invalid",
         Sign::MissingOption => "the list is there but lacks the option",
+        Sign::PastTheEnd => "the list is there but too short",
+        Sign::NotAwaited => "the call lacks an `await`",
         Sign::WrongContext => "the test is in the wrong frame, window or alert",
         Sign::BrowserClosed => "the browser closed",
         Sign::Unreachable => "the application or the browser could not be reached",

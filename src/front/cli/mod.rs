@@ -26,6 +26,7 @@ use crate::adapters::checkout::Branches;
 use crate::adapters::checkout::git::Git;
 use crate::adapters::queue::Queue;
 use crate::adapters::store::Store;
+use crate::base::files::real_path;
 use crate::base::logging::{self, Format, Level};
 use crate::base::secrets::Redactor;
 use crate::base::settings::{Settings, variable};
@@ -151,7 +152,7 @@ impl Repository {
             .or_else(|| variable("FRAMEWORK_DIR").map(PathBuf::from))
             .or_else(in_workspace)
             .unwrap_or_else(|| ".".into());
-        let root = given.canonicalize().with_context(|| format!("cannot open the repository {}", given.display()))?;
+        let root = real_path(&given).with_context(|| format!("cannot open the repository {}", given.display()))?;
         ensure!(root.is_dir(), "the repository {} is not a folder", given.display());
         Ok(root)
     }

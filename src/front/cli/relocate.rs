@@ -73,6 +73,9 @@ fn print(answers: &[Answer], json: bool) {
 }
 
 fn cannot_run(locator: &str) -> String {
+    if let Some(call) = Locator::parse(locator).unknown_call() {
+        return format!("cannot run `{locator}`: locmend does not understand `{call}`");
+    }
     format!("cannot run `{locator}` on a saved page: it is not valid CSS or XPath, or it needs a browser")
 }
 

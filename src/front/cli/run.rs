@@ -44,7 +44,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         root,
         settings,
     )?;
-    let triage = args.options.triage(&args.build.clone().unwrap_or_else(build_tag), started_at, opened);
+    let mut triage = args.options.triage(&args.build.clone().unwrap_or_else(build_tag), started_at, opened);
+    // Whoever interrupted it wants no more tests run, and waits for no message to be sent.
+    if ran.was_interrupted {
+        (triage.reproduces, triage.delivers) = (false, None);
+    }
     // Judged first, since triage may run tests again.
     let is_excused = is_excused(&mut ran, command, &triage).unwrap_or_else(|error| {
         warn!("nothing is quarantined: {}", super::in_words(&error));
@@ -60,7 +64,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 /// Whether the command failed for nothing but quarantined tests. From 126 on, a status is the shell's or a signal's.
 fn is_excused(ran: &mut Ran, command: &[OsString], triage: &Triage) -> Result<bool> {
     let (Triage { root, settings, build, .. }, now) = (triage, Timestamp::now());
-    if !(1..126).contains(&ran.status) {
+    if ran.was_interrupted || !(1..126).contains(&ran.status) {
         return Ok(false);
     }
     let file = File::read(root, settings)?;

@@ -8,6 +8,7 @@ use crate::flows::triage::pipeline::{Mode, Row, Summary, Triage};
 use crate::suite::report::{TestRun, origin};
 use anyhow::Result;
 use jiff::Timestamp;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// Classify a build's failures, queue the stale locators, record the run, and act on the rest
@@ -84,8 +85,12 @@ impl Options {
 
     pub fn in_words(&self, summary: &Summary) -> Lines {
         let mut lines = Lines::default();
+        let mut by_cause: HashMap<&str, Vec<&Row>> = HashMap::new();
+        for row in &summary.failures {
+            by_cause.entry(&row.cause).or_default().push(row);
+        }
         for cause in &summary.causes {
-            let rows: Vec<&Row> = summary.failures.iter().filter(|row| row.cause == cause.id).collect();
+            let rows = by_cause.remove(cause.id.as_str()).unwrap_or_default();
             lines.extend(rows.iter().map(|row| {
                 let class = row.class.map(|class| format!(" ({class})")).unwrap_or_default();
                 let held = row.held.map(|objection| format!(" {objection}")).unwrap_or_default();

@@ -30,33 +30,37 @@ pub fn checks(
     let (mut checks, why_not) = match choose(root, settings, survey, branches, options.test)? {
         _ if options.is_quick => (Vec::new(), "not checked under --quick"),
         None => (Vec::new(), "there is no test that may be run"),
-        Some(test) => (run(root, settings, test), "the test did not get that far"),
+        Some(test) => (run(root, settings, &test), "the test did not get that far"),
     };
     let mut take = |name| Some(checks.remove(checks.iter().position(|check| check.name == name)?));
     Ok(NAMES.map(|name| take(name).unwrap_or_else(|| Health::Skip.of(name, why_not))).into())
 }
 
 /// A test with a baseline is known to use a browser and to have passed.
-fn choose<'a>(
+fn choose(
     root: &Path,
     settings: &Settings,
-    survey: &'a Survey,
+    survey: &Survey,
     branches: &Branches,
     named: Option<&str>,
-) -> Result<Option<&'a Test>> {
+) -> Result<Option<Test>> {
+    let store = Store::open_if_present(root).ok().flatten();
+    // In the project of its baseline, since the browsers of the others may not be installed.
+    let as_it_passed = |test: &Test| {
+        let id = store.as_ref()?.green_name(&branches.for_baselines(), &test.id).ok()??;
+        Some(Test { id, ..test.clone() }).filter(|it| settings.may_rerun(&it.id.to_string()))
+    };
     let mut tests = survey.suites.iter().flat_map(|suite| &suite.tests);
     if let Some(name) = named {
         let wanted = TestId::parse_loosely(name);
         let test = tests.find(|test| wanted.names(&test.id));
         let test = test.with_context(|| format!("no test is named {name:?}; give its title, or Class#method"))?;
         ensure!(settings.may_rerun(&test.id.to_string()), "`never_rerun` names {}; choose another test", test.id);
-        return Ok(Some(test));
+        return Ok(as_it_passed(test).or(Some(test.clone())));
     }
-    let store = Store::open_if_present(root).ok().flatten();
-    let green_run = |test: &Test| store.as_ref()?.green_run(&branches.for_baselines(), &test.id).ok()?;
     let allowed: Vec<&Test> =
         tests.filter(|test| settings.may_rerun(&test.id.to_string())).take(MAX_LOOKED_UP).collect();
-    Ok(allowed.iter().find(|test| green_run(test).is_some()).or(allowed.first()).copied())
+    Ok(allowed.iter().copied().find_map(as_it_passed).or(allowed.first().copied().cloned()))
 }
 
 fn run(root: &Path, settings: &Settings, test: &Test) -> Vec<Check> {

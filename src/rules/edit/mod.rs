@@ -4,15 +4,17 @@ mod context;
 pub mod field;
 pub mod layout;
 pub mod reply;
+mod source_file;
 mod spelling;
 mod template;
 mod tokens;
 pub mod wait;
 
-use crate::base::text::{self, Encoding, regex};
+pub use source_file::SourceFile;
+
+use crate::base::text::regex;
 use crate::rules::judge::Approval;
 use crate::suite::source::Site;
-use crate::suite::source::language::Language;
 use crate::web::locator::code::{self, Variables};
 use crate::web::locator::write::{Style, escape};
 use crate::web::locator::{Link, Locator};
@@ -24,15 +26,6 @@ use template::{Bindings, holes_in, values_of};
 const MAX_DECLARATION_BYTES: usize = 6000;
 /// Each changed value multiplies the places to try.
 const MOST_SMALL_CHANGES: usize = 64;
-
-#[derive(Debug)]
-pub struct SourceFile {
-    pub path: String,
-    pub bytes: Vec<u8>,
-    pub text: String,
-    encoding: Encoding,
-    language: Option<Language>,
-}
 
 /// The editable part of a site, tied to the failing locator that it gave.
 #[derive(Debug, Clone)]
@@ -74,74 +67,13 @@ impl Edit {
     }
 }
 
-impl SourceFile {
-    pub fn new(path: &str, bytes: Vec<u8>) -> Self {
-        let (text, encoding) = text::decode(&bytes);
-        Self { path: path.to_owned(), text: text.into_owned(), bytes, encoding, language: Language::of(path) }
-    }
-
-    pub fn text_with<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> String {
-        let mut edits: Vec<&Edit> = edits.into_iter().collect();
-        edits.sort_by_key(|edit| std::cmp::Reverse((edit.range.start, edit.range.end)));
-        edits.into_iter().fold(self.text.clone(), |mut text, edit| {
-            text.replace_range(edit.range.clone(), &edit.code);
-            text
-        })
-    }
-
-    /// The file's bytes with these edits, which the guard has shown that its encoding can hold.
-    pub fn bytes_with<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Vec<u8> {
-        self.encoding.encode(&self.text_with(edits)).unwrap_or_else(|| self.bytes.clone())
-    }
-
-    /// The edits, if the file can hold them and is no less valid with them.
-    fn checked(&self, edits: Vec<Edit>) -> Result<Vec<Edit>, String> {
-        let clashes =
-            |(at, edit): (usize, &Edit)| edits[..at].iter().any(|it| it.overlaps(edit) && !it.range.is_empty());
-        if edits.iter().enumerate().any(clashes) {
-            return Err("two edits change the same code".to_owned());
-        }
-        let text = self.text_with(&edits);
-        if self.encoding.encode(&self.text).as_ref() != Some(&self.bytes) || !self.can_hold(&text) {
-            return Err("the file's encoding cannot hold the edit".to_owned());
-        }
-        if self.syntax_errors(&text) > self.syntax_errors(&self.text) {
-            Err("it is not valid code".to_owned())
-        } else {
-            Ok(edits)
-        }
-    }
-
-    /// Latin-1 cannot be told from its relatives, so a character beyond it has to be in the file already.
-    fn can_hold(&self, text: &str) -> bool {
-        let is_safe = |c: char| c <= '\u{ff}' || self.text.contains(c);
-        self.encoding.encode(text).is_some() && (self.encoding.is_unicode() || text.chars().all(is_safe))
-    }
-
-    fn syntax_errors(&self, text: &str) -> usize {
-        self.language
-            .and_then(|language| language.parse(text))
-            .map_or(0, |tree| context::count_errors(tree.root_node()))
-    }
-
-    /// The locators that this file spells out in full, each a lookup call over literals.
-    pub fn plain_locators(&self) -> Vec<Locator> {
-        let starts = regex!(r"\bpage\s*\.\s*((?:locator|getBy\w+)\()|\b(By\.\w+\()").captures_iter(&self.text);
-        let calls =
-            starts.filter_map(|found| code::parse_leading(&self.text[found.get(1).or(found.get(2))?.start()..]));
-        calls.map(|(locator, _)| locator).collect()
-    }
-}
-
 impl Definition {
     /// `None` when the site's text cannot be shown to give the locator, and so cannot be edited safely.
     pub fn new(site: &Site, file: Rc<SourceFile>, locator: &Locator) -> Option<Self> {
         let (text, links) = (&file.text, &locator.links);
-        let literal_code =
-            text.get(site.span.clone()).filter(|_| file.encoding.encode(text).as_ref() == Some(&file.bytes))?;
-        let tree = file.language.and_then(|language| language.parse(text));
+        let literal_code = text.get(site.span.clone()).filter(|_| file.is_faithful)?;
         let literal =
-            tree.as_ref().and_then(|tree| tree.root_node().descendant_for_byte_range(site.span.start, site.span.end));
+            file.tree().and_then(|tree| tree.root_node().descendant_for_byte_range(site.span.start, site.span.end));
         let as_call = literal.and_then(|literal| context::lookup_call(literal, text)).and_then(|range| {
             let mut variables = Variables::default();
             let written = code::parse_calls(&text[range.clone()], &mut variables)?.links;
@@ -193,7 +125,7 @@ impl Definition {
             range,
             spelling,
             bindings,
-            file,
+            file: Rc::clone(&file),
         })
     }
 
@@ -293,7 +225,7 @@ impl Definition {
         if !self.file.can_hold(&edited) {
             return Err("the file's encoding lacks one of its characters");
         }
-        if self.file.syntax_errors(&edited) > self.file.syntax_errors(&self.file.text) {
+        if !self.file.parses_as_well(&edited) {
             return Err("the file would no longer parse");
         }
         Ok(edit)

@@ -142,14 +142,12 @@ fn piece(template: &str, link: &Link) -> Option<(Meaning, Bindings)> {
 }
 
 fn decode(code: &str, is_unquoted: bool, variables: &mut Variables) -> Option<String> {
-    let quoted = format!(
-        "\"{}\"",
-        regex!(r#"\\.|""#).replace_all(code, |found: &regex::Captures| if &found[0] == "\"" {
-            "\\\""
-        } else {
-            &found[0]
-        }
-        .to_owned())
-    );
+    let escaped = regex!(r#"(\\\r?\n[ \t]*)|\\.|""#).replace_all(code, |found: &regex::Captures| match &found[0] {
+        // A line that goes on in the next one.
+        _ if found.get(1).is_some() => String::new(),
+        "\"" => "\\\"".to_owned(),
+        escape => escape.to_owned(),
+    });
+    let quoted = format!("\"{escaped}\"");
     Some(code::parse_text(if is_unquoted { &quoted } else { code }, variables)?.value().to_owned())
 }

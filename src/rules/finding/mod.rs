@@ -46,8 +46,9 @@ impl Finding {
 
 /// The links that may have broken, likeliest first.
 pub fn suspects(locator: &Locator, page: Option<&Page>, has_green_run: bool) -> Vec<usize> {
-    let named =
-        (0..locator.links.len()).rev().filter(|link| !matches!(locator.links[*link], Link::Nth(_) | Link::EnterFrame));
+    let named = (0..locator.links.len())
+        .rev()
+        .filter(|link| !matches!(locator.links[*link], Link::Nth(_)) && !locator.links[*link].is_passage());
     let Some(page) = page else { return named.collect() };
     let first_empty = page.broken_link(&locator.links).unwrap_or(usize::MAX);
     // An earlier link may still match something, though no longer the right thing; only a green run can tell.

@@ -528,7 +528,7 @@ fn a_label_that_a_toolbar_gained_makes_it_no_other_part_but_one_that_it_exchange
 }
 
 #[test]
-fn the_lines_of_an_editor_are_known_by_their_text_without_their_old_wrappers() {
+fn the_lines_of_an_editor_are_offered_by_their_text_without_their_old_wrappers() {
     let lines = |line: fn(usize, &str) -> String| -> String {
         ["Check the gauges", "Order new gauges", "Send it"].iter().zip(1..).map(|(text, at)| line(at, text)).collect()
     };
@@ -537,7 +537,7 @@ fn the_lines_of_an_editor_are_known_by_their_text_without_their_old_wrappers() {
         lines(|at, it| format!("<div><b>{at}</b><pre class=code-line>{it}</pre></div>"))
     );
     let new = format!("<div class=editor>{}</div>", lines(|_, it| format!("<div class=cm-line>{it}</div>")));
-    assert_eq!(after(".editor .code-line", "to.have.text.array", &old, &new).answer(), ".editor .cm-line");
+    assert_eq!(after(".editor .code-line", "to.have.text.array", &old, &new).answer(), "? .editor .cm-line");
 }
 
 #[test]

@@ -147,7 +147,7 @@ impl<'a> Seen<'a> {
             (Err(doubt @ (Doubt::Another(_) | Doubt::Unsound(_))), _) => Err(doubt),
             (_, Some(it)) if is_unfit && it.is_hidden() => Err(Doubt::Hidden),
             _ if is_unfit => Err(Doubt::Another("it does not suit the action".to_owned())),
-            (Err(_), Some(it)) if hints.owned.contains(&it) => {
+            (Err(_), Some(it)) if hints.is_owned(it) => {
                 Err(Doubt::Another("another locator, which still works, stands for it".to_owned()))
             }
             (proof, _) => proof,

@@ -41,7 +41,7 @@ impl Capture {
 
     pub fn load_into(&self, program: Program, line: Option<&scouting::Line>) -> Program {
         // Both programs split at spaces outside quotes, and Node.js reads a backslash as an escape.
-        let path = |name: &str| self.probes.join(name).to_string_lossy().replace('\\', "/").replace("//?/", "");
+        let path = |name: &str| self.probes.join(name).to_string_lossy().replace('\\', "/");
         let with = |variable: &str, option: String| match crate::base::settings::variable(variable) {
             Some(own) => format!("{own} {option}"),
             None => option,
@@ -59,10 +59,14 @@ impl Capture {
         line.answer(self.folder.path(), scout);
     }
 
+    pub fn reports(&self) -> impl Iterator<Item = PathBuf> {
+        self.entries().filter(|file| has_extension(file, &["json"]))
+    }
+
     /// Takes the reports that the probes wrote, for runners that may have been told to write none.
     pub fn take_reports(&self, root: &Path) -> Result<TestRun> {
         let mut run = TestRun::default();
-        for file in self.entries().filter(|file| has_extension(file, &["json"])) {
+        for file in self.reports() {
             run.absorb(TestRun::read(&file, root)?.unwrap_or_default());
             std::fs::remove_file(file)?;
         }

@@ -9,7 +9,7 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../../probes/", $name)) as &[u8])),*] };
 }
 
-const FILES: [(&str, &[u8]); 12] = files![
+const FILES: [(&str, &[u8]); 13] = files![
     "probe.jar",
     "browser/look.js",
     "browser/settle.js",
@@ -21,6 +21,7 @@ const FILES: [(&str, &[u8]); 12] = files![
     "node/playwright-test.cjs",
     "node/scout.cjs",
     "node/scout-test.cjs",
+    "node/suite-tracing.cjs",
     "node/wdio.cjs"
 ];
 

@@ -2,7 +2,7 @@
 
 use super::reading::Reading;
 use super::retries::{self, Entry};
-use super::{Format, Status, TestResult, TestRun, cucumber, error_text, hooks, is_script, merge};
+use super::{Format, Reader, Status, TestResult, TestRun, cucumber, error_text, hooks, is_script, merge};
 use crate::base::test_id::TestId;
 use crate::base::text::regex;
 use anyhow::Result;
@@ -14,13 +14,13 @@ pub const RESULT: Format = Format {
     name: "Allure",
     // The pages of a generated report look alike, but have a `uid`.
     recognises: |file| file.is_object_with(&[&["uuid"], &["historyId", "testCaseId", "fullName", "statusDetails"]]),
-    read: read_result,
+    read: Reader::Whole(read_result),
 };
 
 pub const CONTAINER: Format = Format {
     name: "Allure",
     recognises: |file| file.is_object_with(&[&["uuid"], &["children"], &["befores", "afters"]]),
-    read: read_container,
+    read: Reader::Whole(read_container),
 };
 
 /// A result, a step or a hook.

@@ -1,7 +1,7 @@
 //! The Common Test Report Format, with or without the `reportFormat` key that early writers lack.
 
 use super::reading::Reading;
-use super::{Format, Status, TestResult, TestRun, error_text, is_script};
+use super::{Format, Reader, Status, TestResult, TestRun, error_text, is_script};
 use crate::base::test_id::TestId;
 use crate::base::text::regex;
 use anyhow::Result;
@@ -14,7 +14,7 @@ pub const FORMAT: Format = Format {
         (file.is_object_with(&[&["reportFormat"]]) && file.mentions("CTRF"))
             || (file.is_object_with(&[&["results"]]) && ["tool", "summary", "tests"].iter().all(|it| file.mentions(it)))
     },
-    read,
+    read: Reader::Whole(read),
 };
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use super::reading::{Reading, percent_decoded};
 use super::retries::{self, Entry};
-use super::{Format, Status, TestResult, TestRun, merge};
+use super::{Format, Reader, Status, TestResult, TestRun, merge};
 use crate::base::test_id::TestId;
 use crate::base::text::regex;
 use anyhow::Result;
@@ -13,7 +13,7 @@ use serde::Deserialize;
 pub const FORMAT: Format = Format {
     name: "Cucumber",
     recognises: |file| file.is_list && (file.has("uri") || file.has("elements")) && file.mentions("keyword"),
-    read,
+    read: Reader::Whole(read),
 };
 
 #[derive(Deserialize)]

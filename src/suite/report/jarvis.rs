@@ -2,7 +2,7 @@
 
 use super::reading::Reading;
 use super::retries::{self, Entry};
-use super::{Format, Status, TestResult, TestRun};
+use super::{Format, Reader, Status, TestResult, TestRun};
 use crate::base::test_id::TestId;
 use crate::base::text::{regex, strip_ansi};
 use crate::web::locator::symptom::Symptom;
@@ -11,7 +11,7 @@ use serde::Deserialize;
 use std::collections::HashMap;
 
 pub const FORMAT: Format =
-    Format { name: "Jarvis", recognises: |file| file.is_list && file.mentions("testName"), read };
+    Format { name: "Jarvis", recognises: |file| file.is_list && file.mentions("testName"), read: Reader::Whole(read) };
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

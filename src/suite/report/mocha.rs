@@ -1,7 +1,7 @@
 //! Mocha's JSON reporter, and mochawesome's, which Cypress projects use.
 
 use super::reading::Reading;
-use super::{Format, Status, TestResult, TestRun, error_text};
+use super::{Format, Reader, Status, TestResult, TestRun, error_text};
 use crate::base::test_id::TestId;
 use anyhow::Result;
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub const JSON: Format = Format {
     name: "Mocha",
     recognises: |file| file.is_object_with(&[&["stats"], &["tests", "failures", "passes"]]) && file.mentions("passes"),
-    read: read_json,
+    read: Reader::Whole(read_json),
 };
 
 pub const MOCHAWESOME: Format = Format {
@@ -18,7 +18,7 @@ pub const MOCHAWESOME: Format = Format {
         file.is_object_with(&[&["stats"], &["results"]])
             && (file.mentions("testsRegistered") || file.mentions("fullFile"))
     },
-    read: read_mochawesome,
+    read: Reader::Whole(read_mochawesome),
 };
 
 #[derive(Deserialize)]

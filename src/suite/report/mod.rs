@@ -5,6 +5,7 @@ pub mod artifacts;
 mod ctrf;
 mod cucumber;
 mod features;
+mod format;
 mod hooks;
 mod jarvis;
 mod junit;
@@ -23,54 +24,20 @@ mod xml;
 
 pub use skips::Skip;
 
+use crate::base::files::real_path;
 use crate::base::test_id::TestId;
 use crate::base::text::{self, regex};
 use anyhow::{Context, Result, bail, ensure};
-use outline::Outline;
+use format::{Content, Format, Reader};
 use reading::Reading;
 use stamps::Stamps;
 use std::collections::HashSet;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 /// A trace that is named after a test belongs to this build if it is no older than the report by more than this.
 const LONGEST_RUN: Duration = Duration::from_hours(6);
-const MAX_REPORT_BYTES: u64 = 1 << 30;
-/// A larger Playwright report is told by this much, and read as a stream.
-const HEAD_BYTES: u64 = 1 << 20;
-const FORMAT_NAMES: &str = "Playwright's JSON, HTML and blob reports, JUnit XML, testng-results.xml, Allure results, \
-                            and the JSON of Cucumber, CTRF, Mocha, mochawesome, WebdriverIO and Jarvis";
-
-struct Format {
-    name: &'static str,
-    recognises: fn(&Outline) -> bool,
-    read: fn(&str, &mut Reading) -> Result<TestRun>,
-}
-
-const FORMATS: [Format; 12] = [
-    playwright::json::FORMAT,
-    playwright::html::FORMAT,
-    junit::FORMAT,
-    testng::FORMAT,
-    cucumber::FORMAT,
-    allure::RESULT,
-    allure::CONTAINER,
-    ctrf::FORMAT,
-    mocha::JSON,
-    mocha::MOCHAWESOME,
-    wdio::FORMAT,
-    jarvis::FORMAT,
-];
-
-enum Content {
-    Report(&'static str, TestRun),
-    /// Too little of a file to tell its format, and why.
-    Broken(String),
-    /// Something else, and what.
-    Foreign(String),
-}
 
 #[derive(Debug, Default)]
 pub struct TestRun {
@@ -215,7 +182,7 @@ impl TestRun {
                 }
             }
             ensure!(is_found || broken.is_empty(), "{}", broken.join("\n"));
-            ensure!(is_found, "{} holds no test report{hint}. locmend reads {FORMAT_NAMES}", source.display());
+            ensure!(is_found, "{} holds no test report{hint}. locmend reads {}", source.display(), format::NAMES);
             run.errors.extend(broken);
         }
         ensure!(!reports.is_empty() || run.errors.is_empty(), "{}", run.errors.join("\n"));
@@ -249,9 +216,11 @@ impl TestRun {
 
     fn read_with(file: &Path, reading: &mut Reading) -> Result<Content> {
         file.clone_into(&mut reading.file);
-        let mut content =
-            read_any_format(reading).with_context(|| format!("cannot read the report {}", file.display()))?;
+        let (cannot_read, held_before) = (|| format!("cannot read the report {}", file.display()), reading.held);
+        let mut content = format::read(reading).with_context(cannot_read)?;
         if let Content::Report(format, run) = &mut content {
+            reading.held = held_before;
+            reading.hold(&run.results).with_context(cannot_read)?;
             for result in &mut run.results {
                 for path in [&mut result.trace, &mut result.saved_page] {
                     *path = path.take().and_then(|path| artifacts::find_moved(&path, file, &reading.repository));
@@ -269,9 +238,9 @@ impl TestRun {
         for TestResult { trace, saved_page, clues, .. } in &mut self.results {
             let is_own = |path: &PathBuf| {
                 let is_in = |folder: &Path| {
-                    path.canonicalize()
+                    real_path(&path)
                         .ok()
-                        .zip(folder.canonicalize().ok())
+                        .zip(real_path(&folder).ok())
                         .is_some_and(|(path, folder)| path.starts_with(folder))
                 };
                 clues.unpacked.iter().any(|folder| is_in(folder.path()))
@@ -294,7 +263,10 @@ impl TestRun {
     /// One result a test, however many rows, attempts or reports it has.
     pub fn merged(self) -> Self {
         let results = hooks::blame(allure::with_fixtures(self.results, &self.containers));
-        Self { errors: self.errors, ..Self::of(cucumber::without_runner_methods(merge::merge(results))) }
+        Self {
+            errors: self.errors,
+            ..Self::of(cucumber::without_runner_methods(testng::without_echoes(merge::merge(results))))
+        }
     }
 
     /// The weightiest result among the tests that `wanted` names, or else what its outer class or its class's hook tells.
@@ -309,33 +281,6 @@ impl TestRun {
                 .or_else(|| weightiest(&|result| !class.is_empty() && hook.names(&result.id)))
         })
     }
-}
-
-fn read_any_format(reading: &mut Reading) -> Result<Content> {
-    let (mut file, mut bytes) = (std::fs::File::open(&reading.file)?, Vec::new());
-    file.by_ref().take(4).read_to_end(&mut bytes)?;
-    if bytes == b"PK\x03\x04" {
-        let foreign = || Content::Foreign("it is a zip, but no whole blob report".to_owned());
-        return Ok(
-            playwright::blob::read(file, reading)?.map_or_else(foreign, |run| Content::Report("Playwright", run))
-        );
-    }
-    ensure!(file.metadata()?.len() <= MAX_REPORT_BYTES, "it is larger than 1 GiB; give its shards instead");
-    if file.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)? as u64 == HEAD_BYTES {
-        let rest = file.stream_position()?;
-        if let Some(run) = playwright::json::stream(&bytes, &mut file) {
-            return Ok(Content::Report("Playwright", run));
-        }
-        file.seek(SeekFrom::Start(rest))?;
-        file.read_to_end(&mut bytes)?;
-    }
-    let (content, _) = text::decode(&bytes);
-    let content = content.trim_start();
-    let outline = Outline::of(content);
-    Ok(match FORMATS.iter().find(|format| (format.recognises)(&outline)) {
-        Some(format) => Content::Report(format.name, (format.read)(content, reading)?),
-        None => outline.fault().map_or_else(|| Content::Foreign(outline.describe()), Content::Broken),
-    })
 }
 
 fn has_report_name(file: &Path) -> bool {

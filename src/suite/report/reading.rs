@@ -13,12 +13,19 @@ use tempfile::TempDir;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_UNPACKED_BYTES: u64 = 16 << 30;
+/// What results may weigh, so that triage fits into a gigabyte.
+const MAX_HELD_BYTES: usize = 850 << 20;
+/// Measured at triage's peak.
+const RESULT_BYTES: usize = 800;
+const FAILURE_BYTES: usize = 3000;
 const UNPACKED_PREFIX: &str = "unpacked-";
 
 pub struct Reading {
     /// The report that is being read.
     pub file: PathBuf,
     pub repository: PathBuf,
+    /// The weight of the results so far.
+    pub held: usize,
     features: OnceCell<Features>,
     spec_files: HashMap<String, String>,
     unpacked: Option<Arc<TempDir>>,
@@ -30,11 +37,23 @@ impl Reading {
         Self {
             file: PathBuf::new(),
             repository: repository.to_owned(),
+            held: 0,
             features: OnceCell::new(),
             spec_files: HashMap::new(),
             unpacked: None,
             unpacked_bytes: 0,
         }
+    }
+
+    pub fn hold<'a>(&mut self, results: impl IntoIterator<Item = &'a TestResult>) -> Result<()> {
+        let of_error = |error: &str| if error.is_empty() { 0 } else { FAILURE_BYTES + 3 * error.len() };
+        self.held += results.into_iter().map(|result| RESULT_BYTES + of_error(&result.error)).sum::<usize>();
+        ensure!(
+            self.held <= MAX_HELD_BYTES,
+            "the results would not fit into 1 GB, which holds about a million passes or 100,000 failures; \
+             triage each shard with --shard"
+        );
+        Ok(())
     }
 
     pub fn features(&self) -> &Features {

@@ -2,20 +2,23 @@
 
 use super::reading::Reading;
 use super::retries::{self, Entry};
-use super::xml::Element;
-use super::{Format, Status, TestResult, TestRun, cucumber, error_text};
+use super::xml::{self, Element, Layout, Slice};
+use super::{Format, Reader, Status, TestResult, TestRun, cucumber, error_text};
 use crate::base::test_id::TestId;
 use anyhow::Result;
 use std::collections::HashMap;
+use std::io::BufRead;
 
-pub const FORMAT: Format = Format { name: "TestNG", recognises: |file| file.root == "testng-results", read };
+pub const FORMAT: Format =
+    Format { name: "TestNG", recognises: |file| file.root == "testng-results", read: Reader::Stream(read) };
 
-fn read(content: &str, reading: &mut Reading) -> Result<TestRun> {
-    let document = Element::parse(content)?;
-    let (mut entries, mut hooks) = (Vec::new(), Vec::new());
-    // Each <test> of a suite may run the same class, as with another browser.
-    let classes = document.descendants().into_iter().filter(|element| element.name == "class");
-    for (place, class) in classes.enumerate() {
+const LAYOUT: Layout = Layout { groups: &["class"], items: &["test-method"] };
+
+fn read(text: &mut dyn BufRead, reading: &mut Reading) -> Result<TestRun> {
+    let (mut entries, mut hooks, mut place) = (Vec::new(), Vec::new(), 0);
+    xml::read_groups(text, &LAYOUT, &mut |class, slice| {
+        // Each <test> of a suite may run the same class, as with another browser.
+        place += usize::from(slice == Slice::First);
         for method in class.all("test-method") {
             let values = method.all("params").flat_map(|params| params.all("param")).map(|it| it.text_of("value"));
             let values: Vec<&str> = values.collect();
@@ -23,13 +26,16 @@ fn read(content: &str, reading: &mut Reading) -> Result<TestRun> {
             let is_retried = method.attribute("retried") == "true";
             if method.attribute("is-config") != "true" {
                 result.status = if is_retried { Status::Failed } else { result.status };
+                reading.hold([&result])?;
                 entries.push((is_retried, format!("{place} {values:?}"), result));
             } else if result.status == Status::Failed {
                 result.clues.is_hook = true;
+                reading.hold([&result])?;
                 hooks.push(result);
             }
         }
-    }
+        Ok(())
+    })?;
     // A test that a hook skipped carries that hook's exception.
     let by_error: HashMap<&str, &TestResult> = hooks.iter().map(|hook| (hook.error.as_str(), hook)).collect();
     let mut last_retried = HashMap::new();
@@ -62,4 +68,25 @@ fn result_of(class: &str, method: &Element, values: &[&str], reading: &mut Readi
     };
     // A test that expects an exception passes with it.
     TestResult::new(id, status, if status == Status::Passed { "" } else { &error })
+}
+
+/// TestNG's own report lists every method that ran. Its other reports name a test as `ITest` or a listener tells
+/// them to, so whatever they add to a class is one of those methods again.
+pub fn without_echoes(mut results: Vec<TestResult>) -> Vec<TestResult> {
+    let is_own = |result: &TestResult| result.clues.sources.contains(&FORMAT.name);
+    let class_of = |result: &TestResult| match &result.id {
+        TestId::Method { class, .. } | TestId::Titled { project: class, .. } => class.clone(),
+    };
+    let mut worst: HashMap<String, Status> = HashMap::new();
+    for result in results.iter().filter(|result| is_own(result) && matches!(result.id, TestId::Method { .. })) {
+        let known = worst.entry(class_of(result)).or_insert(result.status);
+        *known = result.status.max(*known);
+    }
+    if !worst.is_empty() {
+        let is_disabled = |it: &TestResult| it.status == Status::Skipped && matches!(it.id, TestId::Method { .. });
+        results.retain(|it| {
+            is_own(it) || is_disabled(it) || worst.get(&class_of(it)).is_none_or(|worst| *worst < it.status)
+        });
+    }
+    results
 }

@@ -3,7 +3,7 @@
 use super::mocha::{self, Error};
 use super::reading::Reading;
 use super::retries::{self, Entry};
-use super::{Format, Status, TestResult, TestRun, cucumber, merge};
+use super::{Format, Reader, Status, TestResult, TestRun, cucumber, merge};
 use crate::base::test_id::TestId;
 use anyhow::Result;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use std::collections::HashSet;
 pub const FORMAT: Format = Format {
     name: "WebdriverIO",
     recognises: |file| file.is_object_with(&[&["capabilities"], &["suites"], &["start", "specs"]]),
-    read,
+    read: Reader::Whole(read),
 };
 
 #[derive(Deserialize)]

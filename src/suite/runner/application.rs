@@ -1,8 +1,9 @@
 //! Brings the application under test back, and resets its data.
 
+use crate::base::http::{self, Health};
 use crate::base::process::{Program, Running, check_interrupt};
 use crate::base::settings::Settings;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -29,14 +30,16 @@ impl Application {
                 finished.tail(15)
             );
         }
-        while !settings.ready_url.is_empty() && !crate::base::http::answers(&settings.ready_url) {
+        while !settings.ready_url.is_empty()
+            && let Health::Down(last) = http::health(&settings.ready_url).context("`ready_url` cannot be asked")?
+        {
             check_interrupt()?;
             if let Some(setup) = setup.as_mut().and_then(|setup| setup.has_failed().then_some(setup)) {
                 bail!("`setup_command` failed:\n{}", setup.wait(Duration::ZERO)?.tail(15));
             }
             ensure!(
                 Instant::now() < deadline,
-                "`ready_url` did not answer within `test_timeout_s`; is the application up?"
+                "`ready_url` did not answer within `test_timeout_s`; is the application up? Its last try gave: {last}"
             );
             std::thread::sleep(Duration::from_millis(250));
         }

@@ -67,7 +67,8 @@ impl Runner for Custom {
             let program = if program.contains('/') { context.root.join(program) } else { program.into() };
             let reports = tempfile::Builder::new().prefix("reports-").tempdir_in(scratch)?.keep();
             let report = reports.join("report.json");
-            let program = super::playwright::reporting_to(Program::new(program, context.root).args(arguments), &report);
+            let program =
+                super::playwright::reporting_to(Program::typed(program, context.root).args(arguments), &report);
             let program = program.env("LOCMEND_REPORT_DIR", &reports);
             let mut part = fresh_reports::run(context, program, "`runner_command`", tests, scratch)?;
             keep_traces(&mut part, scratch)?;

@@ -22,6 +22,7 @@ pub struct WholeSuite<'a> {
 /// Its recordings last as long as this does.
 pub struct Ran {
     pub status: u8,
+    pub was_interrupted: bool,
     /// An error if the command left no report that can be read.
     pub run: Result<TestRun>,
     /// The report files that were read. A probe's own is not among them.
@@ -49,7 +50,9 @@ impl WholeSuite<'_> {
         let (capture, recordings) = (Capture::start(root, settings), crate::base::files::private_folder()?);
         // File times come from a coarser clock than ours, so the start is read off a file too.
         let started = artifacts::modified(recordings.path()).unwrap_or_else(SystemTime::now);
-        let mut program = Program::new(on_this_system(name), self.folder).args(arguments).env("LOCMEND_TRACE", "on");
+        let program = Program::typed(name, self.folder).args(arguments).env("LOCMEND_TRACE", "on");
+        let mut program = super::playwright::without_report_server(program)
+            .env("LOCMEND_TAKE_SCREENSHOTS", if settings.screenshots { "few" } else { "" });
         if let Some(capture) = &capture {
             program = capture.load_into(program, None);
         }
@@ -57,9 +60,16 @@ impl WholeSuite<'_> {
         let before = Stamps::take(root, self.reports);
         let status = program.without_credentials(&settings.pass_env).run_in_foreground(self.keep_stdout_clear)?;
 
+        let interrupted_at = crate::base::process::interrupted_at();
         let (mut reports, mut probed) = (self.reports.to_vec(), TestRun::default());
         let mut read = || {
-            crate::base::process::check_interrupt()?;
+            if let Some(at) = interrupted_at {
+                let written =
+                    [before.written_under(root), capture.iter().flat_map(Capture::reports).collect()].concat();
+                let is_finished = |report: &PathBuf| artifacts::modified(report).is_some_and(|it| it < at);
+                ensure!(written.iter().all(is_finished), "the tests were interrupted before their report was written");
+                crate::base::process::forget_interrupt();
+            }
             let mut run = capture.as_ref().map(|it| it.take_reports(root)).transpose()?.unwrap_or_default();
             if reports.is_empty() {
                 reports = before.written_under(root);
@@ -87,19 +97,8 @@ impl WholeSuite<'_> {
         };
         let run = read();
         let unnamed = (!self.reports.is_empty()).then_some((probed, before));
-        Ok(Ran { status, run, reports, unnamed, _recordings: recordings })
+        Ok(Ran { status, was_interrupted: interrupted_at.is_some(), run, reports, unnamed, _recordings: recordings })
     }
-}
-
-/// On Windows `npx` and `mvn` are scripts, which only a shell finds without their extension.
-fn on_this_system(name: &OsString) -> OsString {
-    if !cfg!(windows) {
-        return name.clone();
-    }
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut scripts =
-        std::env::split_paths(&path).flat_map(|folder| ["cmd", "bat"].map(|it| folder.join(name).with_extension(it)));
-    scripts.find(|script| script.is_file()).map_or_else(|| name.clone(), Into::into)
 }
 
 /// Leaves in `files` those that are reports.

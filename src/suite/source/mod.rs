@@ -19,7 +19,7 @@ mod usage;
 mod wanted;
 
 use crate::base::test_id::TestId;
-use crate::web::locator::Locator;
+use crate::web::locator::{Link, Locator};
 use anyhow::{Context, Result, ensure};
 use candidate::Evidence;
 use catalog::Catalog;
@@ -188,6 +188,9 @@ impl Suite {
         let traces: Vec<_> = cases.iter().map(|case| case.run(catalog)).collect();
         let mut candidates: Vec<_> =
             cases.iter().zip(&traces).flat_map(|(it, trace)| failure.reached(trace, it.file)).collect();
+        if let ([Link::Opaque(_)], [need]) = (&query.locator.links[..], &needs[..]) {
+            candidates.extend(search::in_named_field(catalog, need));
+        }
         let is_settled = |need: usize| {
             let settles =
                 |rank: &candidate::Rank| rank.evidence == Evidence::LookedUp && (rank.fit.is_telling || rank.chain > 1);

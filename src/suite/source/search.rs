@@ -86,6 +86,28 @@ pub fn candidates(catalog: &Catalog, failure: &Failure, traces: &[Trace], test_f
     found
 }
 
+/// The strings of the field that an error names as `Class.field`, as Serenity's do.
+pub fn in_named_field(catalog: &Catalog, need: &Need) -> Vec<Candidate> {
+    let Some((class, field)) = need.value().split_once('.') else { return Vec::new() };
+    let files = catalog.files.named(&format!("{class}.java")).to_vec();
+    let own = files.into_iter().flat_map(|file| strings(catalog, file, &[""]));
+    let own = own.filter(|written| written.names.iter().any(|name| name == field));
+    let fit = Fit { is_exact: true, is_telling: true, known: field.len() };
+    let rank = Rank { evidence: Evidence::Named, chain: 1, frames: 0, fit, signs: 0 };
+    let places = own.flat_map(|written| candidate::places(&written.text, &|_| false));
+    let candidate = |(place, part)| Candidate {
+        need: 0,
+        place,
+        part,
+        rank,
+        reached: false,
+        is_data: false,
+        via: Vec::new(),
+        call: None,
+    };
+    places.map(candidate).collect()
+}
+
 fn words_of(need: &Need) -> Vec<&str> {
     regex!(r"[\p{L}0-9]+").find_iter(need.value()).map(|word| word.as_str()).take(64).collect()
 }

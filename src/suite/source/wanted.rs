@@ -50,8 +50,8 @@ fn needs_of(index: usize, link: &Link) -> Vec<Need> {
         }
         Link::Nested(_, inner) => inner.links.iter().flat_map(|link| needs_of(index, link)).collect(),
         Link::Nth(_) => vec![need(vec![(Meaning::Position, "")], false)],
-        Link::Opaque(value) => vec![site(Meaning::Selector, value)],
-        Link::EnterFrame => Vec::new(),
+        Link::Opaque(value) if !link.is_passage() => vec![site(Meaning::Selector, value)],
+        Link::Opaque(_) | Link::EnterFrame => Vec::new(),
     }
 }
 

@@ -47,6 +47,13 @@ pub fn parse_leading(text: &str) -> Option<(Locator, &str)> {
     parser.variables.0.is_empty().then_some((locator, parser.cursor.rest))
 }
 
+/// The call at which a chain can no longer be read.
+pub fn first_unknown_call(code: &str) -> Option<&str> {
+    let calls = crate::base::text::regex!(r"(?:^|\)\s*\.)(\w+)\(").captures_iter(code).filter_map(|it| it.get(1));
+    let is_reached = |at: usize| at == 0 || parse_plain(code[..at].trim_end_matches('.')).is_some();
+    Some(calls.take(64).filter(|name| is_reached(name.start())).last()?.as_str())
+}
+
 /// Calls without their receiver: `getByRole('link', { name }).first()`, `By.id("x")` or `id = "x"`.
 pub fn parse_calls(code: &str, variables: &mut Variables) -> Option<Locator> {
     parse_whole(code, variables, Parser::chain)
@@ -244,7 +251,12 @@ fn push_call(links: &mut Vec<Link>, method: &str, mut arguments: Vec<Value>) -> 
     }
     match (method, argument) {
         ("locator", Some(Value::String(text))) => links.extend(selector::parse(&text).links),
-        ("locator", Some(Value::Locator(inner))) => links.push(Link::Nested(Relation::Inside, inner)),
+        ("locator", Some(Value::Locator(inner))) => links.extend(inner.into_inside()),
+        ("within", Some(Value::Locator(parent))) if !links.is_empty() => {
+            let child = Locator::new(std::mem::replace(links, parent.links));
+            links.extend(child.into_inside());
+        }
+        ("frameLocator", None) => links.push(Link::Opaque(super::ANY_FRAME.to_owned())),
         ("frameLocator", Some(Value::String(text))) => {
             links.extend(selector::parse(&text).links.into_iter().chain([Link::EnterFrame]));
         }
@@ -255,7 +267,8 @@ fn push_call(links: &mut Vec<Link>, method: &str, mut arguments: Vec<Value>) -> 
         ("or", Some(Value::Locator(inner))) => links.push(Link::Nested(Relation::Or, inner)),
         ("and", Some(Value::Locator(inner))) => links.push(Link::Nested(Relation::And, inner)),
         ("visible", None) => links.push(Link::Opaque("visible=true".to_owned())),
-        ("filter", None) => {}
+        // `describe` only names a locator in reports.
+        ("filter", None) | ("describe", Some(Value::String(_))) => {}
         ("getByRole", Some(Value::String(role))) => links.push(role_link(role, std::mem::take(&mut options), exact)?),
         (_, Some(value)) => {
             let property = Property::ALL.into_iter().find(|property| property.method() == method)?;

@@ -8,8 +8,12 @@ pub mod symptom;
 pub mod wdio;
 pub mod write;
 
+use crate::base::text::regex;
 use serde::{Deserialize, Serialize};
 use std::fmt;
+
+/// The opaque link that `frameLocator()` with no argument sends.
+pub const ANY_FRAME: &str = "internal:control=any-frame";
 
 /// Two are equal when a browser is sent the same: `By.id: pay` is `#pay`.
 #[derive(Debug, Clone, Eq, Serialize, Deserialize)]
@@ -177,6 +181,11 @@ impl Link {
         }
     }
 
+    /// Whether it only says where to go on, and names no element.
+    pub fn is_passage(&self) -> bool {
+        matches!(self, Self::EnterFrame) || matches!(self, Self::Opaque(part) if part == ANY_FRAME)
+    }
+
     /// The same link with every typed string passed through `change`, nested ones too.
     pub fn map_values(&self, change: &mut dyn FnMut(&str) -> String) -> Self {
         let mut link = self.clone();
@@ -195,7 +204,7 @@ impl Link {
     /// The lookup by an id, a class, a name or a tag that is sent as this CSS.
     pub fn by_name(&self) -> Option<Self> {
         let Self::Selector(Strategy::Css, css) = self else { return None };
-        let name = crate::base::text::regex!(r#"^(?:[#.]|\[name=")?([\w-]+)"#).captures(css)?;
+        let name = regex!(r#"^(?:[#.]|\[name=")?([\w-]+)"#).captures(css)?;
         let strategies = [Strategy::Id, Strategy::ClassName, Strategy::Name, Strategy::TagName];
         strategies
             .into_iter()
@@ -244,14 +253,33 @@ impl Locator {
         Self::new([&self.links[..range.start], new, &self.links[range.end..]].concat())
     }
 
+    /// The first call or selector engine in it that is not understood.
+    pub fn unknown_call(&self) -> Option<String> {
+        self.links.iter().find_map(|link| match link {
+            Link::Nested(_, inner) => inner.unknown_call(),
+            Link::Opaque(part) if part == ANY_FRAME || part.starts_with("visible=") => None,
+            Link::Opaque(part) => match regex!(r"^([\w:-]+)=").captures(part) {
+                Some(engine) => Some(format!("{}=", &engine[1])),
+                None => code::first_unknown_call(part).map(|name| format!("{name}()")),
+            },
+            _ => None,
+        })
+    }
+
+    /// `parent.locator(child)` finds what the child's own links would, unless they count or combine.
+    fn into_inside(self) -> Vec<Link> {
+        let is_plain = |link: &Link| !matches!(link, Link::Nth(_) | Link::Nested(Relation::Or | Relation::And, _));
+        if self.links.iter().all(is_plain) { self.links } else { vec![Link::Nested(Relation::Inside, self)] }
+    }
+
     /// Reads a locator given alone: Playwright code, `By.id: x`, or a selector string.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
-        // `describe` only names a locator in reports.
-        let bare = crate::base::text::regex!(r#"\)\.describe\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)"#)
-            .replace_all(text, ")");
+        let bare = regex!(r"(^|[(:] ?)(?:this\.)?page\.(locator|frameLocator|getBy\w+)\(").replace_all(text, "$1$2(");
+        let is_code = bare.split_once('(').is_some_and(|(name, _)| code::is_lookup(name));
         code::parse_plain(&bare)
             .or_else(|| symptom::parse_by(text))
+            .or_else(|| is_code.then(|| Link::Opaque(bare.to_string()).into()))
             .unwrap_or_else(|| selector::parse(text.strip_prefix("Locator@").unwrap_or(text)))
     }
 }
@@ -301,12 +329,26 @@ mod tests {
             "By.id: pay-btn",
             "By.linkText: Pay now",
             "getByTestId('pay')",
+            "frameLocator().getByTestId('pay')",
             "getByRole('heading', { name: /x/i, level: 2 })",
             "locator('#f').contentFrame().getByLabel('It\\'s', { exact: true }).first()",
             "locator('li').filter({ hasText: 'Tea' }).filter({ has: getByText('x') }).nth(2)",
         ] {
             assert_eq!(Locator::parse(text).to_string(), text);
         }
+    }
+
+    #[test]
+    fn within_and_describe_are_understood_and_another_call_is_named() {
+        let plain = Locator::parse("locator('#tea').getByText('Buy')");
+        assert_eq!(Locator::parse("page.getByText('Buy').describe('a (b)').within(page.locator('#tea'))"), plain);
+        assert_eq!(Locator::parse(r##"#tea >> internal:chain="internal:text=\"Buy\"i""##), plain);
+        let first = Locator::parse("locator('b').first().within(locator('li'))");
+        assert_eq!(first.to_string(), "locator('li').locator(locator('b').first())");
+        assert_eq!(first.unknown_call(), None);
+        let unknown = |text| Locator::parse(text).unknown_call().unwrap();
+        assert_eq!(unknown("locator('a:has(b)').first().beside(locator('#tea'))"), "beside()");
+        assert_eq!(unknown("#tea >> _react=Price"), "_react=");
     }
 
     #[test]

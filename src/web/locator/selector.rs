@@ -23,8 +23,13 @@ pub fn write(links: &[Link]) -> Option<String> {
 
 /// A selector as Playwright's client sends it, with `links` in the place of one of its own.
 pub fn sent_with(sent: &str, link: usize, links: &[Link], test_id_attribute: &str) -> Option<String> {
-    let mut parts: Vec<String> =
-        split(sent).into_iter().filter(|part| !part.starts_with("internal:describe=")).map(Into::into).collect();
+    let own_parts = |part: &str| {
+        let child = part.strip_prefix("internal:chain=").and_then(|it| serde_json::from_str::<String>(it).ok());
+        let child = child.filter(|_| !matches!(parse(part).links[..], [Link::Nested(Relation::Inside, _)]));
+        split(child.as_deref().unwrap_or(part)).into_iter().map(str::to_owned).collect::<Vec<_>>()
+    };
+    let parts = split(sent).into_iter().flat_map(own_parts);
+    let mut parts: Vec<String> = parts.filter(|part| !part.starts_with("internal:describe=")).collect();
     let new = links.iter().map(|link| sent_part(link, test_id_attribute)).collect::<Option<Vec<_>>>()?;
     *parts.get_mut(link)? = new.join(" >> ");
     // What the browser is sent has to be what the judge saw.
@@ -57,7 +62,11 @@ fn sent_part(link: &Link, test_id_attribute: &str) -> Option<String> {
 
 fn parse_at(selector: &str, depth: usize) -> Locator {
     let parts = split(selector).into_iter().filter(|part| !part.starts_with("internal:describe="));
-    Locator::new(parts.map(|part| link(part, depth).unwrap_or_else(|| Link::Opaque(part.to_owned()))).collect())
+    let links = parts.flat_map(|part| match link(part, depth) {
+        Some(Link::Nested(Relation::Inside, child)) => child.into_inside(),
+        link => vec![link.unwrap_or_else(|| Link::Opaque(part.to_owned()))],
+    });
+    Locator::new(links.collect())
 }
 
 /// Splits at each `>>` outside quotes.

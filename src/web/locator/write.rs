@@ -88,6 +88,7 @@ impl Style {
         let exact = |text: &Text| matches!(text, Text::Exact(_)).then(|| ("exact", "true".to_owned()));
         let filter = |key, value| ("filter", None, vec![(key, value)]);
         let (method, argument, options) = match link {
+            Link::Opaque(part) if part == super::ANY_FRAME => ("frameLocator", None, vec![]),
             Link::Selector(..) | Link::Opaque(_) => ("locator", Some(self.string(&selector_string(link))), vec![]),
             Link::GetBy(Property::TestId, text) => ("getByTestId", Some(self.text(text)), vec![]),
             Link::GetBy(property, text) => {

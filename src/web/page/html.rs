@@ -12,11 +12,21 @@ const MAX_BYTES: u64 = 64 << 20;
 /// The parser's time grows with the square of the depth, so the limits are checked as it goes.
 const STEP_BYTES: usize = 4096;
 
+fn declared_encoding(html: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let head = String::from_utf8_lossy(&html[..html.len().min(STEP_BYTES)]);
+    let label = crate::base::text::regex!(r#"(?i)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)"#)
+        .captures(&head)?;
+    encoding_rs::Encoding::for_label(label[1].as_bytes())
+        .filter(|it| !it.can_encode_everything() || it.name() == "gb18030")
+}
+
 impl Page {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
             let bytes = crate::base::files::read_up_to(path, MAX_BYTES)?;
-            let html = crate::base::text::decode(&bytes).0;
+            // A driver's page source is UTF-8, whatever the page says of itself.
+            let declared = declared_encoding(&bytes).filter(|_| std::str::from_utf8(&bytes).is_err());
+            let html = declared.map_or_else(|| crate::base::text::decode(&bytes).0, |it| it.decode(&bytes).0);
             ensure!(!html.trim().is_empty(), "it is empty");
             let has_tag = crate::base::text::regex!("<[A-Za-z][A-Za-z0-9-]*[ \t\r\n/>]").is_match(&html);
             ensure!(has_tag && !html.chars().take(512).any(|c| c == '\0'), "it is not HTML; give the page's source");

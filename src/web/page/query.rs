@@ -3,7 +3,7 @@
 use super::aria::{Hidden, UNKNOWN_VALUE};
 use super::text::{content_matches, normalized, text_matches, value_matches};
 use super::{Node, Page, css, xpath};
-use crate::web::locator::{Link, Property, Relation, Role, Strategy, Text, wdio};
+use crate::web::locator::{ANY_FRAME, Link, Property, Relation, Role, Strategy, Text, wdio};
 use std::collections::HashSet;
 
 /// An option of our own for a role: hidden elements count, under the names that they would have if shown.
@@ -90,6 +90,12 @@ impl<'a> Node<'a> {
                     current.iter().map(|node| Some(!node.follow_all(&inner.links)?.is_empty())).collect();
                 let kept = current.into_iter().zip(holds?).filter(|(_, holds)| *holds == (*relation == Relation::Has));
                 return Some(kept.map(|(node, _)| node).collect());
+            }
+            Link::Opaque(part) if part == ANY_FRAME => {
+                let within = (self.id + 1..self.entry().end).map(|id| self.page.node(id));
+                for frame in within.filter(|node| matches!(node.tag(), "iframe" | "frame")) {
+                    current.push(frame.child_nodes().find(|child| child.is_document())?);
+                }
             }
             Link::Opaque(filter) => {
                 let is_wanted: bool = filter.strip_prefix("visible=")?.parse().ok()?;

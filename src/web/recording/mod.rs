@@ -42,6 +42,8 @@ pub struct Recording {
     /// What was typed into password fields, and cookie and token values: to be redacted, never stored.
     pub secrets: BTreeSet<String>,
     pub is_playwright: bool,
+    /// The bytes of text that it was read from.
+    pub weight: u64,
 }
 
 /// A call that took no locator.

@@ -33,10 +33,18 @@ pub struct Hints<'a> {
     pub test: &'a str,
     /// The locators of the test's last green run, whose words are spelt right.
     pub green_locators: String,
-    /// Elements that other, working locators stand for.
-    pub owned: Vec<Node<'a>>,
+    /// Whether another, working locator stands for an element.
+    pub owned: Option<Owned<'a>>,
     /// An old value and the new one, from the application's history.
     pub rename: Option<(&'a str, &'a str)>,
+}
+
+pub type Owned<'a> = std::rc::Rc<dyn Fn(Node) -> bool + 'a>;
+
+impl Hints<'_> {
+    pub fn is_owned(&self, element: Node) -> bool {
+        self.owned.as_ref().is_some_and(|is_owned| is_owned(element))
+    }
 }
 
 pub struct Inference<'a> {
@@ -128,7 +136,7 @@ fn guesses<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Vec<Guess<'a>> {
         replacement,
         why,
     });
-    tried.filter(|guess| guess.found.iter().any(|node| scene.suits(*node) && !hints.owned.contains(node))).collect()
+    tried.filter(|guess| guess.found.iter().any(|node| scene.suits(*node) && !hints.is_owned(*node))).collect()
 }
 
 /// The one value that a link goes by, if that is all that it says.

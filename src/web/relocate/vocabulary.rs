@@ -236,6 +236,9 @@ pub fn is_rename(old: &str, new: &str, element: Node, variable: &str) -> bool {
     if is_respelling(old, new) {
         return true;
     }
+    if drops_its_kind(old, new, element) {
+        return false;
+    }
     let (wanted, offered, named) = (distinctive(old), distinctive(new), distinctive(variable));
     let known = [words(new), element_words(element)].concat();
     let lost = missing_from(&known, &wanted);
@@ -260,6 +263,24 @@ pub fn is_rename(old: &str, new: &str, element: Node, variable: &str) -> bool {
         && is_linked
         && (lost.is_empty() || (lost.iter().all(is_filler) && name_vouches))
         && !missing_from(&words(old), &offered).iter().any(is_foreign)
+}
+
+/// `join-button` named a control, and the form or panel that shares its first word is none.
+fn drops_its_kind(old: &str, new: &str, element: Node) -> bool {
+    let names_control = |name: &str| {
+        let is_kind =
+            |word: &String| regex!("^(?:btn|button|cta|link|lnk|inp|input|field|fld|textbox)$").is_match(word);
+        words(name).iter().any(is_kind)
+    };
+    let is_control = |node: Node| {
+        is_field(node)
+            || matches!(node.tag(), "a" | "button" | "summary")
+            || node.attribute("onclick").or(node.attribute("tabindex")).is_some()
+            || matches!(node.role(), Some("button" | "link" | "tab" | "menuitem" | "checkbox" | "switch"))
+    };
+    let is_container =
+        element.children().nth(1).is_some() || element.descendants().any(is_control) || element.tag() == "form";
+    names_control(old) && !names_control(new) && !is_control(element) && is_container
 }
 
 /// Whether a label that grew or shrank by a word or two is still the same one.

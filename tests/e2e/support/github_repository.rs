@@ -12,6 +12,7 @@ pub const OWNER: &str = "example";
 pub const NAME: &str = "shop-tests";
 
 const AUTHOR: &str = "github-actions[bot]";
+const VISIBLE_TEAM: &str = "qa";
 const DOCUMENTATION: &str = "https://docs.github.com/rest";
 
 pub type Answer = Result<Response, Response>;
@@ -85,6 +86,10 @@ impl Repository {
         check_fields(body, &[], &["reviewers", "team_reviewers"])?;
         if strings(&body["reviewers"]).any(|login| login == AUTHOR) {
             return Err(error(422, "Review cannot be requested from pull request author."));
+        }
+        // A workflow's token cannot read the organisation's teams, and the whole request is refused.
+        if strings(&body["team_reviewers"]).any(|team| team != VISIBLE_TEAM) {
+            return Err(error(422, "Could not resolve to a node with the global id of 'T_kwDOA'."));
         }
         let pull = self.pull(number)?;
         add_named(&mut pull["requested_reviewers"], "login", &body["reviewers"]);

@@ -6,14 +6,18 @@ mod scenarios;
 
 use super::reading::Reading;
 use super::retries::{self, Entry};
-use super::xml::Element;
-use super::{Format, Skip, Status, TestResult, TestRun, first_line, hooks};
+use super::xml::{self, Element, Layout, Slice};
+use super::{Format, Reader, Skip, Status, TestResult, TestRun, first_line, hooks};
 use crate::base::text::regex;
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
+use std::io::BufRead;
 
-pub const FORMAT: Format =
-    Format { name: "JUnit", recognises: |file| matches!(file.root, "testsuite" | "testsuites"), read };
+pub const FORMAT: Format = Format {
+    name: "JUnit",
+    recognises: |file| matches!(file.root, "testsuite" | "testsuites"),
+    read: Reader::Stream(read),
+};
 
 struct Case<'a> {
     element: &'a Element,
@@ -25,16 +29,21 @@ struct Case<'a> {
     attachments: Vec<&'a str>,
 }
 
-fn read(content: &str, reading: &mut Reading) -> Result<TestRun> {
-    let document = Element::parse(content)?;
+const LAYOUT: Layout = Layout { groups: &["testsuite", "testsuites"], items: &["testcase", "error", "failure"] };
+
+fn read(text: &mut dyn BufRead, reading: &mut Reading) -> Result<TestRun> {
     let (mut run, mut namer) = (TestRun::default(), names::Namer::default());
-    for suite in document.descendants().into_iter().filter(|it| it.name == "testsuite" || it.name == "testsuites") {
+    xml::read_groups(text, &LAYOUT, &mut |suite, slice| {
         let cases: Vec<Case> = suite.all("testcase").map(Case::new).collect();
-        let mut entries = namer.entries(suite, &cases, reading);
-        blame_skipped_tests(&cases, &mut entries);
-        run.absorb(TestRun { results: retries::fold(entries), ..TestRun::default() });
+        if slice == Slice::First || !cases.is_empty() {
+            let mut entries = namer.entries(suite, &cases, reading);
+            blame_skipped_tests(&cases, &mut entries);
+            reading.hold(entries.iter().map(|entry| &entry.result))?;
+            run.absorb(TestRun::of(retries::fold(entries)));
+        }
         run.errors.extend(suite.all("error").chain(suite.all("failure")).map(|error| error_of(error, "")));
-    }
+        Ok(())
+    })?;
     Ok(run)
 }
 
@@ -88,7 +97,7 @@ impl<'a> Case<'a> {
         Self {
             element,
             name: element.attribute("name"),
-            class: element.attribute("classname"),
+            class: element.class(),
             status,
             message: verdict.map_or("", |verdict| verdict.attribute("message")),
             error: verdict.map(|verdict| error_of(verdict, element.text_of("system-err"))).unwrap_or_default(),

@@ -47,6 +47,11 @@ impl Namer {
         if is_mocha {
             return self.mocha(title, cases, reading);
         }
+        // With no class, only the suite tells namesakes apart.
+        if !java::is_class(title) && cases.iter().all(|case| case.class.is_empty()) {
+            let entry = |case: &Case| case.entry(mocha::id("", &[title.to_owned()], case.name), "JUnit", false);
+            return cases.iter().map(entry).collect();
+        }
         if scenarios::are_in(suite, cases) {
             scenarios::entries(suite, cases, reading)
         } else {

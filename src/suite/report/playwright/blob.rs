@@ -2,8 +2,9 @@
 
 use super::{Attachment, Attempt, Error, judge, unzip};
 use crate::base::test_id::TestId;
+use crate::suite::report::format::MAX_WHOLE_BYTES;
 use crate::suite::report::reading::Reading;
-use crate::suite::report::{MAX_REPORT_BYTES, TestRun, has_report_name};
+use crate::suite::report::{TestRun, has_report_name};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::collections::HashMap;
@@ -72,7 +73,7 @@ pub fn read(file: std::fs::File, reading: &mut Reading) -> Result<Option<TestRun
         }
         _ => return Ok(None),
     };
-    let mut run = replay(&String::from_utf8_lossy(&unzip(&mut archive, EVENTS, &mut { MAX_REPORT_BYTES })?))?;
+    let mut run = replay(&String::from_utf8_lossy(&unzip(&mut archive, EVENTS, &mut { MAX_WHOLE_BYTES })?))?;
     for result in &mut run.results {
         let Some(name) = result.trace.take() else { continue };
         if let Ok(trace) = archive.by_name(&name.to_string_lossy().replace('\\', "/")) {

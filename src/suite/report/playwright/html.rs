@@ -2,8 +2,9 @@
 
 use super::{Attempt, Error, judge, unzip};
 use crate::base::test_id::TestId;
+use crate::suite::report::format::MAX_WHOLE_BYTES;
 use crate::suite::report::reading::Reading;
-use crate::suite::report::{Format, MAX_REPORT_BYTES, TestRun};
+use crate::suite::report::{Format, Reader, TestRun};
 use anyhow::{Context, Result};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -12,7 +13,7 @@ use serde::Deserialize;
 pub const FORMAT: Format = Format {
     name: "Playwright",
     recognises: |file| file.root == "html" && MARKS.iter().any(|mark| file.content.contains(mark)),
-    read,
+    read: Reader::Whole(read),
 };
 
 /// The title can be changed, and the data is at the end, which a cut-off file lacks.
@@ -56,7 +57,7 @@ fn read(content: &str, _: &mut Reading) -> Result<TestRun> {
     let data = content[start..].split(['"', '<']).next().unwrap_or_default().trim_end();
     let zipped = BASE64_STANDARD.decode(data).context(CUT_SHORT)?;
     let mut archive = zip::ZipArchive::new(std::io::Cursor::new(zipped)).context(CUT_SHORT)?;
-    let mut budget = MAX_REPORT_BYTES;
+    let mut budget = MAX_WHOLE_BYTES;
     let report: Report = serde_json::from_slice(&unzip(&mut archive, "report.json", &mut budget)?)?;
     let mut run = TestRun { errors: report.errors.iter().flatten().map(Error::text).collect(), ..TestRun::default() };
     for file in report.files {

@@ -2,14 +2,15 @@
 
 use super::{Attempt, Error, judge};
 use crate::base::test_id::TestId;
+use crate::suite::report::format::check_trailer;
 use crate::suite::report::outline::Outline;
 use crate::suite::report::reading::Reading;
-use crate::suite::report::{Format, TestResult, TestRun};
+use crate::suite::report::{Format, Reader, TestResult, TestRun};
 use anyhow::Result;
 use serde::Deserialize;
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 
-pub const FORMAT: Format = Format { name: "Playwright", recognises, read };
+pub const FORMAT: Format = Format { name: "Playwright", recognises, read: Reader::Stream(read) };
 
 fn recognises(file: &Outline) -> bool {
     let has_config = file.has("config") && file.mentions("rootDir");
@@ -51,16 +52,11 @@ struct Test {
     results: Option<Vec<Attempt>>,
 }
 
-fn read(content: &str, _: &mut Reading) -> Result<TestRun> {
-    Ok(serde_json::from_str::<Report>(content)?.into())
-}
-
-/// Reads a UTF-8 report without holding its text, which is over a kilobyte a test. `None` for any other file.
-pub fn stream(head: &[u8], rest: impl Read) -> Option<TestRun> {
-    let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
-    let is_own = recognises(&Outline::of(String::from_utf8_lossy(head).trim_start()));
-    let text = is_own.then(|| BufReader::with_capacity(1 << 16, head.chain(rest)))?;
-    serde_json::from_reader::<_, Report>(text).ok().map(TestRun::from)
+fn read(text: &mut dyn BufRead, _: &mut Reading) -> Result<TestRun> {
+    // The parser takes one byte at a time, which only this type makes cheap.
+    let mut text = BufReader::with_capacity(1 << 16, text);
+    let report = Report::deserialize(&mut serde_json::Deserializer::from_reader(text.by_ref()))?;
+    check_trailer(text).map(|()| report.into())
 }
 
 impl From<Report> for TestRun {

@@ -4,8 +4,9 @@ pub mod blob;
 pub mod html;
 pub mod json;
 
-use super::{MAX_REPORT_BYTES, Skip, Status, TestResult, error_text};
+use super::{Skip, Status, TestResult, error_text};
 use crate::base::test_id::TestId;
+use crate::suite::report::format::MAX_WHOLE_BYTES;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::io::{Read, Seek};
@@ -94,7 +95,7 @@ fn unzip(archive: &mut ZipArchive<impl Read + Seek>, name: &str, budget: &mut u6
     if size <= *budget {
         size = entry.take(*budget + 1).read_to_end(&mut bytes).with_context(|| format!("{name} is damaged"))? as u64;
     }
-    ensure!(size <= *budget, "it unpacks to more than {} GiB; give its shards instead", MAX_REPORT_BYTES >> 30);
+    ensure!(size <= *budget, "it unpacks to more than {} MiB; give its shards instead", MAX_WHOLE_BYTES >> 20);
     *budget -= size;
     Ok(bytes)
 }

@@ -1,6 +1,7 @@
 //! Maven, with Surefire and Failsafe.
 
 use super::{Build, Pick, Start, editor_hook, launcher, sources, typed_name};
+use crate::base::files::real_path;
 use crate::base::process::Program;
 use crate::base::text::regex;
 use crate::suite::runner::Context;
@@ -30,7 +31,7 @@ fn reactor(top: &Path) -> BTreeSet<PathBuf> {
     let (mut modules, mut unread) = (BTreeSet::new(), vec![top.to_owned()]);
     while let Some(folder) = unread.pop() {
         for found in regex!(r"<(?:module|subproject)>\s*([^<]*?)(?:/pom\.xml)?\s*</").captures_iter(&pom(&folder)) {
-            unread.extend(folder.join(&found[1]).canonicalize().ok().filter(|module| modules.insert(module.clone())));
+            unread.extend(real_path(folder.join(&found[1])).ok().filter(|module| modules.insert(module.clone())));
         }
     }
     modules

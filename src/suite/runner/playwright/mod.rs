@@ -31,10 +31,12 @@ pub fn detect(context: &Context, test: &Test) -> Option<Box<dyn Runner>> {
 
 /// Release 1.40 knows only the second name.
 pub fn reporting_to(program: Program, report: &Path) -> Program {
-    program
-        .env("PLAYWRIGHT_JSON_OUTPUT_FILE", report)
-        .env("PLAYWRIGHT_JSON_OUTPUT_NAME", report)
-        .env("PLAYWRIGHT_HTML_OPEN", "never")
+    without_report_server(program).env("PLAYWRIGHT_JSON_OUTPUT_FILE", report).env("PLAYWRIGHT_JSON_OUTPUT_NAME", report)
+}
+
+/// In a terminal, the HTML reporter serves a red run's report until Ctrl-C. Release 1.40 knows only the second name.
+pub fn without_report_server(program: Program) -> Program {
+    program.env("PLAYWRIGHT_HTML_OPEN", "never").env("PW_TEST_HTML_REPORT_OPEN", "never")
 }
 
 impl Runner for Playwright {
@@ -65,6 +67,7 @@ impl Runner for Playwright {
         // Every run wipes its output folder, and the user's holds the build's own evidence.
         // The files come first, or a `--project` would take them for names; of two values the last counts.
         let program = reporting_to(program, &report)
+            .env("LOCMEND_RUNNER_TRACES", "1")
             .args(["test"])
             .args(selection.files)
             .args(&context.settings.runner_args)

@@ -14,8 +14,9 @@ impl Module {
     }
 
     pub fn properties(text: &str) -> Self {
-        let entry =
-            regex!(r"(?m)^[ \t]*((?:[^\s=:#!\\]|\\.)(?:[^\s=:\\]|\\.)*)[ \t]*[=:]?[ \t]*((?:[^\\\r\n]|\\\r?\n|\\.)*)");
+        let entry = regex!(
+            r"(?m)^[ \t]*((?:[^\s=:#!\\]|\\.)(?:[^\s=:\\]|\\.)*)(?:[ \t]|\\\r?\n)*[=:]?(?:[ \t]|\\\r?\n)*((?:[^\\\r\n]|\\\r?\n|\\.)*)"
+        );
         let literal = |found: regex::Match| {
             let raw = found.as_str().trim_end();
             Expr::literal(unescape(raw), Span { start: found.start(), end: found.start() + raw.len() })

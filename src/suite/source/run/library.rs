@@ -59,6 +59,10 @@ impl<'s> Machine<'s> {
                 choices.push(self.terms(argument, || meaning::of_argument(callee, index, count)));
             }
         }
+        // The parent is searched first.
+        if callee.name == "within" {
+            choices.rotate_left(1);
+        }
         if meaning::is_position(callee.name) && !callee.terms.is_empty() {
             choices.push(vec![vec![Term {
                 meaning: Meaning::Position,

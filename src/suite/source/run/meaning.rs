@@ -48,6 +48,9 @@ pub fn of_argument(callee: &Handle, index: usize, count: usize) -> Meaning {
         "contains" if is_cypress => {
             return if index + 1 < count { Meaning::Selector } else { Meaning::By(Property::Text) };
         }
+        "byTagAndText" | "withTagAndText" => {
+            return if index == 0 { Meaning::Selector } else { Meaning::By(Property::Text) };
+        }
         "by" | "byAttribute" if index == 1 => return Meaning::Attribute,
         "get" if is_cypress => Some(Meaning::Selector),
         "name" if !matches!(callee.owner, "By" | "") => None,
@@ -124,9 +127,14 @@ fn of_lookup(call: &str) -> Option<Meaning> {
         "className" | "byClassName" | "findElementByClassName" => Meaning::Class,
         "byTitle" | "byValue" => Meaning::Attribute,
         "byText" | "withText" | "setHasText" | "setHasNotText" => Meaning::By(Property::Text),
-        "getByRole" => Meaning::Role,
         "setName" => Meaning::RoleName,
-        _ => Meaning::By(Property::ALL.into_iter().find(|property| property.method() == call)?),
+        // Playwright's `getBy…`, and Testing Library's queries.
+        _ => match regex!("^(?:get|find|query)(?:All)?By(.+)").captures(call)?.get(1)?.as_str() {
+            "Role" => Meaning::Role,
+            "LabelText" => Meaning::By(Property::Label),
+            "PlaceholderText" => Meaning::By(Property::Placeholder),
+            by => Meaning::By(Property::ALL.into_iter().find(|it| it.method().strip_prefix("getBy") == Some(by))?),
+        },
     })
 }
 
@@ -149,7 +157,10 @@ pub fn is_position(call: &str) -> bool {
 pub fn acts(callee: &Handle) -> bool {
     let only_builds = of_lookup(callee.name).is_some()
         || is_position(callee.name)
-        || matches!(callee.name, "contentFrame" | "or" | "and" | "as" | "describe" | "setExact" | "setHas" | "by");
+        || matches!(
+            callee.name,
+            "contentFrame" | "within" | "or" | "and" | "as" | "describe" | "setExact" | "setHas" | "by"
+        );
     callee.root == "cy" || callee.name.starts_with("findElement") || !only_builds
 }
 

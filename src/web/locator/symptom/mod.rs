@@ -1,12 +1,15 @@
 //! Turns a failure's text into a locator that matched nothing, or into a named look-alike.
 
+mod cypress;
 mod playwright;
+mod selenide;
 mod selenium;
 mod wording;
 
 use super::{Link, Locator};
-use crate::base::text::bare_error;
+use crate::base::text::{bare_error, regex};
 pub use selenium::parse_by;
+use std::borrow::Cow;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Symptom {
@@ -32,6 +35,10 @@ pub enum Sign {
     Stale,
     InvalidSelector,
     MissingOption,
+    /// The list has elements, but fewer than an index needs.
+    PastTheEnd,
+    /// The test ended while a call was still running.
+    NotAwaited,
     /// No such frame, window or shadow root, or an open alert.
     WrongContext,
     BrowserClosed,
@@ -46,10 +53,10 @@ impl Symptom {
     /// Reads a failure's message and stack. Of several errors in one text, a missing element comes first.
     pub fn read(error: &str) -> Self {
         let error = bare_error(error);
-        playwright::read(&error)
-            .or_else(|| wording::read_selenide(&error))
-            .or_else(|| selenium::read(&error))
-            .or_else(|| wording::read(&error))
+        let error = without_compared_values(&error);
+        [playwright::read, selenide::read, cypress::read, selenium::read, wording::read]
+            .into_iter()
+            .find_map(|read| read(&error))
             .unwrap_or(Self { kind: Sign::Unknown, locator: None })
     }
 
@@ -65,6 +72,14 @@ impl Symptom {
             None
         }
     }
+}
+
+/// What an assertion compared is the page's or the test's, whatever it says.
+fn without_compared_values(error: &str) -> Cow<'_, str> {
+    let compared = regex!(
+        r#"(?m)(?:(^\s*(?:Expected|Received)[a-z ]*: +)["/].*|([Ee]xpected:? ?)[<\[].*[>\]]( but (?:was|found)):? ?[<\[].*[>\]]|(^\s*but(?: was)?: )(?:was )?".*)"#
+    );
+    compared.replace_all(error, "$1$2$4…$3")
 }
 
 /// A selector from a message that does not give its strategy, with a driver's escapes undone.

@@ -4,9 +4,10 @@ use super::{Sign, Symptom, sent_selector};
 use crate::base::text::regex;
 use crate::web::locator::{Link, Locator, Relation, Strategy};
 
-/// Several of these also carry a `findElement` command, so they are checked first.
-const LOOK_ALIKES: [(&[&str], Sign); 7] = [
+/// Exception types, and the codes that start a driver's message. Several of these also carry a `findElement` command.
+const LOOK_ALIKES: [(&[&str], Sign); 8] = [
     (&["InvalidSelector", "invalid selector"], Sign::InvalidSelector),
+    (&["SessionNotCreated", "session not created", "Could not start a new session"], Sign::Unreachable),
     (&["NoSuchSession", "invalid session id", "UnreachableBrowser", "chrome not reachable"], Sign::BrowserClosed),
     (
         &["UnhandledAlert", "unexpected alert open", "NoSuchWindow", "NoSuchShadowRoot", "NoSuchFrame"],
@@ -19,19 +20,44 @@ const LOOK_ALIKES: [(&[&str], Sign); 7] = [
 ];
 
 pub fn read(error: &str) -> Option<Symptom> {
-    if let Some((_, kind)) = LOOK_ALIKES.iter().find(|(marks, _)| marks.iter().any(|mark| error.contains(mark))) {
+    let locator = searched_locator(error);
+    let error = &without_words_of(locator.as_ref(), error);
+    let unquoted = regex!(r#""[^"\n]*"|\('.*'\)"#).replace_all(error, "…");
+    if let Some((_, kind)) = LOOK_ALIKES.iter().find(|(marks, _)| marks.iter().any(|mark| unquoted.contains(mark))) {
         return Some(Symptom::of(*kind, None));
     }
-    let locator = searched_locator(error);
-    let missing = regex!(
-        r"no such element|element could not be located|Unable to locate (?:element|By\.|the element)|Cannot locate an element using|selenium\.NoSuchElementException|NoSuchElementError|Waiting for (?:at least one )?element to be located"
-    );
-    let kind = match regex!(r"Expected condition failed: (.*)").captures(error) {
-        Some(wait) => wait_kind(&wait[1], missing.is_match(error), error),
-        None if missing.is_match(error) => Sign::NotFound,
-        None => return None,
-    };
-    Some(Symptom::of(kind, locator))
+    // Serenity throws this type for any wait that ran out.
+    let unwrapped =
+        regex!(r"NoSuchElementException: (?:Expected condition failed|Timed out after)").replace_all(&unquoted, "");
+    let is_missing = regex!(
+        r"no such element|no matching element found by |element could not be located|Unable to locate (?:element|By\.|the element)|Cannot locate an element using|selenium\.NoSuchElementException|NoSuchElementError|Waiting for (?:at least one )?element to be located"
+    )
+    .is_match(&unwrapped);
+    match regex!(r"Expected condition failed: (.*)").captures(error) {
+        Some(wait)
+            if locator.is_none()
+                && let Some(field) = serenitys_field(&wait[1]) =>
+        {
+            Some(Symptom::of(if is_missing { Sign::NotFound } else { Sign::MissingOrHidden }, field))
+        }
+        Some(wait) => Some(Symptom::of(wait_kind(&wait[1], is_missing, error), locator)),
+        None if is_missing => Some(Symptom::of(Sign::NotFound, locator)),
+        None if unwrapped != unquoted => Some(Symptom::of(Sign::MissingOrHidden, locator)),
+        None => None,
+    }
+}
+
+/// A link's text or an XPath may hold any sentence.
+fn without_words_of(locator: Option<&Locator>, error: &str) -> String {
+    let values = locator.iter().flat_map(|it| &it.links).filter_map(Link::value);
+    values.filter(|value| value.len() > 8).fold(error.to_owned(), |error, value| error.replace(value, "…"))
+}
+
+/// Serenity names a page object's field, as `Class.field`, in the place of its locator.
+fn serenitys_field(wait: &str) -> Option<Locator> {
+    let found =
+        regex!(r"^waiting for (\p{Lu}[\w$]*\.\w+) to be (?:displayed|present|enabled|clickable)").captures(wait)?;
+    Some(Link::Opaque(found[1].to_owned()).into())
 }
 
 fn wait_kind(wait: &str, has_missing_cause: bool, error: &str) -> Sign {
@@ -61,13 +87,14 @@ fn wait_kind(wait: &str, has_missing_cause: bool, error: &str) -> Sign {
 
 /// The command's own arguments are best, since they hold the locator as the source has it.
 fn searched_locator(error: &str) -> Option<Locator> {
-    let command = regex!(
-        r"(?s)(?:Command: \[\S+ find\w+|\*\*\* Element info:) \{(.*?)\}\]?[ \t]*(?:\n(?:Capabilities|Session|Element|\s+at |Build|Caused|\n|$)|$)"
-    );
+    let command = regex!(r"(?s)(?:Command: \[\S+ find\w+|\*\*\* Element info:) \{(.*?)\}\]?[ \t]*(?:\n|$)");
     if let Some(link) = command.captures(error).and_then(|found| command_link(&found[1])) {
         return Some(link.into());
     }
-    if let Some(locator) = find_by(error) {
+    let serenity = regex!(r"(?m)no matching element found by (?:By\.)?([A-Za-z ]+: .*?)\s*$");
+    if let Some(locator) =
+        serenity.captures(error).and_then(|it| Some(single_by(&it[1])?.into())).or_else(|| find_by(error))
+    {
         return Some(locator);
     }
     let chrome = regex!(r#"(?s)\{"method":"([a-z ]+)","selector":"(.*?)"\}(?:\.?[ \t]*(?:\n|$)| +\(Session)"#);

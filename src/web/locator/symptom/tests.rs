@@ -1,8 +1,8 @@
 use super::{Sign, Symptom};
 use Sign::{
     Ambiguous, Assertion, BrowserClosed, CodeError, Covered, Disabled, EmptyList, Hidden, InvalidSelector,
-    MissingOption, MissingOrHidden, NotFound, Stale, StillPresent, Timeout, Unknown, Unreachable, WrongContext,
-    WrongValue,
+    MissingOption, MissingOrHidden, NotAwaited, NotFound, PastTheEnd, Stale, StillPresent, Timeout, Unknown,
+    Unreachable, WrongContext, WrongValue,
 };
 use serde_json::Value;
 
@@ -224,7 +224,7 @@ fn other_wordings_get_their_class() {
             "By.partialLinkText: Last (#1)",
         ),
         ("java.util.NoSuchElementException: No value present", CodeError, ""),
-        ("Element \"Pay\" not found {#cart/.row[2]}\nExpected: visible", NotFound, "locator('#cart').locator('.row')"),
+        ("Element \"Pay\" not found {#cart/.row[0]}\nExpected: visible", NotFound, "locator('#cart').locator('.row')"),
         (
             "Element not found {#cart/.row}\nCaused by: NoSuchElementException: no such element: Unable to locate element: {\"method\":\"css selector\",\"selector\":\"#cart\"}",
             NotFound,
@@ -264,7 +264,7 @@ fn other_wordings_get_their_class() {
             "getByText('Pay')",
         ),
         (
-            "Error: expect(locator).not.toHaveText(expected) failed\nCall log:\n  - waiting for locator('#a')",
+            "Error: expect(locator).not.toBeVisible() failed\nCall log:\n  - waiting for locator('#a')",
             StillPresent,
             "#a",
         ),
@@ -279,11 +279,156 @@ fn other_wordings_get_their_class() {
         ("AssertionError: ❌ Could not find [By.name: q] within 5 seconds", NotFound, "By.name: q"),
         ("Element 'Cart:Pay' is NOT visible even after waiting 30 seconds", MissingOrHidden, ""),
     ];
-    check(
-        "composed errors",
-        &table.iter().map(|(text, ..)| (String::from(*text), String::from(*text))).collect::<Vec<_>>(),
-        table,
-    );
+    check_composed(table);
+}
+
+#[track_caller]
+fn check_composed(table: &[Expected]) {
+    let cases: Vec<_> = table.iter().map(|(text, ..)| (String::from(*text), String::from(*text))).collect();
+    check("composed errors", &cases, table);
+}
+
+#[test]
+fn words_of_a_locator_a_page_or_a_custom_message_decide_nothing() {
+    check_composed(&[
+        (
+            "TimeoutError: locator.click: Timeout 5ms exceeded.\nCall log:\n  - waiting for getByText('Page crashed, expected not to')",
+            NotFound,
+            "getByText('Page crashed, expected not to')",
+        ),
+        (
+            "TimeoutError: locator.click: Timeout 5ms exceeded.\nCall log:\n  - waiting for getByText('locator resolved to <b> while parsing selector')",
+            NotFound,
+            "*",
+        ),
+        (
+            "Error: the account has been closed, expected not to be\n\nexpect(locator).toBeVisible() failed\n\nLocator: locator('#a')\nExpected: visible\nError: element(s) not found\n\nCall log:\n  - the account has been closed with timeout 5ms\n  - waiting for locator('#a')",
+            NotFound,
+            "#a",
+        ),
+        (
+            "Error: expect(locator).toHaveText(expected) failed\nCall log:\n  - waiting for locator('#a')\n    9 × locator resolved to <p>element is not enabled</p>\n      - unexpected value \"element is not enabled\"",
+            WrongValue,
+            "#a",
+        ),
+        (
+            "org.openqa.selenium.NoSuchElementException: no such element: Unable to locate element: {\"method\":\"link text\",\"selector\":\"Fix an invalid selector\"}",
+            NotFound,
+            "By.linkText: Fix an invalid selector",
+        ),
+        (
+            "TimeoutException: Expected condition failed: waiting for presence of element located by: By.linkText: invisibility of ink (tried for 5 second(s))",
+            NotFound,
+            "By.linkText: invisibility of ink",
+        ),
+        ("AssertionFailedError: expected: <Saved> but was: <Element not found: #pay, net::ERR_FAILED>", Assertion, ""),
+        ("java.lang.AssertionError: The ticket has been closed: Connection refused", Assertion, ""),
+        ("Error: expect(received).toBe(expected)\n\nExpected: \"ok\"\nReceived: \"no such element\"", Assertion, ""),
+        (
+            "AssertionError: expected '<p>' to have text 'A', but the text was 'Expected to find element: `b`, but never found it'",
+            WrongValue,
+            "",
+        ),
+    ]);
+}
+
+#[test]
+fn a_failure_that_is_no_stale_locator_is_told_apart() {
+    check_composed(&[
+        ("Error: locator.fill: Test ended.\nCall log:\n  - waiting for locator('#a')", NotAwaited, "#a"),
+        (
+            "Test timeout of 30000ms exceeded.\nError: locator.fill: Test ended.\nCall log:\n  - waiting for locator('#a')",
+            NotFound,
+            "#a",
+        ),
+        (
+            "Error: locator.click: SyntaxError: Element.querySelectorAll: ':odd' is not a valid selector\nCall log:\n  - waiting for locator('a:odd')",
+            InvalidSelector,
+            "",
+        ),
+        (
+            "Error: expect(locator).toBeVisible() failed\n\nLocator: locator('//a[')\nExpected: visible\nError: SyntaxError: Failed to execute 'evaluate'\n\nCall log:\n  - waiting for locator('//a[')",
+            InvalidSelector,
+            "",
+        ),
+        ("Error: locator.click: Frame was detached\nCall log:\n  - waiting for locator('#a')", Unknown, "#a"),
+        ("Error: expect(locator).not.toBeEmpty() failed\nCall log:\n  - waiting for locator('#a')", NotFound, "#a"),
+        ("Expected to find element: `-1`, but never found it. Queried from:\n> cy.get(tr)", PastTheEnd, ""),
+        ("AssertionError: expected '<a#b>' to be 'visible'\n\nThis element `<a#b>` is not visible because", Hidden, ""),
+        ("Element not found {#size/option[value:XL]}\nExpected: exist", MissingOption, "#size"),
+        (
+            "Element not found {tr[4]/td}\nCaused by: java.lang.IndexOutOfBoundsException: Index: 4, Size: 2",
+            PastTheEnd,
+            "*",
+        ),
+        (
+            "Element not found {tr[4]}\nCaused by: java.lang.IndexOutOfBoundsException: Index 4 out of bounds for length 0",
+            NotFound,
+            "tr",
+        ),
+        ("Element not found {tr[4]}\nExpected: visible", EmptyList, "tr"),
+        ("Element not found {tr.findBy(visible)}\nExpected: exist", MissingOrHidden, "tr"),
+        ("UnreachableBrowserException: Could not start a new session. Possible causes", Unreachable, ""),
+        (
+            "org.openqa.selenium.NoSuchElementException: Expected condition failed: waiting for Desk.due to be displayed (tried",
+            MissingOrHidden,
+            "*",
+        ),
+    ]);
+}
+
+#[test]
+fn the_whole_locator_is_read() {
+    check_composed(&[
+        (
+            "TimeoutError: locator.dragTo: Timeout 5ms exceeded.\nCall log:\n  - waiting for locator('#a')\n    - locator resolved to <li></li>\n  - waiting for locator('#b')",
+            NotFound,
+            "#b",
+        ),
+        (
+            "Element not found {#m/li.filter(text \"In/out (2)\")[0]/a}",
+            NotFound,
+            "locator('#m').locator('li').filter({ hasText: 'In/out (2)' }).locator('a')",
+        ),
+        (
+            "Element not found {#m/by tag: a; with text: In/out}",
+            NotFound,
+            "locator('#m').locator('a').filter({ hasText: 'In/out' })",
+        ),
+        ("Element not found {By.xpath: //tr[2]}", NotFound, "//tr[2]"),
+        (
+            "Expected to find content: '/in|out/i' within the element: [ <li>, 2 more... ] but never did.",
+            NotFound,
+            "getByText(/in|out/i)",
+        ),
+        (
+            "Unable to find an accessible element with the role \"link\" and name `/pay/i`\n\nHere are",
+            NotFound,
+            "getByRole('link', { name: /pay/i })",
+        ),
+        ("Unable to find an element by: [data-testid=\"pay\"]", NotFound, "getByTestId('pay')"),
+        (
+            "Unable to find an element with the text: Pay. This could be because the text is broken up",
+            NotFound,
+            "getByText('Pay', { exact: true })",
+        ),
+        (
+            "Unable to find a label with the text of: Card\n\nIgnored nodes",
+            NotFound,
+            "getByLabel('Card', { exact: true })",
+        ),
+        ("Found multiple elements with the title: Pay.", Ambiguous, "getByTitle('Pay', { exact: true })"),
+        (
+            "AssertionError: \nExpected: an element that is visible\n     but: no matching element found by css selector: .pay",
+            NotFound,
+            ".pay",
+        ),
+        (
+            "selenium.NoSuchElementException: \n*** Element info: {Using=id, value=pay}\nFor documentation\nSystem info: {a}\n\tat a.B.c(B.java:1)",
+            NotFound,
+            "By.id: pay",
+        ),
+    ]);
 }
 
 #[test]

@@ -111,6 +111,7 @@ impl Reader {
 
     fn finish(mut self) -> Result<Recording> {
         ensure!(self.has_events, "it holds no browser events");
+        self.recording.weight += self.unpacked_bytes;
         self.recording.steps.sort_by(|a, b| a.started.total_cmp(&b.started));
         self.recording.requests.sort_by(|a, b| a.started.total_cmp(&b.started));
         Ok(self.recording)
@@ -201,7 +202,9 @@ impl Events {
         match string(event, "/type") {
             "context-options" => {
                 if let Some(version) = event["version"].as_u64().filter(|version| !KNOWN_VERSIONS.contains(version)) {
-                    bail!("its format, version {version}, is not one that this release reads (6 to 10)");
+                    let is_old = version < *KNOWN_VERSIONS.start();
+                    let remedy = if is_old { "move to Playwright 1.40 or later" } else { "update locmend" };
+                    bail!("its format, version {version}, is not one that this release reads (6 to 10); {remedy}");
                 }
                 self.version = event["version"].as_u64().unwrap_or_default();
                 self.test_id_attribute = event["testIdAttributeName"].as_str().map(str::to_owned);

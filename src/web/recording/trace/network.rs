@@ -98,6 +98,7 @@ impl Bodies {
         for html in self.documents.values().filter_map(|name| text_of(name)) {
             library.add_document(&html);
         }
+        recording.weight += MAX_STYLE_BYTES - room;
         let answers = self.answers.into_iter().map(|it| (it, Request::take_body as fn(&mut Request, &[u8])));
         for ((index, name), take) in answers.chain(self.payloads.into_iter().map(|it| (it, Request::take_payload as _)))
         {

@@ -58,6 +58,8 @@ fn read_commands(path: &Path) -> Result<Recording> {
     let file = std::fs::File::open(path)?;
     ensure!(file.metadata()?.len() <= MAX_BYTES, "it is larger than 2 GiB");
     let mut reader = Reader::default();
+    // Its pages are built at once.
+    reader.recording.weight = 4 * file.metadata()?.len();
     for line in BufReader::new(file).split(b'\n') {
         // A killed run leaves its last line cut off.
         if let Ok(command) = serde_json::from_slice(&line?) {

@@ -34,7 +34,7 @@ impl Family {
     /// Either may be empty.
     pub fn of(role: &str, tag: &str) -> Self {
         match (role, tag) {
-            ("checkbox" | "radio" | "switch", _) => Self::Toggle,
+            ("checkbox" | "radio" | "switch" | "menuitemcheckbox" | "menuitemradio", _) => Self::Toggle,
             ("textbox" | "searchbox" | "combobox" | "listbox" | "spinbutton" | "slider", _) => Self::Field,
             ("link" | "button" | "tab" | "menuitem" | "option" | "treeitem", _) | (_, "a" | "summary") => Self::Control,
             ("heading", _) | (_, "legend" | "caption") => Self::Heading,

@@ -68,7 +68,7 @@ impl Dialect for JavaDialect {
 }
 
 fn class_given_by(link: &Link) -> &'static str {
-    if *link == Link::EnterFrame { "FrameLocator" } else { "Locator" }
+    if link.is_passage() { "FrameLocator" } else { "Locator" }
 }
 
 fn capitalised(word: &str) -> String {

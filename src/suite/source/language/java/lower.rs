@@ -1,5 +1,6 @@
 //! Lowers Java's statements and expressions.
 
+use crate::base::text::regex;
 use crate::suite::source::ir::{
     Binding, Case, Expr, Function, FunctionKind, New, Setting, Source, children, fields, inside,
 };
@@ -34,7 +35,15 @@ impl Java<'_, '_> {
             "method_invocation" => {
                 let name = node.child_by_field_name("name")?;
                 let receiver = node.child_by_field_name("object").map(|object| self.expr(object));
-                Expr::call(receiver, self.0.of(name), self.arguments(node, Setting::Argument), name.start_byte())
+                let mut arguments = self.arguments(node, Setting::Argument);
+                // Selenide's conditions check a text, except where they pick from a collection.
+                if let ("findBy" | "filterBy" | "find" | "filter", [Expr::Call(condition)]) =
+                    (self.0.of(name), &mut arguments[..])
+                    && regex!("^(?:exact|partial)?(?:[Oo]wn)?[Tt]ext(?:CaseSensitive)?$").is_match(&condition.name)
+                {
+                    "withText".clone_into(&mut condition.name);
+                }
+                Expr::call(receiver, self.0.of(name), arguments, name.start_byte())
             }
             "explicit_constructor_invocation" => {
                 let arguments = self.arguments(node, Setting::Argument);

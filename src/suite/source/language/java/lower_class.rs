@@ -61,7 +61,8 @@ impl Java<'_, '_> {
                     class.fields.extend(fields(node, "declarator").into_iter().map(|declarator| {
                         let Binding { declared, value, .. } = self.variable(node, declarator);
                         let name = self.0.field(declarator, "name").to_owned();
-                        Field { name, declared, value: self.find_by(node).or(value), is_static }
+                        let value = self.find_by(node).or(value).or_else(|| self.by_own_name(node, declarator));
+                        Field { name, declared, value, is_static }
                     }));
                 }
                 "enum_constant" => class.fields.push(self.constant(node, &class.name)),
@@ -145,6 +146,23 @@ impl Java<'_, '_> {
     fn find_by(&self, member: Node) -> Option<Expr> {
         let is_lookup = |it: &Node| regex!("Find(?:Bys?|All)$").is_match(self.annotation_name(*it));
         annotation_nodes(member).find(is_lookup).map(|annotation| self.lookup(annotation, "css"))
+    }
+
+    /// `PageFactory` looks for a field with no annotation by its name, as an id and then as a name.
+    fn by_own_name(&self, field: Node, declarator: Node) -> Option<Expr> {
+        let (kind, name) = (self.declared(field)?, declarator.child_by_field_name("name")?);
+        let word = self.0.of(name);
+        let is_element = matches!(kind.name.as_str(), "WebElement" | "WebElementFacade") && !kind.is_list;
+        let is_assigned = || {
+            let mut assignments = regex!(r"(\w+)\s*=[^=]").captures_iter(field.parent().map_or("", |it| self.0.of(it)));
+            assignments.any(|found| found[1] == *word)
+        };
+        let by = |strategy| {
+            let value = Expr::Text(Literal { value: word.to_owned(), span: name.into(), setting: Setting::Other });
+            Expr::call(Some(Expr::Name("By".to_owned())), strategy, vec![value], name.start_byte())
+        };
+        (is_element && !is_assigned())
+            .then(|| Expr::call(Some(Expr::Unknown), "findElement", vec![by("id"), by("name")], name.start_byte()))
     }
 
     fn lookup(&self, node: Node, strategy: &str) -> Expr {

@@ -10,8 +10,9 @@ import java.nio.charset.StandardCharsets;
 final class Capture {
     private static final String PATH = System.getenv("LOCMEND_CAPTURE_DIR");
     static final File FOLDER = PATH == null ? null : new File(PATH);
-    /** Only locmend's own re-runs ask for pictures, which go into its report. */
+    /** For heal's report. In the user's own runs, a picture must not hold up a test that passes. */
     static final boolean WANTS_SCREENSHOTS = "1".equals(System.getenv("LOCMEND_TAKE_SCREENSHOTS"));
+    static final boolean WANTS_FEW_SCREENSHOTS = "few".equals(System.getenv("LOCMEND_TAKE_SCREENSHOTS"));
 
     private Capture() {}
 

@@ -50,6 +50,8 @@ final class SeleniumRecorder {
     /** A lookup that has worked in its test is not broken: the test waits for its element to go. */
     private final Set<String> worked = ConcurrentHashMap.newKeySet();
     private int failedLooks;
+    /** Whose last lookup missed, while nothing has happened since and no picture shows it. */
+    private volatile Attempt unpictured;
 
     private static final class Sighting {
         final long time = System.nanoTime();
@@ -72,6 +74,10 @@ final class SeleniumRecorder {
             quietly(() -> watchEveryDocument(Contents.string(response)));
             return response;
         }
+        Attempt missed = unpictured;
+        if (missed != null && request.getMethod() == HttpMethod.DELETE) {
+            quietly(() -> photograph(missed, request.getUri().replaceFirst("(/session/[^/]+).*", "$1")));
+        }
         if (!command.matches()) {
             return client.execute(request);
         }
@@ -85,6 +91,7 @@ final class SeleniumRecorder {
             quietly(() -> record(command, request, Contents.string(response), null));
         }
         if (isAction) {
+            unpictured = null;
             sightings.clear();
             approved.clear();
             asked.clear();
@@ -125,12 +132,17 @@ final class SeleniumRecorder {
             }
             boolean hadHit = isKnown ? last.hasHit : !NO_HITS.matcher(textOf(before)).find();
             boolean hasChanged = hasHit != hadHit || (hasWaited && !hasHit);
-            HttpResponse after = hasChanged && !hasAlert(command) ? look(attempt, lookup, command) : null;
+            HttpResponse after = hasChanged && !hasAlert(command.group(1)) ? look(attempt, lookup, command) : null;
             if (!isKnown || hasChanged) {
                 sightings.put(key, new Sighting(hasHit));
                 count(textOf(before).isEmpty() && textOf(after).isEmpty());
-                if (!hasHit && Capture.WANTS_SCREENSHOTS) {
-                    quietly(() -> photograph(attempt, command));
+                boolean isNew = last == null || last.hasHit;
+                boolean hasLasted = hasWaited || (!isNew && unpictured != null);
+                if (hasHit || isNew) {
+                    unpictured = !hasHit && Capture.WANTS_FEW_SCREENSHOTS ? attempt : null;
+                }
+                if (!hasHit && (Capture.WANTS_SCREENSHOTS || (Capture.WANTS_FEW_SCREENSHOTS && hasLasted))) {
+                    quietly(() -> photograph(attempt, command.group(1)));
                 }
             }
             String looks = Capture.quote(textOf(before)) + "," + Capture.quote(textOf(after));
@@ -183,9 +195,10 @@ final class SeleniumRecorder {
     }
 
     /** Any miss may be the one that fails the test, so the last picture stands. */
-    private Void photograph(Attempt attempt, Matcher command) {
-        if (!hasAlert(command)) {
-            HttpResponse response = client.execute(new HttpRequest(HttpMethod.GET, command.group(1) + "/screenshot"));
+    private Void photograph(Attempt attempt, String session) {
+        unpictured = null;
+        if (!hasAlert(session)) {
+            HttpResponse response = client.execute(new HttpRequest(HttpMethod.GET, session + "/screenshot"));
             Matcher picture = TEXT.matcher(textOf(response));
             if (picture.find()) {
                 attempt.keepScreenshot(Base64.getMimeDecoder().decode(picture.group(1)));
@@ -203,8 +216,8 @@ final class SeleniumRecorder {
     }
 
     /** Asking for its text leaves an alert open, and a script would dismiss it. */
-    private boolean hasAlert(Matcher command) {
-        return client.execute(new HttpRequest(HttpMethod.GET, command.group(1) + "/alert/text")).isSuccessful();
+    private boolean hasAlert(String session) {
+        return client.execute(new HttpRequest(HttpMethod.GET, session + "/alert/text")).isSuccessful();
     }
 
     private static boolean isToldOnce(HttpResponse look) {
