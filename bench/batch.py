@@ -92,6 +92,21 @@ def one_round(example: Example, handoff: dict[str, Any]) -> dict[str, float]:
     }
 
 
+def time_batch(name: str, locmend: str) -> float:
+    """The heal alone, after a green and a red build that the same binary recorded."""
+    with tempfile.TemporaryDirectory() as scratch:
+        example = Example(locmend, name, Path(scratch))
+        with example.serving("v1"):
+            example.test("green", 0)
+        with example.serving("v3"):
+            example.test("red", 1)
+            handoff = json.loads((example.repo / "queue/red.json").read_text())
+            healing = example.heal(handoff, handoff["automation_issues"][:FIXES])
+    if len(healing.edits) != FIXES:
+        sys.exit(f"{locmend} did not heal all five: {healing}")
+    return healing.seconds
+
+
 def main(locmend: str, name: str, rounds: str = "3") -> None:
     with tempfile.TemporaryDirectory() as scratch:
         example = Example(os.path.abspath(locmend), name, Path(scratch))

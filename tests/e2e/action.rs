@@ -66,7 +66,9 @@ fn only_enterprise_server_gets_the_artifact_actions_that_it_takes() {
         let variables = [("GITHUB_SERVER_URL", server), ("GITHUB_WORKSPACE", project.root().to_str().unwrap())];
         step(&project, "prepare", &variables).outputs.contains_key("is-enterprise-server")
     };
-    assert!(!prepared("https://github.com") && !prepared("https://example.ghe.com") && !project.has(".locmend/actions"));
+    assert!(
+        !prepared("https://github.com") && !prepared("https://example.ghe.com") && !project.has(".locmend/actions")
+    );
     assert!(prepared("https://git.example.test"));
     assert!(project.read(".locmend/actions/upload/action.yml").contains("actions/upload-artifact@v3"));
     assert!(project.read(".locmend/actions/download/action.yml").contains(r#"path: "${{ inputs.path }}"}"#));

@@ -14,6 +14,7 @@ mod conventions;
 mod copies;
 mod examine;
 mod identity;
+mod intake;
 pub mod outcome;
 mod ports;
 mod propose;
@@ -50,7 +51,7 @@ fn heal(context: &Context, model: Option<&dyn ports::Model>) -> Result<Outcome> 
     let (board, adviser) = (&mut Board::default(), &mut Adviser::new(model));
 
     let queued = count(job.taken.handoff.automation_issues.len(), "failure");
-    let groups = job.timings.step("locate", &queued, || reproduce::take_in(context, board));
+    let groups = job.timings.step("locate", &queued, || intake::take_in(context, board));
     if !groups.is_empty() {
         context.runner.prepare()?;
     }

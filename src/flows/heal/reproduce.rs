@@ -12,99 +12,14 @@ use super::repair::TIMING_RUNS;
 use super::repair::plan_repair;
 use super::scout::Scout;
 use super::scouted::{follow, share_of, was_hasty};
-use super::state::{Case, CaseId, State, Target};
-use crate::adapters::queue::Issue;
-use crate::base::test_id::TestId;
+use super::state::{Case, CaseId, Target};
 use crate::base::text::count;
 use crate::rules::diagnosis::FailureKind;
 use crate::suite::report::{Status, TestResult};
 use crate::suite::runner::{Purpose, Test};
-use crate::suite::source::Query;
-use crate::web::locator::Locator;
 use crate::web::recording::route;
 use anyhow::Result;
 use std::collections::HashSet;
-
-/// A locator, and the file and offset of each site that the test reaches for it.
-type Cause = (Locator, Vec<(String, usize)>);
-
-/// Groups the tests by the definition that they fail on, the largest group first.
-pub fn take_in(context: &Context, board: &mut Board) -> Vec<Vec<CaseId>> {
-    let mut groups: Vec<(Option<Cause>, Vec<CaseId>)> = Vec::new();
-    let mut seen = HashSet::new();
-    for issue in &context.job.taken.handoff.automation_issues {
-        if !seen.insert(issue.test()) {
-            continue;
-        }
-        let (id, locator, error) = (issue.test(), issue.locator(), issue.error());
-        let located = context.suite.locate(&Query {
-            test: &id,
-            test_file: None,
-            error: &error,
-            locator: &locator.clone().unwrap_or(Locator::new(Vec::new())),
-        });
-        let key = locator.map(|locator| {
-            (
-                locator,
-                located
-                    .sites
-                    .iter()
-                    .filter(|site| site.reached)
-                    .map(|site| (site.file.clone(), site.span.start))
-                    .collect(),
-            )
-        });
-        let (test, source) = match located.test {
-            Some(found) => (Test { id: completed(id, found.id), file: Some(found.file) }, found.text),
-            None => (Test { id, file: None }, String::new()),
-        };
-        let state = gate(context, issue);
-        if matches!(state, State::Waiting) {
-            match groups.iter_mut().find(|(known, _)| key.is_some() && *known == key) {
-                Some((_, members)) => members.push(board.cases.len()),
-                None => groups.push((key, vec![board.cases.len()])),
-            }
-        }
-        board.cases.push(Case {
-            issue: issue.clone(),
-            test,
-            source,
-            state,
-            has_failed_here: false,
-            is_recorded: false,
-            dead_end: None,
-            path: Vec::new(),
-            site: located.sites.first().filter(|site| !site.tied).map(Into::into),
-            screenshot: None.into(),
-        });
-    }
-    let mut groups: Vec<Vec<CaseId>> = groups.into_iter().map(|(_, members)| members).collect();
-    groups.sort_by_key(|members| std::cmp::Reverse(members.len()));
-    for members in &mut groups {
-        members.sort_by_key(|case| !context.may_rerun(&board.cases[*case]));
-    }
-    groups
-}
-
-fn gate(context: &Context, issue: &Issue) -> State {
-    let (class, confidence, category) = (&issue.classification, &issue.confidence, &issue.root_cause_category);
-    let branch = context.job.taken.handoff.branch.clone().or_else(|| context.tree.branch()).unwrap_or_default();
-    if branch.starts_with(&format!("{}/", context.job.settings.branch_prefix)) {
-        State::refused(
-            Reason::OwnBranch
-                .because(format!("{branch} is one of locmend's own branches, and those are not healed again.")),
-        )
-    } else if issue.verdict().qualifies(context.job.settings.heal_ambiguous)
-        || context.job.repairs.contains(&FailureKind::named(&issue.diagnosis))
-    {
-        State::Waiting
-    } else {
-        let detail = format!(
-            "Only AUTOMATION_ISSUE, HIGH, ELEMENT_NOT_FOUND is healed, and this is {class:?}, {confidence:?}, {category:?}."
-        );
-        State::refused(Reason::NotALocator.because(detail))
-    }
-}
 
 /// Without those that may not be run, or that the cap leaves no room for.
 pub fn admissible(context: &Context, board: &mut Board, mut groups: Vec<Vec<CaseId>>) -> Vec<Vec<CaseId>> {
@@ -260,20 +175,4 @@ fn plan_locator(context: &Context, board: &Board, case: CaseId, failure: &Failur
     let plan = aim(context, board, &examine(context, board, case, failure, locator)?, &failure.with_stack(), None)?;
     let is_hidden = plan.finding.refusal.reason == Reason::ElementHidden;
     if is_hidden { Err(plan.finding.refusal) } else { Ok(Target::Locator(plan.into())) }
-}
-
-/// The handoff's name with what only the source knows, such as a package or the titles of its groups.
-fn completed(given: TestId, found: TestId) -> TestId {
-    match (&given, &found) {
-        (TestId::Titled { file, .. }, _) if !file.is_empty() => given,
-        (TestId::Method { class, .. }, _) if class.contains('.') => given,
-        (TestId::Method { .. }, TestId::Method { .. }) if given.names(&found) => found,
-        // A display name, which no runner can select by.
-        (TestId::Titled { .. }, TestId::Method { .. }) => found,
-        (_, TestId::Titled { file, titles, .. }) if given.short_name() == found.short_name() => {
-            let project = if let TestId::Titled { project, .. } = given { project } else { String::new() };
-            TestId::Titled { project, file: file.clone(), titles: titles.clone() }
-        }
-        _ => given,
-    }
 }

@@ -80,6 +80,7 @@ pub(super) const ENTRY: Entry = Entry {
     manifests: &["pom.xml", "build.gradle", "build.gradle.kts", "gradle/libs.versions.toml"],
     // Selenide brings Selenium, so it comes first.
     frameworks: &[
+        ("Serenity", "net.serenity"),
         ("Selenide", "com.codeborne"),
         ("Selenium", "org.seleniumhq.selenium"),
         ("Selenium", "org.openqa.selenium"),

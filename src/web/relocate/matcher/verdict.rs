@@ -122,6 +122,13 @@ impl Matcher<'_> {
         let has_dissolved = self.changes(target, pick.index).wording == Change::Kept
             && (!old[target].kind.is_interactive() || new[pick.index].kind.is_interactive());
         let claims = self.ranked(Side::New, pick.index).iter().filter(|claim| claim.index != target);
+        // An ARIA item is its own label, so the words that labelled a native control are no rival for it.
+        let label = old.ancestors(target).find(|above| old[*above].kind.tag == "label");
+        let label = label
+            .filter(|_| old[target].kind.is_interactive() && old[target].kind.family == new[pick.index].kind.family);
+        let is_caption =
+            |it: Index| label.is_some_and(|label| old.contains(label, it)) && !old[it].kind.is_interactive();
+        let claims = claims.filter(|claim| !is_caption(claim.index));
         claims.take_while(|claim| claim.score > pick.score - MIN_LEAD).find_map(|claim| {
             let is_stronger = claim.score > pick.score;
             if old.are_nested(claim.index, target) {
