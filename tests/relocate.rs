@@ -74,3 +74,30 @@ fn without_an_old_page_the_locators_words_decide() {
         assert!(text.contains(expected), "{expected} in {text}");
     }
 }
+
+fn verdict(old: Option<&str>, new: &[u8], locator: &str) -> Value {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("old.html"), old.unwrap_or_default()).unwrap();
+    std::fs::write(folder.path().join("new.html"), new).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_locmend"));
+    command.current_dir(&folder).args(["relocate", "--json", "--new", "new.html", "--locator", locator]);
+    let output = command.args(old.map(|_| "--old=old.html")).output().unwrap();
+    serde_json::from_str::<Value>(&printed(output)).unwrap()[0]["verdict"].take()
+}
+
+#[test]
+fn a_page_is_read_in_the_encoding_that_it_declares_unless_it_is_utf8() {
+    let page = "<meta charset=koi8-r><b title=да>x</b>";
+    for bytes in [page.as_bytes(), &encoding_rs::KOI8_R.encode(page).0] {
+        assert_eq!(verdict(None, bytes, "[title=да]"), "found");
+    }
+}
+
+#[test]
+fn a_lost_control_is_not_its_panel_and_a_native_one_may_become_an_aria_item() {
+    assert_eq!(verdict(None, b"<div id=search-panel><p>Find</p><input name=q></div>", "#search-btn"), "gone");
+    let menu = |item: fn(&str) -> String| format!("<div role=menu>{}</div>", ["Tea", "Jam", "Rye"].map(item).concat());
+    let old = menu(|it| format!("<label><input type=radio><span>{it}</span></label>"));
+    let new = menu(|it| format!("<div role=menuitemradio><i></i><span>{it}</span></div>"));
+    assert_eq!(verdict(Some(&old), new.as_bytes(), "getByLabel('Jam')"), "found");
+}

@@ -65,6 +65,17 @@ fn selenide_is_healed_against_its_baselines_and_a_removed_element_is_refused() {
 }
 
 #[test]
+fn serenity_is_healed_though_its_errors_name_a_field_in_the_place_of_a_locator() {
+    let mut shop = Shop::start("v1");
+    let project = Project::of_suite("examples/serenity", shop.url());
+    assert_eq!(run(&project, MAVEN, 0)["baselines_kept"], 2);
+    shop.switch_to("v2");
+    run(&project, MAVEN, 1);
+    let fixes = [r##""#contact-email" matched"##, r#"css = "[data-testid='submit-payment-button']" matched"#];
+    assert_eq!(project.heal(&["--dry-run"]).fixes(), fixes);
+}
+
+#[test]
 fn webdriverio_is_healed_against_its_baselines_and_a_removed_element_is_refused() {
     let (fixes, refusals) = healed_on_v2("examples/wdio", &["npx", "wdio", "run", "wdio.conf.ts"]);
     assert_eq!(fixes, ["'#contact-email' matched", r#"'[data-testid="submit-payment-button"]' matched"#]);

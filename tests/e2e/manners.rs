@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::builds::json_of;
 use crate::support::builds::{WRONG_TOTAL, json_of};
 use crate::support::claude::{Claude, Reply};
 use crate::support::github::{Fault, WRITER};
@@ -260,6 +261,10 @@ fn gitlab_gets_a_merge_request_that_grows_and_a_standing_issue() {
     }
     let [issue] = &gitlab.state().issues.clone()[..] else { panic!("expected one issue") };
     assert!(text(&issue["description"]).contains("build `4`"));
+
+    gitlab.state().merge_requests[0]["state"] = json!("merged");
+    let outcomes = json_of(project.locmend(&["outcomes"]).envs(gitlab.env()));
+    assert!(outcomes.to_string().contains(r#""merged":2"#), "{outcomes}");
 }
 
 #[test]

@@ -201,3 +201,21 @@ fn an_xpath_in_a_text_block_is_found() {
 fn quotes_that_a_database_changed_still_match() {
     check_page("whole", &xpath(r#"//a[@id="pay"]"#), r#"void pay() { $x(¦"//a[@id='pay']").click(); }"#);
 }
+
+#[test]
+fn a_field_is_found_by_its_own_name_where_page_factory_or_serenity_go_by_that() {
+    check_page("whole", &css("*[name='card']"), "WebElement ¦card; void pay() { card.click(); }");
+    let page = r#"@FindBy(id = "sum") WebElementFacade sum; @FindBy(id = ¦"due") WebElementFacade dueDate;
+        void pay() { sum.click(); dueDate.click(); }"#;
+    let files = format!("--- Cart.java\nclass Cart extends PageObject {{ {page} }}");
+    let error = "NoSuchElementException: Expected condition failed: waiting for Cart.dueDate to be displayed (tried";
+    super::Repository::of(&files).sites("CartTest#pays", error);
+}
+
+#[test]
+fn selenides_conditions_and_tags_are_part_of_the_locator() {
+    let tiles = r#"void pay() { $$(".tile").findBy(text(¦"Fines")).click(); }"#;
+    check_page("whole", r#"Element not found {.tile.findBy(text "Fines")}"#, tiles);
+    let button = r#"void pay() { $(withTagAndText("button", ¦"Lend")).click(); }"#;
+    check_page("whole", "Element not found {by tag: button; with text: Lend}", button);
+}

@@ -172,3 +172,14 @@ fn a_json_file_is_imported_or_loaded_as_a_fixture() {
         check_page("whole", &cypress("#go"), &format!("{module}\n--- e2e/fixtures/ui.json\n{data}"));
     }
 }
+
+#[test]
+fn a_query_of_testing_library_is_a_lookup() {
+    let error = r#"Unable to find an accessible element with the role "button" and name "Renew""#;
+    check(
+        "whole",
+        "renews",
+        error,
+        "--- a.cy.js\nit('renews', () => { cy.findByRole('button', { name: ¦'Renew' }).click(); });",
+    );
+}

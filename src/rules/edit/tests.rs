@@ -304,3 +304,9 @@ fn replies_that_a_model_wrote_are_reduced_to_their_locators() {
         assert_eq!(edits, cases.iter().map(|(_, edit)| edit.map(str::to_owned)).collect::<Vec<_>>(), "{name}");
     }
 }
+
+#[test]
+fn a_property_that_goes_on_in_the_next_line_keeps_its_lines() {
+    let edited = rewritten("a.properties", "pay = «form \\\r\n    #pay»\r\n", "form #pay", "form #pay-now");
+    assert_eq!(edited.unwrap(), "pay = form \\\r\n    #pay-now\r\n");
+}

@@ -108,3 +108,17 @@ fn fifty_thousand_namesakes_in_two_reports_merge_in_linear_time() {
     // Comparing every pair would take an unoptimised build far longer, even on an idle machine.
     assert!(started.elapsed().as_secs() < 180);
 }
+
+#[test]
+fn a_title_in_two_suites_with_no_class_is_two_tests() {
+    let suite = |name: &str| format!("<testsuite name='{name}'><testcase classname='' name='opens'/></testsuite>");
+    let (run, _) = read_files(&[("a.xml", &format!("<testsuites>{}{}</testsuites>", suite("Loans"), suite("Fines")))]);
+    assert_eq!(run.results.len(), 2);
+}
+
+#[test]
+fn what_testngs_other_reports_call_a_test_is_not_another_test() {
+    let own = "<testng-results><class name='a.Pay'><test-method name='pays' status='PASS'/></class></testng-results>";
+    let other = "<testsuite name='a.Pay'><testcase classname='a.Pay' name='Pays by card'/><testcase classname='a.Pay' name='TC_1'/></testsuite>";
+    assert_eq!(read_files(&[("testng-results.xml", own), ("TEST-a.xml", other)]).0.results.len(), 1);
+}

@@ -158,3 +158,32 @@ fn a_test_that_did_not_run_has_not_passed() {
     let not_run = br#"<testsuite><testcase name="a" classname="B" status="notrun"/></testsuite>"#;
     assert_eq!(statuses(&read_bytes(not_run).unwrap()), "B.a Skipped");
 }
+
+#[test]
+fn a_package_managers_lines_around_a_report_change_nothing_and_a_second_report_is_told() {
+    for name in ["report-excerpt.json", "junit.xml", "mocha/mocha.json"] {
+        let report = std::fs::read_to_string(fixture(name)).unwrap();
+        let printed =
+            format!("\n> shop@1.0.0 test\n[dotenv] 2 <set>\n{{ debug: 1 }}\n{report}\nnpm error <code 1> & so on\n");
+        assert_eq!(
+            statuses(&read_bytes(printed.as_bytes()).unwrap()),
+            statuses(&read_bytes(report.as_bytes()).unwrap())
+        );
+        assert_eq!(read_bytes(format!("{report}\n{report}").as_bytes()).is_err(), name != "junit.xml", "{name}");
+    }
+}
+
+#[test]
+fn a_suite_too_long_to_hold_is_read_in_slices_whatever_its_encoding() {
+    let output = "x".repeat(3000);
+    let case = |n: usize| {
+        format!("<testcase classname='a.B{}' name='größe{n}'><system-out>{output}</system-out></testcase>", n / 10)
+    };
+    let cases: String = (0..6000).map(case).collect();
+    let report = format!("\u{feff}<testsuite name='all'>{cases}<error message='late'/></testsuite>");
+    let latin1: Vec<u8> = report.chars().skip(1).map(|c| u8::try_from(c).unwrap()).collect();
+    for bytes in [report.as_bytes(), &latin1] {
+        let run = read_bytes(bytes).unwrap();
+        assert_eq!((run.results.len(), run.results[5999].id.short_name(), run.errors.len()), (6000, "größe5999", 1));
+    }
+}
