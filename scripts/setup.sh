@@ -98,6 +98,23 @@ need_npm_packages() {
   (cd "$ROOT/$1" && npm ci --no-audit --no-fund --loglevel error)
 }
 
+need_python() {
+  need python3
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages "Python's venv" python3-venv
+}
+
+# Usage: need_python_packages VENV REQUIREMENTS
+need_python_packages() {
+  [[ $1/installed -nt $2 ]] && return
+  need_python
+  say "Installing the Python packages of ${2#"$ROOT"/}"
+  [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+  touch "$1/installed"
+}
+
+need_python_example() { need_python_packages "$ROOT/examples/python/.venv" "$ROOT/examples/python/requirements.txt"; }
+
 # Prints the path of a browser that works. Ubuntu's chromium is a snap, which cannot read a
 # profile under /tmp, or a placeholder that only asks for that snap.
 installed_browser() {

@@ -8,6 +8,8 @@ mod doubt;
 mod java;
 #[path = "locate/java_reach.rs"]
 mod java_reach;
+#[path = "locate/python.rs"]
+mod python;
 #[path = "locate/robustness.rs"]
 mod robustness;
 #[path = "locate/script.rs"]

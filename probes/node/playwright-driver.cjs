@@ -1,5 +1,5 @@
-// Stands between Playwright for Java and its driver, and keeps a trace of each test.
-// The Java probe labels every message with its test. A suite's own tracing has priority, and its traces are copied.
+// Stands between Playwright for Java or Python and its driver, and keeps a trace of each test.
+// The language's probe labels every message with its test. A suite's own tracing has priority, and its traces are copied.
 const fs = require('node:fs');
 const { PassThrough } = require('node:stream');
 const { append, note, save, saveScreenshot, wantsScreenshots } = require('./capture.cjs');
@@ -120,12 +120,12 @@ class Shim {
   }
 
   /** Changes a call that misses, as far as locmend says. */
-  async scout(message, { attempt, caller }) {
+  async scout(message, { attempt, caller, test }) {
     const { guid, method, params, metadata } = message;
     const earlier = this.done.get(attempt) ?? this.done.set(attempt, []).get(attempt);
     const send = (name, values) => this.call(guid, name, values).then(({ result, error }) => result ?? Promise.reject(error));
     const call = { method, params, timeout: params.timeout ?? metadata?.timeout };
-    const { selector = params.selector, timeout } = await scouting.scout(send, call, { attempt, caller, earlier });
+    const { selector = params.selector, timeout } = await scouting.scout(send, call, { ...test, attempt, caller, earlier });
     earlier.push(params.selector);
     params.selector = selector;
     for (const owner of [params, metadata]) if (timeout && owner?.timeout) owner.timeout = timeout;
@@ -200,7 +200,7 @@ function install() {
     if (!body.toString('latin1', 0, 10).startsWith('{"locmend"')) return driverInput.write(framed(body));
     const { locmend: label, ...message } = JSON.parse(body);
     await shim.prepare(message, label).catch(skipped);
-    if (!scouting || !message.params?.selector || !message.guid.startsWith('frame@')) return shim.toDriver(message);
+    if (!scouting || label.isLeftAlone || !message.params?.selector || !message.guid.startsWith('frame@')) return shim.toDriver(message);
     // Out of turn, since the page may wait for one of the client's route handlers meanwhile.
     void shim.scout(message, label).catch(() => {}).then(() => shim.toDriver(message));
   };

@@ -1,5 +1,5 @@
 // In a scouting run: at a miss, hands the live page to locmend, and gives back the selector that its judge approved.
-// It speaks Playwright's protocol, so it serves the test runner and the Java driver alike.
+// It speaks Playwright's protocol, so it serves the test runner and the driver of Java and Python alike.
 const fs = require('node:fs');
 const path = require('node:path');
 const { setTimeout: pause } = require('node:timers/promises');

@@ -13,3 +13,4 @@ pub mod terminal;
 pub mod test_id;
 pub mod text;
 pub mod timings;
+pub mod traceback;

@@ -20,9 +20,14 @@ impl TestId {
         Self::Method { class: class.to_owned(), method: if method.is_empty() { name } else { method }.to_owned() }
     }
 
-    /// Reads `pkg.Class.method`, `Class#method` or `[project] › file › describe › title`.
+    /// Reads `pkg.Class.method`, `Class#method`, `[project] › file › describe › title` or pytest's `file::Class::test`.
     pub fn parse(name: &str) -> Self {
         let name = name.trim();
+        if let Some(node) = regex!(r"(?s)^([^›\[]+?\.py)::([^\[]*)(.*)$").captures(name) {
+            let mut titles: Vec<String> = node[2].split("::").map(str::to_owned).collect();
+            titles.iter_mut().next_back().into_iter().for_each(|function| function.push_str(&node[3]));
+            return Self::Titled { project: String::new(), file: node[1].replace('\\', "/"), titles };
+        }
         if let Some(java) = regex!(r"^(?:([\w.$]+)(?:[.#]|::))?([\w$]+)(?:[(\[{].*)?$").captures(name) {
             return Self::method(java.get(1).map_or("", |class| class.as_str()), &java[2]);
         }
@@ -87,6 +92,14 @@ impl TestId {
         matches!(self, Self::Method { .. })
     }
 
+    /// Of a row of a pytest test: that test, as its source names it.
+    pub fn without_row(&self) -> Option<Self> {
+        let Self::Titled { project, file, titles } = self else { return None };
+        let (function, _) = titles.last().filter(|_| is_python(file))?.split_once('[')?;
+        let titles = [&titles[..titles.len() - 1], &[function.to_owned()]].concat();
+        Some(Self::Titled { project: project.clone(), file: file.clone(), titles })
+    }
+
     /// The same in every browser.
     pub fn without_project(&self) -> Self {
         let mut id = self.clone();
@@ -104,8 +117,12 @@ impl TestId {
         }
     }
 
-    /// Whether `full`, from a report, is this test, whose name may lack its package, project, file or groups.
+    /// Whether `full`, from a report, is this test, whose name may lack its package, project, file, groups or row.
     pub fn names(&self, full: &Self) -> bool {
+        self.names_as_it_is(full) || full.without_row().is_some_and(|test| self.names_as_it_is(&test))
+    }
+
+    fn names_as_it_is(&self, full: &Self) -> bool {
         match (self, full) {
             (Self::Method { class, method }, Self::Method { class: full_class, method: full_method }) => {
                 method == full_method && (class.is_empty() || ends_with_part(full_class, class, '.'))
@@ -135,6 +152,10 @@ pub fn row_of(name: &str) -> Option<&str> {
     Some(found.get(1).or(found.get(2))?.as_str())
 }
 
+fn is_python(file: &str) -> bool {
+    file.rsplit_once('.').is_some_and(|(_, extension)| extension == "py")
+}
+
 fn ends_with_part(whole: &str, end: &str, separator: char) -> bool {
     whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))
 }
@@ -144,6 +165,7 @@ impl fmt::Display for TestId {
         match self {
             Self::Method { class, method } if class.is_empty() => out.write_str(method),
             Self::Method { class, method } => write!(out, "{class}.{method}"),
+            Self::Titled { file, titles, .. } if is_python(file) => write!(out, "{file}::{}", titles.join("::")),
             Self::Titled { project, file, titles } => {
                 let project = if project.is_empty() { String::new() } else { format!("[{project}]") };
                 let parts = [&project, file].into_iter().filter(|part| !part.is_empty()).chain(titles);
@@ -163,6 +185,16 @@ mod tests {
         {
             assert_eq!(TestId::parse(name).to_string(), name);
         }
+    }
+
+    #[test]
+    fn a_node_id_keeps_its_row_and_the_bare_test_names_every_row() {
+        let row = TestId::parse("tests/test_a.py::TestCart::test_pays[x::y/z.py]");
+        assert_eq!(row.to_string(), "tests/test_a.py::TestCart::test_pays[x::y/z.py]");
+        assert_eq!(row.short_name(), "test_pays[x::y/z.py]");
+        let names = |short: &str| TestId::parse(short).names(&row);
+        assert!(names("test_a.py::TestCart::test_pays") && names("test_pays"));
+        assert!(!names("test_a.py::TestCart::test_pays[x]") && !names("test_a.py::test_pays"));
     }
 
     #[test]

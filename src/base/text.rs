@@ -79,7 +79,10 @@ pub fn without_controls(text: &str) -> String {
 /// An error without colours, the browser's log, and code frames, which quote other locators and even passwords.
 pub fn bare_error(error: &str) -> String {
     let plain = strip_ansi(error).replace("\r\n", "\n");
-    let noise = regex!(r"(?m)^[ \t]*(?:(?:Browser logs:|<launch|\[pid=\d+\]).*|(?:>? *\d+ )?\|(?: .*)?)$\n?");
+    let plain = super::traceback::plain(&plain).unwrap_or(plain);
+    let noise = regex!(
+        r"(?m)^[ \t]*(?:(?:Browser logs:|<launch|\[pid=\d+\]|#\d+ 0x).*|Stacktrace:|Aria snapshot:(?:\n *-.*)*|(?:>? *\d+ )?\|(?: .*)?)$\n?"
+    );
     noise.replace_all(&plain, "").into_owned()
 }
 
@@ -94,6 +97,16 @@ pub fn excerpt(error: &str) -> String {
 pub fn unfenced(reply: &str) -> &str {
     let reply = reply.trim_start_matches('\u{feff}');
     regex!(r"(?s)^\s*```\w*\n(.*)```\s*$").captures(reply).and_then(|it| it.get(1)).map_or(reply, |it| it.as_str())
+}
+
+/// `getByRole` for `get_by_role`.
+pub fn camel_case(name: &str) -> String {
+    regex!("_([a-z]?)").replace_all(name, |found: &regex::Captures| found[1].to_uppercase()).into_owned()
+}
+
+/// `get_by_role` for `getByRole`.
+pub fn snake_case(name: &str) -> String {
+    regex!("[A-Z]").replace_all(name, "_$0").to_lowercase()
 }
 
 /// One line, with single spaces.

@@ -74,7 +74,7 @@ fn own_frame(error: &str) -> Option<&str> {
     );
     let frames = error.lines().filter(|line| line.trim_start().starts_with("at ") && !library.is_match(line));
     frames
-        .filter_map(|line| regex!(r"at ([\w.$<>]+)\(|([\w.-]+\.[cm]?[jt]sx?):\d").captures(line))
+        .filter_map(|line| regex!(r"at ([\w.$<>]+)\(|([\w.-]+\.(?:[cm]?[jt]sx?|py)):\d").captures(line))
         .find_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
 }
 

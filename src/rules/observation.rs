@@ -60,7 +60,7 @@ pub fn observe<'r>(error: &str, recording: Option<&'r Recording>) -> (Symptom, O
 /// Tests miss on purpose too, and hooks go on after a failure, so a step counts only on the line that threw.
 fn fatal_step<'r>(error: &str, recording: &'r Recording) -> Option<&'r Step> {
     let last = recording.steps.last().filter(|step| step.outcome != StepStatus::Passed);
-    let has_stack = regex!(r"\bat [\w.$/]+\(\w+\.\w+:\d+\)").is_match(error);
+    let has_stack = regex!(r"\bat [\w.$/]+\(\w+\.\w+:\d+\)|\.py:\d+\)").is_match(error);
     if !has_stack || last.is_some_and(|step| step.caller.is_empty()) {
         return last;
     }

@@ -10,14 +10,14 @@ const MAVEN: &[&str] = &["mvn", "--batch-mode", "test"];
 
 /// Triage's result, after a run that exits with `status`.
 #[track_caller]
-fn run(project: &Project, command: &[&str], status: i32) -> Value {
+pub fn run(project: &Project, command: &[&str], status: i32) -> Value {
     let output = project.locmend(&["run", "--json", "--build", "2", "--"]).args(command).output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.code() == Some(status) && !log.contains("warning: capture"), "{log}");
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{log}"))
 }
 
-fn screenshots(project: &Project, healed: &Healed) -> usize {
+pub fn screenshots(project: &Project, healed: &Healed) -> usize {
     project.read(text(&healed.json["report"])).matches("src=\"data:image/png;base64,iVBOR").count()
 }
 

@@ -26,6 +26,7 @@ mod maven;
 mod model;
 mod network;
 mod providers;
+mod python;
 mod quarantine;
 mod questions;
 mod queue;

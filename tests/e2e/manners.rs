@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::support::builds::json_of;
 use crate::support::builds::{WRONG_TOTAL, json_of};
 use crate::support::claude::{Claude, Reply};
 use crate::support::github::{Fault, WRITER};

@@ -33,7 +33,7 @@ fn a_model_on_loopback_is_asked_past_the_proxy_with_custom_headers_and_again_aft
     let url = format!("http://{}", gateway.local_addr().unwrap());
     std::thread::spawn(move || {
         let (mut first, _) = gateway.accept().unwrap();
-        assert!(first.read(&mut [0; 1 << 16]).unwrap() > 0);
+        assert!(first.read(&mut vec![0; 1 << 16]).unwrap() > 0);
         drop(first);
         let ((mut client, _), mut server) = (gateway.accept().unwrap(), TcpStream::connect(behind).unwrap());
         let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
@@ -65,7 +65,7 @@ fn a_proxys_refusal_is_not_the_application_and_a_tls_error_is_called_one() {
     let url = format!("https://{}", plain.local_addr().unwrap());
     std::thread::spawn(move || {
         let (mut client, _) = plain.accept().unwrap();
-        assert!(client.read(&mut [0; 1 << 16]).unwrap() > 0);
+        assert!(client.read(&mut vec![0; 1 << 16]).unwrap() > 0);
         client.write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").unwrap();
     });
     assert!(log_with(&url).contains("TLS failed"));

@@ -112,7 +112,7 @@ impl Git {
 
     /// The files at or under this path that any repository tracks: a shared queue may lie in another than the suite's.
     pub fn tracked(path: &Path) -> Vec<PathBuf> {
-        let Ok(path) = real_path(&path) else { return Vec::new() };
+        let Ok(path) = real_path(path) else { return Vec::new() };
         let git = Self::at(path.ancestors().find(|it| it.is_dir()).unwrap_or(&path));
         let listed = path.to_str().and_then(|path| git.ask(&["ls-files", "-z", "--", path])).unwrap_or_default();
         listed.split_terminator('\0').filter_map(|file| real_path(git.root.join(file)).ok()).collect()

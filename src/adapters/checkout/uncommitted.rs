@@ -40,7 +40,7 @@ fn is_surroundings(path: &str) -> bool {
         regex!(r"(?:^|/)(?:\.env(?:\.[^/]*)?|[^/]*\.env(?:\.json)?|\.npmrc|\.yarnrc[^/]*|\.pnp\.[^/]*|\.git\w+)$");
     let words = regex!(r"\.(?:md|log|d\.ts|tsbuildinfo)$");
     let folders = regex!(
-        r"(?:^|/)(?:node_modules|\.yarn|\.github|\.idea|\.vscode|\.locmend|test-results|test-output|(?:playwright|blob|allure|mochawesome)-re(?:port|sults)|(?:surefire|failsafe)-reports)/"
+        r"(?:^|/)(?:node_modules|site-packages|__pycache__|\.pytest_cache|\.yarn|\.github|\.idea|\.vscode|\.locmend|test-results|test-output|(?:playwright|blob|allure|mochawesome)-re(?:port|sults)|(?:surefire|failsafe)-reports)/"
     );
     [locks, set_up, words, folders].iter().any(|kind| kind.is_match(path))
 }
@@ -122,7 +122,7 @@ impl<'a> Uncommitted<'a> {
             regex!(r"(?i)(?:^|/)\.|^(?:target|build|dist|out|coverage|vendor|[^/]*(?:report|result|output)[^/]*)/");
         // Configs and tests. Those that lie deeper in a new folder are another project's, which the job has unpacked.
         let is_found = regex!(
-            r"^(?:playwright\.config\.|wdio\.conf\.|pom\.xml$|(?:build|settings)\.gradle|(?:[^/]+/)?[^/]+\.(?:spec|e2e|cy)\.[cm]?[jt]sx?$)"
+            r"^(?:playwright\.config\.|wdio\.conf\.|pom\.xml$|pytest\.ini$|(?:[^/]+/)?(?:conftest|test_[^/]+)\.py$|(?:build|settings)\.gradle|(?:[^/]+/)?[^/]+\.(?:spec|e2e|cy)\.[cm]?[jt]sx?$)"
         );
         // What a set-up test saves for the others.
         let is_sign_in = regex!(r"(?i)(?:state|auth|cookies?|session)[^/]*\.json$|auth/");

@@ -2,6 +2,7 @@
 
 use crate::base::secrets::mask_personal;
 use crate::base::text::{clip, regex, squash};
+use crate::suite::source::language::Language;
 use std::fmt::Write;
 
 pub const SYSTEM: &str = include_str!("system.txt");
@@ -38,11 +39,15 @@ pub struct Broken {
     pub failed_tries: Vec<(String, String)>,
 }
 
-pub fn default_conventions(is_playwright: bool) -> &'static str {
-    if is_playwright {
+pub fn default_conventions(is_playwright: bool, file: &str) -> String {
+    let of_framework = if is_playwright {
         include_str!("../../../conventions/playwright.md")
     } else {
         include_str!("../../../conventions/selenium.md")
+    };
+    match Language::of(file) {
+        Some(Language::Python) => format!("{of_framework}\n{}", include_str!("../../../conventions/python.md")),
+        _ => of_framework.to_owned(),
     }
 }
 
@@ -171,7 +176,7 @@ mod tests {
     fn a_prompt_for_an_ordinary_page_object_stays_under_six_thousand_tokens() {
         // Twice the benchmark's largest page object, beside a long CLAUDE.md.
         let source = &include_str!("../../../bench/drift/django-admin/suite/pages/book-form.page.ts").repeat(2);
-        let conventions = &default_conventions(true).repeat(20);
+        let conventions = &default_conventions(true, "a.ts").repeat(20);
         for count in 1..=3 {
             let locators = (0..count).map(|_| broken("waiting for getByTestId('pay')\n")).collect();
             let text = Prompt { conventions, file: "pages/a.ts", source, is_whole_file: true, locators }.render();

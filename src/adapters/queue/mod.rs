@@ -86,7 +86,7 @@ impl Queue {
 
     /// `None` if another worker has the handoff, or has finished it. One from outside the queue is its owner's.
     pub fn claim(&self, path: &Path, may_move: bool, settings: &Settings) -> Result<Option<Claim>> {
-        let folder = real_path(&path).ok().and_then(|path| Some(path.parent()?.to_owned()));
+        let folder = real_path(path).ok().and_then(|path| Some(path.parent()?.to_owned()));
         if folder.is_none() {
             return Ok(None);
         } else if !may_move || folder != real_path(&self.folder).ok() {

@@ -8,6 +8,7 @@ use crate::web::recording::green_run::GreenRun;
 use anyhow::Result;
 use rusqlite::{TransactionBehavior, params};
 use sha2::{Digest, Sha256};
+use std::collections::BTreeSet;
 
 impl Store {
     /// How many tests have a baseline on one of these branches.
@@ -76,18 +77,34 @@ impl Store {
         Ok(self.last_green(branches, test)?.map(|(_, name)| TestId::parse(&name)))
     }
 
-    fn last_green(&self, branches: &[String], test: &TestId) -> Result<Option<(i64, String)>> {
-        let query = "SELECT id, test FROM green_runs WHERE branch = ? AND short_name = ? ORDER BY id DESC";
+    /// The rows of a pytest test that have passed, which its source does not name.
+    pub fn green_rows(&self, branches: &[String], test: &TestId) -> Result<Vec<TestId>> {
+        let mut rows = BTreeSet::new();
         for branch in branches {
-            let mut statement = self.connection.prepare_cached(query)?;
-            let rows =
-                statement.query_map([branch, test.short_name()], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
-            let found = rows.flatten().find(|(_, name)| *name == test.to_string() || test.names(&TestId::parse(name)));
+            rows.extend(self.runs_named(branch, test)?.iter().map(|(_, name)| TestId::parse(name)));
+        }
+        Ok(rows.into_iter().filter(|row| row.without_row().is_some()).collect())
+    }
+
+    fn last_green(&self, branches: &[String], test: &TestId) -> Result<Option<(i64, String)>> {
+        for branch in branches {
+            let found = self.runs_named(branch, test)?.into_iter().next();
             if found.is_some() {
                 return Ok(found);
             }
         }
         Ok(None)
+    }
+
+    /// The newest first.
+    fn runs_named(&self, branch: &str, test: &TestId) -> Result<Vec<(i64, String)>> {
+        // A row's name goes on with `[`, and the backslash is the next character.
+        let query = r"SELECT id, test FROM green_runs WHERE branch = ?1 AND short_name >= ?2 AND short_name < ?2 || '\'
+                      AND (short_name = ?2 OR short_name > ?2 || '[') ORDER BY id DESC";
+        let mut statement = self.connection.prepare_cached(query)?;
+        let rows =
+            statement.query_map([branch, test.short_name()], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
+        Ok(rows.flatten().filter(|(_, name)| *name == test.to_string() || test.names(&TestId::parse(name))).collect())
     }
 
     /// For a new or renamed test: another's green run that used this locator on this route.

@@ -43,13 +43,16 @@ pub fn secret_literals(source: &str) -> Vec<Range<usize>> {
 fn is_secret(literal: &str, call: &str, before: &str, after: &str) -> bool {
     let after = after.trim_start();
     let is_key = after.starts_with(':') && !before.trim_end().ends_with('?');
-    let name = regex!(r#"([A-Za-z0-9_$-]+)["']?(?:: *string)?\s*(?:[:=]|\?\?|\|\|)\s*$"#).captures(before);
+    let name =
+        regex!(r#"([A-Za-z0-9_$-]+)["']?(?:: *str(?:ing)?)?\s*(?:[:=]|\?\?|\|\||\bor)\s*[rfub]?$"#).captures(before);
     if is_key || literal.starts_with("${") {
         false
     } else if name.is_some_and(|name| is_secret_name(&name[1])) {
         !is_selector(literal)
-    } else if regex!("^(?:fill|type|sendKeys|pressSequentially|(?:set|add)Value|val|enter|input|write)(?:Text|Data)?$")
-        .is_match(call)
+    } else if regex!(
+        "(?i-u)^(?:fill|type|send_?Keys|press_?Sequentially|(?:set|add)_?Value|val|enter|input|write)_?(?:Text|Data)?$"
+    )
+    .is_match(call)
     {
         let is_last = after.trim_start_matches(',').trim_start().starts_with([')', '{']);
         is_last && is_secret_name(before)

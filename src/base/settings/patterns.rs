@@ -60,7 +60,7 @@ fn split_project(pattern: &str) -> (Option<&str>, &str) {
 
 fn name(pattern: &str) -> String {
     // A line's number is dropped, since lines move.
-    let file = regex!(r"(?is)^([^›>]*?\.(?:[cm]?[jt]sx?|feature|java|kt))(?::\d+)*(?:$|[\s›>:#]+(.*))");
+    let file = regex!(r"(?is)^([^›>]*?\.(?:[cm]?[jt]sx?|feature|java|kt|py))(?::\d+)*(?:$|[\s›>:#]+(.*))");
     let method = regex!(r"(?s)^((?:[\w$]+(?:[.#]|::| > ))*[\w$]+)(?:[({].*|\[\d.*)$");
     let is_path = |it: &str| it.contains(['/', '\\']) && !it.contains(char::is_whitespace);
     let parts = |text: &str| -> Vec<String> {

@@ -100,10 +100,9 @@ fn prompt_for(context: &Context, board: &Board, request: &Request) -> String {
     let first = &board.fixes[request.fixes[0]].plans[0];
     let own = super::conventions::read(context.tree.root(), &context.job.settings.conventions_file);
     let prompt = Prompt {
-        conventions: &context
-            .redactor
-            .borrow()
-            .redact_source(own.as_deref().unwrap_or(default_conventions(first.miss.is_playwright))),
+        conventions: &context.redactor.borrow().redact_source(
+            &own.unwrap_or_else(|| default_conventions(first.miss.is_playwright, &first.definition.file.path)),
+        ),
         file: &first.definition.file.path,
         source: &excerpt_for(context, board, request).text,
         is_whole_file: request.is_whole_file,

@@ -51,6 +51,12 @@ impl<'a> Baselines<'a> {
         self.loaded.borrow_mut().entry(test.clone()).or_insert_with(load).clone()
     }
 
+    /// The test, or its rows where each has a name of its own.
+    pub fn rows_of(&self, test: TestId) -> Vec<TestId> {
+        let rows = self.stored(|store| store.green_rows(&self.branches, &test).map(Some));
+        rows.filter(|rows| !rows.is_empty()).unwrap_or_else(|| vec![test])
+    }
+
     /// The test's own hit, or else another test's on the same route.
     pub fn find(&self, test: &TestId, locator: &Locator, earlier_uses: usize, route: &str) -> Option<Baseline> {
         let own = self.green_run(test).and_then(|run| Some((run.hit(locator, earlier_uses)?.clone(), run)));

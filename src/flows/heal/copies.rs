@@ -123,7 +123,8 @@ fn candidates(context: &Context, board: &Board, id: FixId) -> (Vec<Copy>, Vec<su
             context.job.precedents.objection(&print).is_none()
         }) {
             Some((definition, edit)) => {
-                let tests = tests.into_iter().map(|test| beside(test, own)).collect();
+                let tests = tests.into_iter().flat_map(|test| context.baselines.rows_of(test));
+                let tests = tests.map(|test| beside(test, own)).collect();
                 copies.push(Copy { definition, edit, tests, needs_use: false });
             }
             None => unwritable.push((&site).into()),

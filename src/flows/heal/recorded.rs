@@ -51,7 +51,9 @@ fn take_group(context: &Context, board: &mut Board, adviser: &Adviser, members: 
             && !is_hopeful(adviser, &planned)
             && members.get(1).is_some_and(|case| context.tree.recorded(&board.cases[*case]).is_some());
         let rest = members.split_off(if has_another { 1 } else { members.len() });
-        members.iter().for_each(|case| board.cases[*case].is_recorded = true);
+        for case in &*members {
+            board.cases[*case].is_recorded = true;
+        }
         board.enqueue(std::mem::replace(members, rest), planned);
         if members.is_empty() {
             break;

@@ -55,7 +55,8 @@ pub fn find_related(context: &Context, board: &Board) -> Vec<Related> {
             (_, Some(plan)) => (context.suite.tests_reaching(&plan.definition.site), plan.miss.case),
             _ => continue,
         };
-        let reaching = reaching.into_iter().map(|test| beside(test, &board.cases[witness].test));
+        let reaching = reaching.into_iter().flat_map(|test| context.baselines.rows_of(test));
+        let reaching = reaching.map(|test| beside(test, &board.cases[witness].test));
         let mut tests: Vec<Test> = reaching.filter(is_due).collect();
         tests.sort_by_key(was_failing);
         let of_copies = fix.copies().flat_map(|copy| copy.tests.iter().filter(|it| is_due(it)).take(most.max(1)));

@@ -20,7 +20,9 @@ pub fn share_of(found: &mut Vec<Found>, case: CaseId, result: &TestResult) -> Ve
         if it.is_named { it.plan.miss.case == case } else { attempt.is_some_and(|name| *name == *it.attempt) }
     };
     let mut share: Vec<Found> = found.extract_if(.., is_its).collect();
-    share.iter_mut().for_each(|it| it.plan.miss.case = case);
+    for it in &mut share {
+        it.plan.miss.case = case;
+    }
     share
 }
 

@@ -134,7 +134,9 @@ fn read_result(
     let shows_break = |id: &FixId| recording.as_ref().is_some_and(|it| shows_old_miss(board, *id, it));
     board.cases[case].has_failed_here |= used.iter().any(shows_break);
     if !scouted.is_empty() {
-        used.iter().for_each(|id| board.fixes[*id].proposal.iter_mut().for_each(|it| it.got_further = true));
+        for id in &used {
+            board.fixes[*id].proposal.iter_mut().for_each(|it| it.got_further = true);
+        }
         if !was_hasty(context, &scouted, recording.as_ref()) {
             follow(context, board, vec![case], scouted, result, recording.as_ref());
         }

@@ -5,6 +5,7 @@ use crate::base::test_id::TestId;
 use crate::base::text::{count, regex};
 use crate::suite::report::{Skip, TestResult, TestRun};
 use crate::suite::source::Suite;
+use crate::suite::source::language::Language;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -24,19 +25,31 @@ struct Index<'a>(HashMap<&'a str, Vec<&'a TestId>>);
 impl<'a> Index<'a> {
     fn of(tests: impl Iterator<Item = &'a TestId>) -> Self {
         let mut index: HashMap<&str, Vec<&TestId>> = HashMap::new();
-        tests.for_each(|test| index.entry(test.short_name()).or_default().push(test));
+        tests.for_each(|test| index.entry(name_of(test)).or_default().push(test));
         Self(index)
     }
 
     fn has(&self, test: &TestId) -> bool {
-        self.0.get(test.short_name()).into_iter().flatten().any(|known| is_same(known, test))
+        self.0.get(name_of(test)).into_iter().flatten().any(|known| is_same(known, test))
     }
 }
 
 /// Reports and the source differ in how they spell groups, so those are not compared.
 fn is_same(one: &TestId, other: &TestId) -> bool {
     let (home, others) = (home_of(one), home_of(other));
-    one.short_name() == other.short_name() && (home == others || home.is_empty() || others.is_empty())
+    let are_rows = one.without_row().and(other.without_row()).is_some();
+    (if are_rows { one.short_name() == other.short_name() } else { name_of(one) == name_of(other) })
+        && (home == others || home.is_empty() || others.is_empty())
+}
+
+fn kind_of(test: &TestId) -> (bool, bool) {
+    (test.is_method(), Language::of(home_of(test)) == Some(Language::Python))
+}
+
+/// The source knows no row.
+fn name_of(test: &TestId) -> &str {
+    let name = test.short_name();
+    if test.without_row().is_some() { name.split('[').next().unwrap_or(name) } else { name }
 }
 
 /// The simple name of the test's outer class, or the name of its file.
@@ -73,7 +86,7 @@ impl Expected<'_> {
         // Another language's tests are another command's.
         let is_absent = |test: &&TestId| {
             !reported.has(test)
-                && stoppers.iter().any(|stopper| stopper.is_method() == test.is_method())
+                && stoppers.iter().any(|stopper| kind_of(stopper) == kind_of(test))
                 && (!self.is_shard || homes.contains(home_of(test)))
         };
         if let Some(last_green) = &self.last_green {
@@ -103,7 +116,9 @@ impl Expected<'_> {
     fn chooses_tests(&self) -> bool {
         let of_maven =
             regex!(r"\s(?:-D(?:it\.)?test|-D\w*[gG]roups|-D\S*suiteXmlFiles?|-Dcucumber\.\S+|-pl|--projects)[=\s]");
-        let of_others = regex!(r"\s(?:--tests|--spec|--suite|--shard|-g|--[\w.]*grep)[=\s]|\s:\w\S*:|\.[cm]?[jt]sx?\b");
+        let of_others = regex!(
+            r"\s(?:--tests|--spec|--suite|--shard|-g|-k|--[\w.]*grep)[=\s]|\s:\w\S*:|\.(?:[cm]?[jt]sx?|py)\b|pytest .*-m\s"
+        );
         // A config file is no choice of tests.
         let command = regex!(r"\S*\.conf(?:ig)?\.\S*").replace_all(&self.command, "");
         of_maven.is_match(&command) || of_others.is_match(&command)

@@ -66,14 +66,16 @@ pub fn extracts(
     };
     for Failure { result, locator, .. } in failures.iter().filter(is_sampled).take(MAX_EXTRACTS) {
         let recording = recordings.take(result);
-        recording.iter().for_each(|recording| keep(result, recording));
+        if let Some(recording) = &recording {
+            keep(result, recording);
+        }
         let traced = recording
             .as_ref()
             .zip(locator.as_ref())
             .and_then(|(recording, locator)| Some(Page::clone(&recording.miss_of(locator)?.sight()?.page)));
         let saved = || {
             Page::read(
-                result.saved_page.as_ref().filter(|path| real_path(&path).is_ok_and(|path| path.starts_with(root)))?,
+                result.saved_page.as_ref().filter(|path| real_path(path).is_ok_and(|path| path.starts_with(root)))?,
             )
             .ok()
         };

@@ -132,6 +132,9 @@ fn named_in(name: &str, file: &str) -> TestId {
             let titles = titles.iter().flat_map(|title| title.split(" > ")).map(str::to_owned).collect();
             TestId::Titled { project, file: file.replace('\\', "/"), titles }
         }
+        (TestId::Method { .. }, _) if regex!(r"^[\w/\\-]+\.py$").is_match(file) => {
+            TestId::parse(&format!("{file}::{name}"))
+        }
         (TestId::Method { .. }, _) if is_script => TestId::parse(&format!("{file} › {name}")),
         (test, _) => test,
     }

@@ -69,7 +69,7 @@ impl Survey {
     /// For a survey that found no suite.
     pub fn lack(&self, root: &Path) -> String {
         if self.other_tests == 0 {
-            format!("no Java, JavaScript or TypeScript test was found in {}", root.display())
+            format!("no Java, JavaScript, TypeScript or Python test was found in {}", root.display())
         } else {
             let tests = crate::base::text::count(self.other_tests, "test");
             format!("found {tests}, but no Playwright or WebdriverIO config, pom.xml or Gradle build above them")
@@ -116,7 +116,9 @@ mod tests {
         let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
         let survey = Survey::of(&examples, &Settings::of_text("")).unwrap();
         let described = |suite: &FoundSuite| {
-            format!("{}: {}", suite.in_words().split(',').next().unwrap(), suite.command.join(" "))
+            // Which Python it is depends on what is installed.
+            let command = regex!(".*pytest").replace(&suite.command.join(" "), "pytest").into_owned();
+            format!("{}: {command}", suite.in_words().split(',').next().unwrap())
         };
         let mut found: Vec<String> = survey.suites.iter().map(described).collect();
         found.sort();
@@ -126,6 +128,7 @@ mod tests {
                 "Playwright Test in club/: npx playwright test",
                 "Playwright Test in playwright/: npx playwright test",
                 "Playwright for Java with Maven in java/: mvn --batch-mode test",
+                "Playwright with pytest in python/: pytest",
                 "Selenide with Maven in selenide/: mvn --batch-mode test",
                 "Selenium with Maven in selenium/: mvn --batch-mode test",
                 "WebdriverIO in wdio/: npx wdio run wdio.conf.ts",

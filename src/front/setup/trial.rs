@@ -54,7 +54,8 @@ fn choose(
     if let Some(name) = named {
         let wanted = TestId::parse_loosely(name);
         let test = tests.find(|test| wanted.names(&test.id));
-        let test = test.with_context(|| format!("no test is named {name:?}; give its title, or Class#method"))?;
+        let test =
+            test.with_context(|| format!("no test is named {name:?}; give its title, its node id, or Class#method"))?;
         ensure!(settings.may_rerun(&test.id.to_string()), "`never_rerun` names {}; choose another test", test.id);
         return Ok(as_it_passed(test).or(Some(test.clone())));
     }
@@ -139,7 +140,7 @@ fn is_about_the_browser(error: &str) -> bool {
 
 fn no_browser(error: &str) -> Check {
     Health::Fail.of("browser", first_lines(error, 2)).mend(
-        "Install it: `npx playwright install --with-deps` for Playwright, or a browser and its own driver for WebDriver.",
+        "Install it: `playwright install --with-deps` (with `npx` in Node.js) for Playwright, or a browser and its own driver for WebDriver.",
     )
 }
 

@@ -1,11 +1,12 @@
 //! What surrounds a locator's literal: the call that takes it, its name, its class and its declaration.
 
-use crate::base::text::regex;
+use crate::base::text::{camel_case, regex};
 use crate::web::locator::code::is_lookup;
 use std::ops::Range;
 use tree_sitter::Node;
 
-const DECLARATIONS: [&str; 9] = [
+const DECLARATIONS: [&str; 10] = [
+    "function_definition",
     "field_declaration",
     "method_declaration",
     "constructor_declaration",
@@ -23,6 +24,9 @@ fn upwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// The framework's call, from its name on, if the literal is its name, its argument or one of its options.
 pub fn lookup_call(literal: Node, text: &str) -> Option<Range<usize>> {
+    if let Some(pair) = strategy_and_value(literal, text) {
+        return Some(pair);
+    }
     for node in upwards(literal).skip(1) {
         let (receiver, name) = match node.kind() {
             "element_value_pair" => {
@@ -34,14 +38,19 @@ pub fn lookup_call(literal: Node, text: &str) -> Option<Range<usize>> {
                 let function = node.child_by_field_name("function")?;
                 (function.child_by_field_name("object")?, function.child_by_field_name("property")?)
             }
-            "arguments" | "argument_list" | "pair" | "object" => continue,
+            "call" => {
+                let function = node.child_by_field_name("function")?;
+                (function.child_by_field_name("object")?, function.child_by_field_name("attribute")?)
+            }
+            "attribute" if node.child_by_field_name("attribute") == Some(literal) => continue,
+            "arguments" | "argument_list" | "keyword_argument" | "pair" | "object" => continue,
             "member_expression" if node.child_by_field_name("property") == Some(literal) => continue,
             _ => return None,
         };
-        match (&text[receiver.byte_range()], &text[name.byte_range()]) {
+        match (&text[receiver.byte_range()], camel_case(&text[name.byte_range()]).as_str()) {
             ("By" | "org.openqa.selenium.By", _) => return Some(node.byte_range()),
             // A project's own helper may have the framework's name and other parameters.
-            ("this" | "super" | "cy" | "screen", _) => return None,
+            ("this" | "self" | "cls" | "super" | "super()" | "cy" | "screen", _) => return None,
             (_, method) if is_lookup(method) || method == "filter" => return Some(name.start_byte()..node.end_byte()),
             (_, method) if method.starts_with("set") || method == "compile" => {}
             _ => return None,
@@ -50,12 +59,24 @@ pub fn lookup_call(literal: Node, text: &str) -> Option<Range<usize>> {
     None
 }
 
+/// Python's `By.ID, "pay"` in a tuple or a call, from its value or from the name of that call.
+fn strategy_and_value(literal: Node, text: &str) -> Option<Range<usize>> {
+    let call = upwards(literal).nth(2).filter(|call| call.kind() == "call" && literal.kind() == "identifier");
+    let value = match call.and_then(|call| call.child_by_field_name("arguments")) {
+        Some(arguments) if literal.end_byte() <= arguments.start_byte() => arguments.named_child(1)?,
+        _ => literal,
+    };
+    let strategy = value.prev_named_sibling().filter(|it| it.kind() == "attribute")?;
+    let is_pair = matches!(value.parent()?.kind(), "tuple" | "list" | "expression_list" | "argument_list");
+    (is_pair && text[strategy.byte_range()].starts_with("By.")).then(|| strategy.start_byte()..value.end_byte())
+}
+
 /// The field, variable, key or method that the locator is given to.
 pub fn name(literal: Node, text: &str) -> Option<String> {
     let named =
         upwards(literal).skip(1).take_while(|node| !node.kind().contains("class")).find_map(|node| {
             match node.kind() {
-                "assignment_expression" => node.child_by_field_name("left"),
+                "assignment_expression" | "assignment" => node.child_by_field_name("left"),
                 "required_parameter" => node.child_by_field_name("pattern"),
                 "pair" => {
                     node.child_by_field_name("key").filter(|key| !matches!(&text[key.byte_range()], "name" | "hasText"))
@@ -73,7 +94,7 @@ pub fn name(literal: Node, text: &str) -> Option<String> {
 /// The class around it, or else the file's first.
 pub fn class(literal: Node, text: &str) -> Option<String> {
     let around = upwards(literal)
-        .filter(|node| node.kind().ends_with("class_declaration"))
+        .filter(|node| node.kind().ends_with("class_declaration") || node.kind() == "class_definition")
         .find_map(|node| node.child_by_field_name("name"));
     let first = || Some(regex!(r"\bclass +([A-Z]\w*)").captures(text)?[1].to_owned());
     around.map(|name| text[name.byte_range()].to_owned()).or_else(first)

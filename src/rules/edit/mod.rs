@@ -16,7 +16,7 @@ use crate::base::text::regex;
 use crate::rules::judge::Approval;
 use crate::suite::source::Site;
 use crate::web::locator::code::{self, Variables};
-use crate::web::locator::write::{Style, escape};
+use crate::web::locator::write::{Dialect, Style, escape};
 use crate::web::locator::{Link, Locator};
 use spelling::{Spelling, Value};
 use std::ops::Range;
@@ -74,9 +74,10 @@ impl Definition {
         let literal_code = text.get(site.span.clone()).filter(|_| file.is_faithful)?;
         let literal =
             file.tree().and_then(|tree| tree.root_node().descendant_for_byte_range(site.span.start, site.span.end));
+        let reader = dialect_of(&file, "", "", &[]);
         let as_call = literal.and_then(|literal| context::lookup_call(literal, text)).and_then(|range| {
             let mut variables = Variables::default();
-            let written = code::parse_calls(&text[range.clone()], &mut variables)?.links;
+            let written = code::parse_calls(&reader.as_script(&text[range.clone()])?, &mut variables)?.links;
             let mut windows = (site.link.saturating_sub(written.len().checked_sub(1)?)..=site.link)
                 .map(|start| start..start + written.len());
             let (covered, bindings) =
@@ -89,7 +90,7 @@ impl Definition {
             }
             let mut variables = Variables::default();
             let (value, count, bindings) = Value::fit(
-                literal_code,
+                &reader.as_script(literal_code)?,
                 regex!(r"\.(?:properties|feature)$").is_match(&file.path),
                 links,
                 site.link,
@@ -125,7 +126,7 @@ impl Definition {
             range,
             spelling,
             bindings,
-            file: Rc::clone(&file),
+            file,
         })
     }
 
@@ -157,7 +158,7 @@ impl Definition {
     /// The links that `code` would give in this place, with the failing run's values for its variables.
     pub fn read(&self, code: &str) -> Result<Vec<Link>, &'static str> {
         let read = |code: &str| {
-            let mut variables = self.style.variables.clone();
+            let (code, mut variables) = (&self.style.dialect.as_script(code)?, self.style.variables.clone());
             let (links, mut holes) = match &self.spelling {
                 Spelling::Value(value) => value.read(code, &mut variables, &self.bindings)?,
                 Spelling::Call => {
@@ -266,7 +267,7 @@ impl Definition {
         };
         let [Link::Selector(strategy, value)] = templates.as_slice() else { return None };
         Some(match (selenium.get(1), self.style.string(value)) {
-            (Some(by), value) => format!("{}{}({value})", by.as_str(), self.style.dialect.by_method(*strategy)),
+            (Some(by), value) => format!("{}{}", by.as_str(), self.style.dialect.by(*strategy, &value)),
             (None, value) => format!("{} = {value}", strategy.find_by_key()),
         })
     }
@@ -294,10 +295,13 @@ fn differing_parts<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
     (&old[start..old.len() - end], &new[start..new.len() - end])
 }
 
+/// A data file holds only values, which every dialect writes alike.
+fn dialect_of(file: &SourceFile, text: &str, code: &str, links_before: &[Link]) -> Rc<dyn Dialect> {
+    file.language.map_or_else(|| Style::script().dialect, |it| it.dialect(text, code, links_before))
+}
+
 fn style(file: &SourceFile, code: &str, variables: Variables, links_before: &[Link]) -> Style {
-    // A data file holds only values, which every dialect writes alike.
-    let dialect =
-        file.language.map_or_else(|| Style::script().dialect, |it| it.dialect(&file.text, code, links_before));
+    let dialect = dialect_of(file, &file.text, code, links_before);
     let opens = |quote: char| {
         [" ", "("].map(|before| file.text.matches(&format!("{before}{quote}")).count()).iter().sum::<usize>()
     };

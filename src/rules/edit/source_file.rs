@@ -75,7 +75,8 @@ impl SourceFile {
     /// The locators that this file spells out in full, each a lookup call over literals.
     pub fn plain_locators(&self) -> &[Locator] {
         self.plain_locators.get_or_init(|| {
-            let starts = regex!(r"\bpage\s*\.\s*((?:locator|getBy\w+)\()|\b(By\.\w+\()").captures_iter(&self.text);
+            let starts =
+                regex!(r"\bpage\s*\.\s*((?:locator|getBy\w+|get_by_\w+)\()|\b(By\.\w+[(,])").captures_iter(&self.text);
             let calls =
                 starts.filter_map(|found| code::parse_leading(&self.text[found.get(1).or(found.get(2))?.start()..]));
             calls.map(|(locator, _)| locator).collect()

@@ -32,7 +32,7 @@ enum Meaning {
 }
 
 fn marker_pattern() -> &'static regex::Regex {
-    regex!(r"%(?:\d\$)?[sd]|\$?\{\w*\}|#{2,}\w+#{2,}")
+    regex!(r"%(?:\d\$|\(\w+\))?[sd]|\$?\{\w*\}|#{2,}\w+#{2,}")
 }
 
 /// Markers take the holes from this index on, past any variable's.

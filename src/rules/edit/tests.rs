@@ -310,3 +310,64 @@ fn a_property_that_goes_on_in_the_next_line_keeps_its_lines() {
     let edited = rewritten("a.properties", "pay = «form \\\r\n    #pay»\r\n", "form #pay", "form #pay-now");
     assert_eq!(edited.unwrap(), "pay = form \\\r\n    #pay-now\r\n");
 }
+
+#[test]
+fn a_python_edit_keeps_quotes_and_prefixes_and_has_pythons_spelling() {
+    let pay = "getByRole('button', { name: 'Pay', exact: true })";
+    for (before, old, new, after) in [
+        ("page.locator(«'#a'»).first", "#a", pay, "page.get_by_role('button', name='Pay', exact=True).first"),
+        (
+            r#"page.get_by_role("link", name=«"Go"»)"#,
+            "getByRole('link', {name: 'Go'})",
+            "getByRole('tab', {name: 'Go'})",
+            r#"page.get_by_role("tab", name="Go")"#,
+        ),
+        (
+            r#"page.locator(«f".row-{self.id}"»)"#,
+            ".row-7",
+            "getByTestId('line-7')",
+            r#"page.get_by_test_id(f"line-{self.id}")"#,
+        ),
+        (
+            r#"page.get_by_text(re.compile(«r"\d+ left"», re.I))"#,
+            r"getByText(/\d+ left/i)",
+            r"getByText(/\d+ over/i)",
+            r#"page.get_by_text(re.compile(r"\d+ over", re.I))"#,
+        ),
+        (
+            r#"PAY = (By.ID, «"pay"»)"#,
+            "By.id: pay",
+            "[data-testid=\"pay\"]",
+            r#"PAY = (By.CSS_SELECTOR, '[data-testid="pay"]')"#,
+        ),
+        (
+            "d.find_element(By.CLASS_NAME, «u'a'»).click()",
+            "By.className: a",
+            "By.className: b",
+            "d.find_element(By.CLASS_NAME, u'b').click()",
+        ),
+        (r#"A = «".a\:b i"»"#, r".a\:b i", r".a\:b em", r#"A = ".a\:b em""#),
+        (r#"A = «"//a[.='%(name)s']"»"#, "//a[.='Jo']", "//button[.='Jo']", r#"A = "//button[.='%(name)s']""#),
+        ("A = By.XPATH, «\"//a[.='{}']\"»", "//a[.='Jo']", "//b[.='Jo']", "A = By.XPATH, \"//b[.='{}']\""),
+        ("A = («'nav '\n     'a.old'»)", "nav a.old", "nav a.new", "A = ('nav '\n     'a.new')"),
+        (
+            r#"page.get_by_text(«f"Hi {name}"»)"#,
+            "getByText('Hi Jo')",
+            "getByText('{run()} Jo')",
+            r#"page.get_by_text(f"{{run()}} {name}")"#,
+        ),
+    ] {
+        assert_eq!(rewritten("a.py", before, old, new).as_deref(), Ok(after));
+    }
+}
+
+#[test]
+fn a_python_reply_may_hold_no_new_code_and_no_javascript() {
+    let definition = definitions("a.py", r#"page.locator(«f".row-{n}"»)"#, 0, &[".row-7"]).remove(0);
+    assert!(definition.read(r#"get_by_test_id(f"row-{n}")"#).is_ok());
+    for code in
+        [r#"locator(f".a{n}{run()}")"#, "getByTestId(`row-${n}`)", r#"locator(f".a{n}").click()"#, r#"locator(".a")"#]
+    {
+        assert!(definition.read(code).is_err(), "{code}");
+    }
+}

@@ -3,6 +3,7 @@
 use super::SourceFile;
 use crate::suite::source::language::Language;
 use crate::web::locator::code::{Variables, parse_text};
+use crate::web::locator::{Text, python};
 use std::ops::Range;
 use tree_sitter::{Node, Tree};
 
@@ -48,12 +49,18 @@ pub fn tokens_in(tree: &Tree, text: &str, part: Range<usize>) -> Vec<Token> {
         let span = node.start_byte().max(part.start)..node.end_byte().min(part.end);
         let code = text.get(span.clone()).filter(|code| !code.is_empty() && !node.kind().contains("comment"))?;
         let mut variables = Variables::default();
-        let value = is_string(node).then(|| parse_text(code, &mut variables)).flatten();
+        let value = is_string(node)
+            .then(|| parse_text(code, &mut variables).or_else(|| prefixed(code, &mut variables)))
+            .flatten();
         let meaning =
             value.map_or_else(|| code.to_owned(), |it| format!("{it:?}{variables:?}").replace("\\r\\n", "\\n"));
         Some(Token { span: span.start - part.start..span.end - part.start, meaning })
     };
     leaves.filter_map(token).collect()
+}
+
+fn prefixed(string: &str, variables: &mut Variables) -> Option<Text> {
+    parse_text(&python::as_script(string)?.0, variables)
 }
 
 pub fn are_alike(ours: &[Token], theirs: &[Token]) -> bool {

@@ -5,7 +5,7 @@ use crate::suite::report::{Status, TestResult, TestRun};
 use serde::Deserialize;
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// One run of one test. With a class and no method, it is that class's set-up, which failed.
 #[derive(Default, Deserialize)]
@@ -17,6 +17,8 @@ struct Attempt {
     /// Outermost first.
     titles: Vec<String>,
     failed: bool,
+    /// The attempt that recorded the failure of a fixture that they share.
+    shares: String,
     #[serde(skip)]
     folder: PathBuf,
 }
@@ -24,9 +26,11 @@ struct Attempt {
 pub fn attach(run: &mut TestRun, folders: Vec<PathBuf>) {
     let read = |folder: PathBuf| {
         let description = std::fs::read_to_string(folder.join("test.json")).ok()?;
+        let attempt: Attempt = serde_json::from_str(description.lines().next()?).ok()?;
+        let folder =
+            Path::new(&attempt.shares).file_name().map_or_else(|| folder.clone(), |it| folder.with_file_name(it));
         let has_recording = std::fs::read_dir(&folder).ok()?.count() > 1;
-        let attempt = serde_json::from_str(description.lines().next()?).ok().filter(|_| has_recording)?;
-        Some(Attempt { folder, ..attempt })
+        has_recording.then_some(Attempt { folder, ..attempt })
     };
     let attempts: Vec<Attempt> = folders.into_iter().filter_map(read).collect();
     let mut by_name: HashMap<&str, Vec<&Attempt>> = HashMap::new();
@@ -77,7 +81,7 @@ impl Attempt {
                 let is_named = has(test.short_name())
                     || self.titles.last().is_some_and(|own| own.ends_with(&format!(" {}", test.short_name())))
                     || self.titles.join(" ") == test.short_name();
-                let shared = titles.iter().filter(|title| has(title)).count();
+                let shared = titles.iter().filter(|title| has(title)).count() + usize::from(*titles == self.titles);
                 (is_in_file && is_named).then_some(shared + usize::from(!project.is_empty() && *project == self.class))
             }
         }

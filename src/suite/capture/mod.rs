@@ -4,8 +4,10 @@ mod attempts;
 mod probes;
 pub mod scouting;
 
+pub use probes::install;
+
 use crate::base::process::Program;
-use crate::base::settings::Settings;
+use crate::base::settings::{Settings, variable};
 use crate::suite::report::TestRun;
 use crate::suite::report::artifacts::has_extension;
 use anyhow::{Context, Result};
@@ -42,11 +44,11 @@ impl Capture {
     pub fn load_into(&self, program: Program, line: Option<&scouting::Line>) -> Program {
         // Both programs split at spaces outside quotes, and Node.js reads a backslash as an escape.
         let path = |name: &str| self.probes.join(name).to_string_lossy().replace('\\', "/");
-        let with = |variable: &str, option: String| match crate::base::settings::variable(variable) {
+        let with = |name: &str, option: String| match variable(name) {
             Some(own) => format!("{own} {option}"),
             None => option,
         };
-        program
+        with_python_path(program, &self.probes)
             .env("LOCMEND_SUITE_TRACES", if self.suite_traces { "1" } else { "" })
             .env("LOCMEND_SCOUT_DIR", line.map_or(Path::new(""), scouting::Line::path))
             .env("LOCMEND_CAPTURE_DIR", self.folder.path())
@@ -93,6 +95,19 @@ impl Capture {
         let entries = std::fs::read_dir(self.folder.path()).into_iter().flatten().flatten();
         entries.map(|entry| entry.path()).collect::<BTreeSet<_>>().into_iter()
     }
+}
+
+/// pytest finds the probe there as it finds any plug-in, unless it is told not to look.
+pub fn with_python_path(program: Program, probes: &Path) -> Program {
+    let own = std::env::var_os("PYTHONPATH").filter(|path| !path.is_empty());
+    let folders = own.iter().flat_map(std::env::split_paths).chain([probes.join("python")]);
+    let Ok(path) = std::env::join_paths(folders) else { return program };
+    let program = program.env("PYTHONPATH", path);
+    if variable("PYTEST_DISABLE_PLUGIN_AUTOLOAD").is_none() {
+        return program;
+    }
+    let plugins: Vec<String> = variable("PYTEST_PLUGINS").into_iter().chain(["locmend_probe".to_owned()]).collect();
+    program.env("PYTEST_PLUGINS", plugins.join(","))
 }
 
 /// In Playwright Test, a script that starts a trace fails if the runner has started one.

@@ -9,7 +9,7 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../../probes/", $name)) as &[u8])),*] };
 }
 
-const FILES: [(&str, &[u8]); 13] = files![
+const FILES: [(&str, &[u8]); 25] = files![
     "probe.jar",
     "browser/look.js",
     "browser/settle.js",
@@ -22,7 +22,19 @@ const FILES: [(&str, &[u8]); 13] = files![
     "node/scout.cjs",
     "node/scout-test.cjs",
     "node/suite-tracing.cjs",
-    "node/wdio.cjs"
+    "node/wdio.cjs",
+    "python/locmend_probe-1.dist-info/METADATA",
+    "python/locmend_probe-1.dist-info/entry_points.txt",
+    "python/locmend_probe/__init__.py",
+    "python/locmend_probe/attempts.py",
+    "python/locmend_probe/capture.py",
+    "python/locmend_probe/playwright_labels.py",
+    "python/locmend_probe/report.py",
+    "python/locmend_probe/scout.py",
+    "python/locmend_probe/selenium_recorder.py",
+    "python/locmend_probe/selenium_wire.py",
+    "python/locmend_probe/stacks.py",
+    "python/locmend_rerun.py"
 ];
 
 /// Not in a temporary folder: a build daemon may outlive the run, and a JVM whose agent is gone does not start.

@@ -2,7 +2,7 @@
 
 use super::reading::Reading;
 use super::retries::{self, Entry};
-use super::{Format, Reader, Status, TestResult, TestRun, cucumber, error_text, hooks, is_script, merge};
+use super::{Format, Reader, Status, TestResult, TestRun, cucumber, error_text, hooks, is_script, merge, pytest};
 use crate::base::test_id::TestId;
 use crate::base::text::regex;
 use anyhow::Result;
@@ -88,6 +88,7 @@ fn read_result(content: &str, reading: &mut Reading) -> Result<TestRun> {
     let status = match item.status() {
         // allure-playwright writes a known failure as a pass with an error.
         Status::Passed if !error.trim().is_empty() && item.label("framework") == "playwright" => Status::ExpectedToFail,
+        Status::Skipped | Status::Passed if regex!("^X(?:FAIL|PASS)").is_match(&error) => Status::ExpectedToFail,
         status => status,
     };
     let mut result = TestResult::new(item.id(reading), status, if status == Status::Passed { "" } else { &error });
@@ -164,6 +165,11 @@ impl Item {
         let (name, full_name) =
             (self.name.as_deref().unwrap_or_default(), self.full_name.as_deref().unwrap_or_default());
         let (class, method) = (self.label("testClass"), self.label("testMethod"));
+        if let Some((module, function)) = full_name.split_once('#').filter(|_| self.label("framework") == "pytest") {
+            // A title of its own hides the row.
+            let is_own = name.strip_prefix(function).is_some_and(|row| row.starts_with('['));
+            return pytest::id(module, if is_own { name } else { function }, reading);
+        }
         let feature_file = regex!(r"^(.*\.feature)[:#]").captures(full_name);
         if feature_file.is_some() || self.label("framework").contains("cucumber") {
             let file = feature_file.map(|found| cucumber::feature_file(&found[1], reading)).unwrap_or_default();

@@ -10,7 +10,8 @@ use std::time::SystemTime;
 use walkdir::WalkDir;
 
 /// Folders that are large and never hold a run's output.
-const SKIPPED: [&str; 7] = ["node_modules", ".git", ".locmend", "classes", "test-classes", ".gradle", ".m2"];
+const SKIPPED: [&str; 8] =
+    ["node_modules", "site-packages", ".git", ".locmend", "classes", "test-classes", ".gradle", ".m2"];
 
 pub fn files_under(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let walk = WalkDir::new(root).sort_by_file_name().into_iter();

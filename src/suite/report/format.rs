@@ -2,7 +2,7 @@
 
 use super::outline::Outline;
 use super::reading::Reading;
-use super::{TestRun, allure, ctrf, cucumber, jarvis, junit, mocha, playwright, testng, wdio};
+use super::{TestRun, allure, ctrf, cucumber, jarvis, junit, mocha, playwright, pytest, testng, wdio};
 use crate::base::text;
 use anyhow::{Result, ensure};
 use serde::de::IgnoredAny;
@@ -30,7 +30,8 @@ pub enum Reader {
     Stream(fn(&mut dyn BufRead, &mut Reading) -> Result<TestRun>),
 }
 
-const FORMATS: [Format; 12] = [
+const FORMATS: [Format; 13] = [
+    pytest::FORMAT,
     playwright::json::FORMAT,
     playwright::html::FORMAT,
     junit::FORMAT,

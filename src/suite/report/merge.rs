@@ -192,6 +192,9 @@ fn partial_names(test: &TestResult) -> Vec<String> {
         }
         TestId::Titled { titles, .. } => names.extend((0..titles.len()).map(|from| letters(&titles[from..].concat()))),
     }
+    if let Some(TestId::Titled { titles, .. }) = test.id.without_row() {
+        names.push(letters(&titles.concat()));
+    }
     names.sort_unstable();
     names.dedup();
     names

@@ -14,6 +14,7 @@ mod mocha;
 pub mod origin;
 mod outline;
 mod playwright;
+mod pytest;
 mod reading;
 mod retries;
 mod skips;
@@ -123,7 +124,9 @@ impl Status {
 impl TestResult {
     pub fn new(id: TestId, status: Status, error: &str) -> Self {
         let mut error = text::strip_ansi(error).trim().replace("\r\n", "\n");
-        if error.contains("at ") {
+        if let Some(plain) = crate::base::traceback::plain(&error) {
+            error = plain;
+        } else if error.contains("at ") {
             // TestNG's own reports strip the frames' indentation.
             error = regex!(r"(?m)^at \S+\(.*\)$").replace_all(&error, "\t$0").into_owned();
         }
@@ -238,9 +241,9 @@ impl TestRun {
         for TestResult { trace, saved_page, clues, .. } in &mut self.results {
             let is_own = |path: &PathBuf| {
                 let is_in = |folder: &Path| {
-                    real_path(&path)
+                    real_path(path)
                         .ok()
-                        .zip(real_path(&folder).ok())
+                        .zip(real_path(folder).ok())
                         .is_some_and(|(path, folder)| path.starts_with(folder))
                 };
                 clues.unpacked.iter().any(|folder| is_in(folder.path()))

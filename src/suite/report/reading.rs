@@ -28,6 +28,8 @@ pub struct Reading {
     pub held: usize,
     features: OnceCell<Features>,
     spec_files: HashMap<String, String>,
+    /// By each end of its dotted path: a Python file, unless several end so.
+    python_files: OnceCell<HashMap<String, Option<String>>>,
     unpacked: Option<Arc<TempDir>>,
     unpacked_bytes: u64,
 }
@@ -40,6 +42,7 @@ impl Reading {
             held: 0,
             features: OnceCell::new(),
             spec_files: HashMap::new(),
+            python_files: OnceCell::new(),
             unpacked: None,
             unpacked_bytes: 0,
         }
@@ -74,6 +77,25 @@ impl Reading {
             tails.find(|tail| is_inside(tail) && repository.join(tail).is_file()).unwrap_or(&path).to_owned()
         };
         self.spec_files.entry(written.to_owned()).or_insert_with(remap).clone()
+    }
+
+    /// The file of a module that pytest names from its root folder, which may lie deeper than the repository's.
+    pub fn python_file(&self, module: &str) -> Option<String> {
+        let index = self.python_files.get_or_init(|| {
+            let files = artifacts::files_under(&self.repository).filter(|it| artifacts::has_extension(it, &["py"]));
+            let paths: Vec<String> =
+                files.map(|file| crate::base::files::shown_from(&self.repository, &file)).collect();
+            let dotted = |path: &str| path[..path.len() - ".py".len()].replace('/', ".");
+            let mut index = HashMap::new();
+            for path in &paths {
+                for (at, _) in path.match_indices('/') {
+                    index.entry(dotted(&path[at + 1..])).and_modify(|it| *it = None).or_insert(Some(path.clone()));
+                }
+            }
+            index.extend(paths.into_iter().map(|path| (dotted(&path), Some(path))));
+            index
+        });
+        index.get(module)?.clone()
     }
 
     /// Writes a file that lasts as long as `owner` or a copy of it does.

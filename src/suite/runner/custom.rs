@@ -7,6 +7,7 @@ use crate::base::test_id::TestId;
 use crate::base::text::regex;
 use crate::suite::report::TestRun;
 use crate::suite::source::Suite;
+use crate::suite::source::language::Language;
 use anyhow::{Context as _, Result, ensure};
 use std::path::{Path, PathBuf};
 use tracing::warn;
@@ -69,7 +70,10 @@ impl Runner for Custom {
             let report = reports.join("report.json");
             let program =
                 super::playwright::reporting_to(Program::typed(program, context.root).args(arguments), &report);
-            let program = program.env("LOCMEND_REPORT_DIR", &reports);
+            let mut program = program.env("LOCMEND_REPORT_DIR", &reports);
+            if tests.iter().any(|test| test.file.as_deref().and_then(Language::of) == Some(Language::Python)) {
+                program = super::python::without_stale_bytecode(program, context.root, scratch);
+            }
             let mut part = fresh_reports::run(context, program, "`runner_command`", tests, scratch)?;
             keep_traces(&mut part, scratch)?;
             // A passing test's display name hides its method, but a command for one test reports no other.

@@ -1,6 +1,6 @@
 //! The repository's own formatter. It is handed a text and gives one back, so it writes to no source file.
 
-use super::{Context, Test, java, node};
+use super::{Context, Test, java, node, python};
 use crate::base::process::Program;
 use crate::base::test_id::TestId;
 use crate::base::text::strip_ansi;
@@ -20,6 +20,7 @@ impl Context<'_> {
         let program = match Language::of(file) {
             Some(Language::Java) => java::spotless(&folders, &path),
             Some(Language::TypeScript | Language::Tsx) => of_scripts(&folders, &path),
+            Some(Language::Python) => python::formatter(&folders, &path),
             None => None,
         };
         let Some(program) = program else { return Ok(text.to_owned()) };

@@ -7,6 +7,7 @@ mod fresh_reports;
 mod java;
 mod node;
 mod playwright;
+mod python;
 mod wdio;
 mod whole_suite;
 
@@ -27,7 +28,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// The first that knows a test runs it, unless the user has given a command of their own.
-const RUNNERS: [Entry; 3] = [java::ENTRY, wdio::ENTRY, playwright::ENTRY];
+const RUNNERS: [Entry; 4] = [python::ENTRY, java::ENTRY, wdio::ENTRY, playwright::ENTRY];
 
 /// How a runner is recognised.
 struct Entry {
@@ -177,7 +178,7 @@ impl<'a> Context<'a> {
             && let Some(test) = tests.first()
         {
             bail!(
-                "found no Playwright config, pom.xml or Gradle build that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
+                "found no Playwright config, pom.xml, Gradle build or pytest file that runs {}; set `runner_command` (TEST_RUNNER_CMD)",
                 test.id
             );
         }

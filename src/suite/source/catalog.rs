@@ -14,7 +14,7 @@ pub struct Catalog {
     command_files: OnceLock<Vec<FileId>>,
     step_files: OnceLock<Vec<FileId>>,
     keyed: OnceLock<HashMap<String, Vec<(FileId, Literal)>>>,
-    modules: Memo<(String, String), Option<FileId>>,
+    modules: Memo<(&'static str, String, String), Option<FileId>>,
     patterns: Memo<String, Option<Arc<Regex>>>,
     /// For a folder of features and a step, the number of its definition.
     pub step_definitions: Memo<(String, String), Option<usize>>,
@@ -35,9 +35,11 @@ impl Catalog {
         }
     }
 
-    pub fn script_module(&self, from: FileId, specifier: &str) -> Option<FileId> {
-        let key = (folder(self.files.path(from)).to_owned(), specifier.to_owned());
-        self.modules.get(key, || self.files.script_module(from, specifier))
+    /// The file that an import names. `None` for a library.
+    pub fn module(&self, from: FileId, specifier: &str) -> Option<FileId> {
+        let language = self.files.front_end(from)?;
+        let key = (language.name(), folder(self.files.path(from)).to_owned(), specifier.to_owned());
+        self.modules.get(key, || language.module(&self.files, from, specifier))
     }
 
     pub fn pattern(&self, source: &str) -> Option<Arc<Regex>> {

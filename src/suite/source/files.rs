@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 /// Larger files are generated or bundled.
 const MAX_BYTES: u64 = 1 << 20;
-const VENDORED: [&str; 3] = ["node_modules", "bower_components", "jspm_packages"];
+const VENDORED: [&str; 5] = ["node_modules", "site-packages", "__pycache__", "bower_components", "jspm_packages"];
 /// Under `src`, these are ordinary package names.
 const BUILT: [&str; 10] = [
     "target",

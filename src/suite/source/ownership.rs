@@ -57,7 +57,7 @@ impl Files {
 
     pub fn drives_a_browser(&self, file: FileId) -> bool {
         let framework = regex!(
-            r#"org\.openqa\.|com\.codeborne\.|com\.microsoft\.playwright|cucumber[./]|net\.serenitybdd|['"](?:@playwright/|playwright|@wdio/|webdriverio|selenium-webdriver)|(?-u:\bcy\s*\.\w+\()|Cypress\.Commands|page\.(?:locator|getBy[A-Za-z]+)\("#
+            r#"org\.openqa\.|com\.codeborne\.|com\.microsoft\.playwright|cucumber[./]|net\.serenitybdd|['"](?:@playwright/|playwright|@wdio/|webdriverio|selenium-webdriver)|(?-u:\bcy\s*\.\w+\()|Cypress\.Commands|page\.(?:locator|getBy[A-Za-z]+|get_by_[a-z_]+)\(|(?:from|import) (?:playwright|selenium|pypom|pytest_playwright)"#
         );
         matches!(self.format(file), Format::Code(_)) && self.text_passes(file, |text| framework.is_match(text))
     }

@@ -23,7 +23,8 @@ pub struct Failure<'a> {
 
 impl Failure<'_> {
     pub fn reached(&self, trace: &Trace, test_file: FileId) -> Vec<Candidate> {
-        let prints_whole_chain = regex!(r"waiting for (?:locator|frameLocator|getBy)|Locator[:@]").is_match(self.error);
+        let prints_whole_chain =
+            regex!(r"waiting for (?:locator|frame_?[Ll]ocator|getBy|get_by)|Locator[:@]").is_match(self.error);
         let mut known_fits: HashMap<_, Rc<[Option<Fit>]>> = HashMap::new();
         let mut best = HashMap::new();
         let mut candidates = Vec::new();
@@ -79,8 +80,9 @@ impl Failure<'_> {
 
     fn signs(&self, sighting: &Sighting) -> usize {
         let call = sighting.call;
+        // Python's errors start the class with a capital.
         let spellings =
-            [format!("locator.{call}:"), format!("page.{call}:"), format!(").{call}("), format!("call {call} on")];
+            [format!("ocator.{call}:"), format!("age.{call}:"), format!(").{call}("), format!("call {call} on")];
         let is_the_failed_call = sighting.acts && spellings.iter().any(|spelling| self.error.contains(spelling));
         usize::from(sighting.acts) * 4 + usize::from(!sighting.is_doubtful) * 2 + usize::from(is_the_failed_call)
     }

@@ -12,7 +12,7 @@ use super::run::text::{HOLE, Text};
 use super::run::value::Handle;
 use super::run::{Machine, Trace, placeholder};
 use super::wanted::{Fit, Need, looks_like_selector};
-use crate::base::text::regex;
+use crate::base::text::{camel_case, regex};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use tree_sitter::{Node, QueryCursor, StreamingIterator};
@@ -216,7 +216,8 @@ fn code_strings(catalog: &Catalog, file: FileId, language: Language, words: &[&s
     }
     // An operand of `+` is only a piece of the sum.
     let is_sum = |node: Node| node.child_by_field_name("operator").is_some_and(|operator| of(operator) == "+");
-    nodes.retain(|node| !node.parent().is_some_and(is_sum) && (node.kind() != "binary_expression" || is_sum(*node)));
+    let joins = |node: Node| is_sum(node) || node.kind() == "concatenated_string";
+    nodes.retain(|node| !node.parent().is_some_and(joins) && (node.kind() != "binary_expression" || is_sum(*node)));
     let exprs: Vec<Expr> = nodes.iter().map(|node| language.lower_expr(source, *node)).collect();
     let mut machine = Machine::new(catalog);
     let mut strings = Vec::new();
@@ -226,7 +227,8 @@ fn code_strings(catalog: &Catalog, file: FileId, language: Language, words: &[&s
             let list = node.parent().filter(|parent| parent.kind().starts_with("argument"));
             let index = usize::from(list.is_some() && node.prev_named_sibling().is_some());
             let count = index + 1 + usize::from(node.next_named_sibling().is_some_and(|next| next.kind() != "object"));
-            let callee = Handle { root, name: last_name(*call), ..Handle::default() };
+            let name = camel_case(last_name(*call));
+            let callee = Handle { root, name: &name, ..Handle::default() };
             if meaning::is_prose(callee.name) { Meaning::Data } else { meaning::of_argument(&callee, index, count) }
         });
         let around = definitions.iter().filter(|(_, range)| range.contains(&node.start_byte()));

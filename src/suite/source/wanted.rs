@@ -65,6 +65,8 @@ fn selector_spellings(link: &Link, strategy: Strategy, value: &str) -> Vec<(Mean
     };
     let mut spellings = vec![(own, value.to_owned())];
     spellings.extend(link.as_css().map(|css| (Meaning::Selector, css)));
+    // As Python sends it.
+    spellings.extend((strategy == Strategy::Id).then(|| (Meaning::Selector, format!("[id=\"{value}\"]"))));
     if strategy != Strategy::Css {
         return spellings;
     }

@@ -1,4 +1,4 @@
-//! Reads locator calls written as JavaScript or Java.
+//! Reads locator calls written as JavaScript or Java. `python` puts its own into their spelling.
 //!
 //! Errors print locators as code, and so does a model's reply. Only the frameworks' own locator calls
 //! are understood; any other operand is recorded as a variable, which lets the guard refuse new ones.
@@ -35,12 +35,18 @@ impl Variables {
 
 /// A whole chain of calls over literals alone.
 pub fn parse_plain(code: &str) -> Option<Locator> {
-    let mut variables = Variables::default();
-    parse_calls(code, &mut variables).filter(|_| variables.0.is_empty())
+    parse_leading(code).filter(|(_, rest)| rest.trim().is_empty()).map(|(locator, _)| locator)
 }
 
 /// The chain over literals that `text` starts with, and the words after it.
 pub fn parse_leading(text: &str) -> Option<(Locator, &str)> {
+    leading_script(text).or_else(|| {
+        let (script, rest) = super::python::as_script(text)?;
+        leading_script(&script).filter(|(_, left)| left.is_empty()).map(|(locator, _)| (locator, rest))
+    })
+}
+
+fn leading_script(text: &str) -> Option<(Locator, &str)> {
     let mut variables = Variables::default();
     let mut parser = Parser { cursor: Cursor { rest: text }, variables: &mut variables, depth: 0 };
     let locator = parser.chain()?;

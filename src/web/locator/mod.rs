@@ -3,12 +3,13 @@
 pub mod code;
 pub mod css;
 mod literal;
+pub mod python;
 pub mod selector;
 pub mod symptom;
 pub mod wdio;
 pub mod write;
 
-use crate::base::text::regex;
+use crate::base::text::{camel_case, regex};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -275,8 +276,9 @@ impl Locator {
     /// Reads a locator given alone: Playwright code, `By.id: x`, or a selector string.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
-        let bare = regex!(r"(^|[(:] ?)(?:this\.)?page\.(locator|frameLocator|getBy\w+)\(").replace_all(text, "$1$2(");
-        let is_code = bare.split_once('(').is_some_and(|(name, _)| code::is_lookup(name));
+        let bare = regex!(r"(^|[(:=] ?)(?:this\.|self\.)?page\.(locator|frame_?[Ll]ocator|get_?[Bb]y\w+)\(")
+            .replace_all(text, "$1$2(");
+        let is_code = bare.split_once('(').is_some_and(|(name, _)| code::is_lookup(&camel_case(name)));
         code::parse_plain(&bare)
             .or_else(|| symptom::parse_by(text))
             .or_else(|| is_code.then(|| Link::Opaque(bare.to_string()).into()))
@@ -342,7 +344,7 @@ mod tests {
     fn within_and_describe_are_understood_and_another_call_is_named() {
         let plain = Locator::parse("locator('#tea').getByText('Buy')");
         assert_eq!(Locator::parse("page.getByText('Buy').describe('a (b)').within(page.locator('#tea'))"), plain);
-        assert_eq!(Locator::parse(r##"#tea >> internal:chain="internal:text=\"Buy\"i""##), plain);
+        assert_eq!(Locator::parse(r#"#tea >> internal:chain="internal:text=\"Buy\"i""#), plain);
         let first = Locator::parse("locator('b').first().within(locator('li'))");
         assert_eq!(first.to_string(), "locator('li').locator(locator('b').first())");
         assert_eq!(first.unknown_call(), None);

@@ -16,6 +16,16 @@ pub struct Style {
 pub trait Dialect: std::fmt::Debug {
     /// The quote that a string must have, where there is no choice.
     fn only_quote(&self) -> Option<char>;
+    /// Code of this language in a spelling that `code` reads.
+    fn as_script(&self, code: &str) -> Option<String> {
+        Some(code.to_owned())
+    }
+    fn quote_for(&self, usual: char, _text: &str) -> char {
+        usual
+    }
+    fn call(&self, method: &str, arguments: &str) -> String {
+        format!("{method}({arguments})")
+    }
     /// A string with variables in it.
     fn joined(&self, style: &Style, pieces: &[Piece]) -> String;
     fn pattern(&self, style: &Style, source: &str, flags: &str) -> String;
@@ -24,8 +34,8 @@ pub trait Dialect: std::fmt::Debug {
     fn role(&self, style: &Style, role: &str) -> String;
     /// `after` is the link before this call, unless it is the first that is written.
     fn options(&self, after: Option<&Link>, method: &str, options: &[(&str, String)]) -> String;
-    /// The method of Selenium's `By`.
-    fn by_method(&self, strategy: Strategy) -> &'static str;
+    /// What follows Selenium's `By.`.
+    fn by(&self, strategy: Strategy, value: &str) -> String;
 }
 
 pub enum Piece<'a> {
@@ -68,8 +78,8 @@ impl Dialect for ScriptDialect {
         format!("{{ {} }}", pairs.collect::<Vec<_>>().join(", "))
     }
 
-    fn by_method(&self, strategy: Strategy) -> &'static str {
-        strategy.find_by_key()
+    fn by(&self, strategy: Strategy, value: &str) -> String {
+        format!("{}({value})", strategy.find_by_key())
     }
 }
 
@@ -111,7 +121,7 @@ impl Style {
             Link::EnterFrame => ("contentFrame", None, vec![]),
         };
         let options = (!options.is_empty()).then(|| self.dialect.options(after, method, &options));
-        format!("{method}({})", argument.into_iter().chain(options).collect::<Vec<_>>().join(", "))
+        self.dialect.call(method, &argument.into_iter().chain(options).collect::<Vec<_>>().join(", "))
     }
 
     pub fn text(&self, text: &Text) -> String {
@@ -141,7 +151,8 @@ impl Style {
     }
 
     pub fn quoted(&self, text: &str) -> String {
-        format!("{0}{1}{0}", self.quote, escape(text, self.quote))
+        let quote = self.dialect.quote_for(self.quote, text);
+        format!("{quote}{}{quote}", escape(text, quote))
     }
 }
 

@@ -11,7 +11,7 @@ const MOST_CHANGES: usize = 3;
 const MOST_SELECTORS: usize = 120;
 
 /// The first element that the least changed selector matches.
-pub fn remnant<'a>(scene: Scene<'a>) -> Option<Node<'a>> {
+pub fn remnant(scene: Scene<'_>) -> Option<Node<'_>> {
     // A looser selector has another first element.
     if scene.locator.links.iter().any(|link| matches!(link, Link::Nth(_))) {
         return None;

@@ -14,7 +14,8 @@ use walkdir::WalkDir;
 
 use super::process::{isolated, stdout_of};
 
-const GENERATED: &[&str] = &[".locmend", "node_modules", "queue", "target", "test-output", "test-results"];
+const GENERATED: &[&str] =
+    &[".locmend", ".venv", "__pycache__", "node_modules", "queue", "target", "test-output", "test-results"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Example {
@@ -202,6 +203,10 @@ fn copy_suite(source: &Path, destination: &Path) {
         let packages = source.join("node_modules");
         assert!(packages.exists(), "{} is missing: run scripts/test", packages.display());
         symlink(packages, destination.join("node_modules")).unwrap();
+    } else if source.join("pytest.ini").exists() {
+        let environment = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/python/.venv");
+        assert!(environment.exists(), "{} is missing: run scripts/test", environment.display());
+        symlink(environment, destination.join(".venv")).unwrap();
     }
 }
 

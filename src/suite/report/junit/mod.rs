@@ -2,6 +2,7 @@
 
 mod java;
 mod names;
+mod pytest;
 mod scenarios;
 
 use super::reading::Reading;
@@ -34,7 +35,8 @@ const LAYOUT: Layout = Layout { groups: &["testsuite", "testsuites"], items: &["
 fn read(text: &mut dyn BufRead, reading: &mut Reading) -> Result<TestRun> {
     let (mut run, mut namer) = (TestRun::default(), names::Namer::default());
     xml::read_groups(text, &LAYOUT, &mut |suite, slice| {
-        let cases: Vec<Case> = suite.all("testcase").map(Case::new).collect();
+        let mut cases: Vec<Case> = suite.all("testcase").map(Case::new).collect();
+        cases.retain(|case| pytest::load_error(case).map(|error| run.errors.push(error)).is_none());
         if slice == Slice::First || !cases.is_empty() {
             let mut entries = namer.entries(suite, &cases, reading);
             blame_skipped_tests(&cases, &mut entries);

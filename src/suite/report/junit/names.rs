@@ -1,6 +1,6 @@
 //! Tells which tool wrote a suite, and names the tests of those that run on Node.
 
-use super::{Case, java, property, scenarios};
+use super::{Case, java, property, pytest, scenarios};
 use crate::base::test_id::TestId;
 use crate::suite::report::reading::Reading;
 use crate::suite::report::retries::Entry;
@@ -17,6 +17,9 @@ pub struct Namer {
 impl Namer {
     /// One entry a case.
     pub fn entries(&mut self, suite: &Element, cases: &[Case], reading: &mut Reading) -> Vec<Entry> {
+        if pytest::is_writer_of(suite, cases) {
+            return pytest::entries(cases, reading);
+        }
         if let Some(feature) = property(suite, "featureName") {
             let file = reading.spec_file(property(suite, "featureFile").unwrap_or_default());
             let id = |case: &Case| cucumber::scenario_id(&file, feature, case.name);

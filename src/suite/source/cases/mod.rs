@@ -46,7 +46,8 @@ impl Case {
     pub fn reportable_id(&self, reported: &TestId) -> TestId {
         match (self.id.clone(), reported) {
             (TestId::Titled { file, titles, .. }, TestId::Titled { project, titles: printed, .. }) => {
-                let titles = if self.is_fully_named() { titles } else { printed.clone() };
+                let is_whole = self.is_fully_named() && reported.without_row().is_none();
+                let titles = if is_whole { titles } else { printed.clone() };
                 TestId::Titled { project: project.clone(), file, titles }
             }
             _ if self.is_fully_named() => self.id.clone(),

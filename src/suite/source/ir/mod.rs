@@ -24,7 +24,7 @@ pub struct Module {
     pub body: Vec<Expr>,
     pub package: String,
     pub imports: Vec<Import>,
-    /// The modules named by `export * from`.
+    /// The modules named by `export * from`, or by `import *`.
     pub reexports: Vec<String>,
 }
 
@@ -59,6 +59,8 @@ pub enum Expr {
     Object(Vec<(Expr, Expr)>),
     List(Vec<Expr>),
     Spread(Box<Expr>),
+    /// An argument that is given by name. Without a name, it is a map of such.
+    Named(String, Box<Expr>),
     Import(String),
     Declare(Vec<Binding>),
     Assign(Box<[Expr; 2]>),
@@ -70,6 +72,8 @@ pub enum Expr {
     Each(Box<Binding>, Box<Expr>),
     Catch(Box<Expr>),
     Return(Box<Expr>),
+    /// Gives the function's result, and goes on.
+    Yield(Box<Expr>),
     Throw(Box<Expr>),
     /// `break`, `continue`, or `yield` with its value.
     Break(Box<Expr>),
@@ -127,6 +131,8 @@ pub struct Binding {
     /// A variable's first value, or a parameter's default.
     pub value: Option<Expr>,
     pub is_rest: bool,
+    /// It gets the named arguments that no other parameter takes.
+    pub takes_named: bool,
 }
 
 pub enum Pattern {

@@ -1,13 +1,14 @@
 //! The seam for languages. Each is a folder with a front end, and one line in each `match` here.
 
 mod java;
+mod python;
 mod script;
 
 use super::cases::{Case, Steps};
 use super::catalog::Catalog;
 use super::files::{FileId, Files};
 use super::ir::{Expr, Module, Source};
-use super::run::value::Value;
+use super::run::value::{Handle, Value};
 use super::run::{Machine, ScopeId};
 use crate::base::test_id::TestId;
 use crate::web::locator::Link;
@@ -20,13 +21,14 @@ use tree_sitter::{Node, Parser, Query, Tree};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     Java,
+    Python,
     TypeScript,
     /// Also reads JavaScript, which may hold JSX whatever its extension.
     Tsx,
 }
 
 /// For where no file tells the language.
-pub(super) const FRONT_ENDS: [&dyn FrontEnd; 2] = [&java::Java, &script::Script];
+pub(super) const FRONT_ENDS: [&dyn FrontEnd; 3] = [&java::Java, &python::Python, &script::Script];
 
 /// All that differs between languages in reading a suite.
 pub(super) trait FrontEnd: Sync {
@@ -65,7 +67,21 @@ pub(super) trait FrontEnd: Sync {
         name: &'s str,
         arguments: &[Value<'s>],
         scope: ScopeId,
-    ) -> Value<'s>;
+    ) -> Value<'s> {
+        let callee = machine.lookup(name, scope);
+        machine.apply(&callee, None, arguments)
+    }
+    /// A call that leaves the repository.
+    fn call_library<'s>(&self, machine: &mut Machine<'s>, callee: &Handle<'s>, arguments: &[Value<'s>]) -> Value<'s> {
+        machine.call_outside(callee, arguments)
+    }
+    /// The file that an import names, where modules are files.
+    fn module(&self, _: &Files, _from: FileId, _specifier: &str) -> Option<FileId> {
+        None
+    }
+    fn import<'s>(&self, machine: &mut Machine<'s>, catalog: &'s Catalog, from: FileId, what: &'s str) -> Value<'s> {
+        catalog.module(from, what).map_or_else(|| Value::library(what), |file| machine.module_value(file))
+    }
     /// The code files that a file imports or names.
     fn files_used_by(&self, files: &Files, file: FileId) -> Vec<FileId>;
 
@@ -102,6 +118,8 @@ pub(super) struct Semantics {
     pub has_custom_commands: bool,
     /// A regular expression is a literal, so a step's pattern shows whether it is one.
     pub has_pattern_literals: bool,
+    /// Calling a class makes an object. Such a class may have mixins and descriptors.
+    pub calls_classes: bool,
 }
 
 pub(super) struct Frame {
@@ -116,6 +134,7 @@ impl Language {
     pub fn of(path: &str) -> Option<Self> {
         match path.rsplit_once('.')?.1 {
             "java" => Some(Self::Java),
+            "py" => Some(Self::Python),
             "ts" | "mts" | "cts" => Some(Self::TypeScript),
             "tsx" | "js" | "jsx" | "mjs" | "cjs" => Some(Self::Tsx),
             _ => None,
@@ -125,6 +144,7 @@ impl Language {
     pub(super) fn front_end(self) -> &'static dyn FrontEnd {
         match self {
             Self::Java => &java::Java,
+            Self::Python => &python::Python,
             Self::TypeScript | Self::Tsx => &script::Script,
         }
     }
@@ -132,6 +152,7 @@ impl Language {
     fn grammar(self) -> tree_sitter::Language {
         match self {
             Self::Java => tree_sitter_java::LANGUAGE.into(),
+            Self::Python => tree_sitter_python::LANGUAGE.into(),
             Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
             Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX.into(),
         }

@@ -1,9 +1,10 @@
 //! Finds and runs the function that a call names.
 
+use super::text::Text;
 use super::value::{Closure, Value};
 use super::{ClassId, Content, Frame, Hop, Machine, ScopeId};
 use crate::suite::source::files::FileId;
-use crate::suite::source::ir::{Binding, Call, Expr, Function, FunctionKind};
+use crate::suite::source::ir::{Binding, Call, Expr, Function, FunctionKind, Pattern};
 
 const MAX_CALLS: usize = 64;
 const MAX_RECURSION: usize = 3;
@@ -26,8 +27,8 @@ impl<'s> Machine<'s> {
                 Value::Unknown
             }
             (Some(Expr::Super), Some(this), Some(class)) => {
-                let parent = machine.lineage(class).get(1).copied();
-                match parent.and_then(|parent| machine.method(&this, parent, name, Some(&arguments))) {
+                let lineage = machine.lineage(class);
+                match lineage[1..].iter().find_map(|parent| machine.method(&this, *parent, name, Some(&arguments))) {
                     Some(method) => machine.run_function(method, arguments),
                     None => machine.invoke(&Value::Unknown, name, &arguments),
                 }
@@ -213,6 +214,11 @@ impl<'s> Machine<'s> {
                 let scope = machine.member_scope(closure.scope, this.filter(|_| !is_bound).cloned(), None);
                 machine.run_function(Closure { scope, ..*closure }, arguments.to_vec())
             }
+            Value::Class(class) if machine.caller().calls_classes => {
+                let object = machine.new_instance(*class, false);
+                machine.construct(*class, object, arguments.to_vec());
+                Value::Object(object)
+            }
             Value::Provide(fixture) => {
                 machine.plan.provide(*fixture, arguments.first().cloned().unwrap_or_default());
                 Value::Unknown
@@ -260,9 +266,19 @@ impl<'s> Machine<'s> {
     }
 
     fn bind_parameters(&mut self, function: &'s Function, arguments: Vec<Value<'s>>, scope: ScopeId) {
-        let mut arguments = arguments.into_iter();
+        let (mut placed, mut named) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            if let Value::Named(it) = argument { named.push((*it).clone()) } else { placed.push(argument) }
+        }
+        let mut arguments = placed.into_iter();
         for parameter in &function.parameters {
-            if parameter.is_rest {
+            let is_own = |(name, _): &(String, Value)| matches!(&parameter.pattern, Pattern::Name(own) if own == name);
+            if let Some(at) = named.iter().position(is_own) {
+                self.bind_or_default(parameter, named.remove(at).1, scope);
+            } else if parameter.takes_named {
+                let others = self.new_map(named.drain(..).map(|(name, value)| (Text::new(name, None).into(), value)));
+                self.bind(parameter, Content::Ready(others), scope);
+            } else if parameter.is_rest {
                 let rest = match arguments.as_slice() {
                     [list @ Value::List(_)]
                         if parameter.declared.is_some() && self.semantics(scope).list_fills_rest =>
@@ -272,6 +288,7 @@ impl<'s> Machine<'s> {
                     rest => self.new_list(rest.to_vec()),
                 };
                 self.bind(parameter, Content::Ready(rest), scope);
+                arguments = Vec::new().into_iter();
             } else {
                 self.bind_or_default(parameter, arguments.next().unwrap_or(Value::Null), scope);
             }

@@ -127,7 +127,7 @@ impl<'s> Machine<'s> {
         object
     }
 
-    fn new_instance(&mut self, class: ClassId, is_guess: bool) -> ObjectId {
+    pub(super) fn new_instance(&mut self, class: ClassId, is_guess: bool) -> ObjectId {
         let object = self.new_object(Object { class: Some(class), is_guess, ..Object::default() });
         for ancestor in self.lineage(class).iter() {
             self.classes[ancestor.0].latest = Some(object);
@@ -184,7 +184,11 @@ impl<'s> Machine<'s> {
     /// `super(…)`, and the class's own initializers that follow it.
     pub(super) fn construct_parent(&mut self, class: ClassId, object: ObjectId, arguments: Vec<Value<'s>>) {
         let lineage = self.lineage(class);
-        match lineage.get(1).filter(|parent| !self.lineage(**parent).contains(&class)) {
+        // A mixin that stands first may leave construction to the next parent.
+        let constructs = |parent: &&ClassId| !self.code(**parent).constructors.is_empty();
+        let has_mixins = self.semantics(self.classes[class.0].scope).calls_classes;
+        let parent = lineage[1..].iter().find(constructs).filter(|_| has_mixins);
+        match parent.or(lineage.get(1)).filter(|parent| !self.lineage(**parent).contains(&class)) {
             Some(parent) => self.deeper(|machine| machine.construct(*parent, object, arguments)),
             None => self.hand_over("super", &arguments),
         }

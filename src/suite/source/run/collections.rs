@@ -7,13 +7,13 @@ use crate::suite::source::ir::Expr;
 const MAX_ITEMS: usize = 256;
 
 impl<'s> Machine<'s> {
-    pub(super) fn new_list(&mut self, mut items: Vec<Value<'s>>) -> Value<'s> {
+    pub fn new_list(&mut self, mut items: Vec<Value<'s>>) -> Value<'s> {
         items.truncate(MAX_ITEMS);
         self.lists.push(items);
         Value::List(ListId(self.lists.len() - 1))
     }
 
-    fn new_map(&mut self, entries: impl IntoIterator<Item = (Value<'s>, Value<'s>)>) -> Value<'s> {
+    pub fn new_map(&mut self, entries: impl IntoIterator<Item = (Value<'s>, Value<'s>)>) -> Value<'s> {
         let map = Value::Object(self.new_object(Object::default()));
         for (key, value) in entries {
             self.put(&map, &key, value);
@@ -22,7 +22,7 @@ impl<'s> Machine<'s> {
     }
 
     /// What a loop goes over. A list that looks empty may have been filled out of sight.
-    pub(super) fn items(&self, source: &Value<'s>) -> Vec<Value<'s>> {
+    pub fn items(&self, source: &Value<'s>) -> Vec<Value<'s>> {
         let items = source.options().iter().flat_map(|option| match option {
             Value::List(list) => self.lists[list.0].as_slice(),
             Value::Library(_) => std::slice::from_ref(option),
@@ -30,6 +30,19 @@ impl<'s> Machine<'s> {
         });
         let items: Vec<Value> = items.take(MAX_ITEMS).cloned().collect();
         if items.is_empty() { vec![Value::Unknown] } else { items }
+    }
+
+    /// The items of a list, or the two fields of a named pair.
+    pub fn sequence(&mut self, value: &Value<'s>) -> Option<Vec<Value<'s>>> {
+        match value {
+            Value::List(list) => Some(self.lists[list.0].clone()),
+            Value::Object(pair)
+                if self.objects[pair.0].class.is_some() && self.objects[pair.0].properties.len() == 2 =>
+            {
+                Some(self.entries(*pair).into_iter().map(|(_, value)| value).collect())
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn list_method(&mut self, list: ListId, name: &'s str, arguments: &[Value<'s>]) -> Value<'s> {
@@ -94,7 +107,7 @@ impl<'s> Machine<'s> {
             }
             ("putAll", [Value::Object(more)]) if is_map => self.merge(object, *more),
             ("build", []) if is_map => whole,
-            ("values" | "keys" | "entries", []) if is_map => self.listing(name, object),
+            ("values" | "keys" | "entries" | "items", []) if is_map => self.listing(name, object),
             ("forEach", [visit]) if is_map => {
                 for (key, value) in self.entries(object) {
                     let pair = if self.caller().maps_give_key_first { vec![key, value] } else { vec![value, key] };

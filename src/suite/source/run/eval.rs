@@ -75,13 +75,29 @@ impl<'s> Machine<'s> {
             match expr {
                 Expr::Spread(list) => match self.eval(list, scope) {
                     Value::List(list) => values.extend(self.lists[list.0].iter().cloned()),
-                    _ => values.push(Value::Unknown),
+                    other => values.extend(self.columns(&other)),
+                },
+                Expr::Named(name, value) => match self.eval(value, scope) {
+                    value if !name.is_empty() => values.push(Value::Named(Rc::new((name.clone(), value)))),
+                    Value::Object(map) => {
+                        let entries = self.entries(map).into_iter();
+                        let named = entries.filter_map(|(key, value)| Some((key.string()?.to_owned(), value)));
+                        values.extend(named.map(|named| Value::Named(Rc::new(named))));
+                    }
+                    _ => {}
                 },
                 _ => values.push(self.eval(expr, scope)),
             }
             values.truncate(MAX_ITEMS);
         }
         values
+    }
+
+    /// What each place holds, in a value that may be any of several sequences.
+    fn columns(&mut self, value: &Value<'s>) -> Vec<Value<'s>> {
+        let rows: Vec<Vec<Value>> = value.options().iter().filter_map(|option| self.sequence(option)).collect();
+        let length = rows.iter().map(Vec::len).max().unwrap_or(1);
+        (0..length).map(|at| Value::either(rows.iter().filter_map(|row| row.get(at).cloned()))).collect()
     }
 
     fn short_circuit(&mut self, [left, right]: &'s [Expr; 2], decisive: bool, scope: ScopeId) -> Value<'s> {
@@ -119,7 +135,7 @@ impl<'s> Machine<'s> {
     }
 
     /// The strings that a value may turn into.
-    pub(super) fn spellings(&mut self, value: &Value<'s>) -> Vec<Rc<Text>> {
+    pub fn spellings(&mut self, value: &Value<'s>) -> Vec<Rc<Text>> {
         let present = value.options().iter().filter(|option| !matches!(option, Value::Null));
         let mut spellings: Vec<Rc<Text>> = present
             .map(|option| match option {
@@ -164,6 +180,9 @@ impl<'s> Machine<'s> {
                 let is_own = matches!(**object, Expr::This);
                 let own = if is_own { self.own_field(name, scope) } else { None };
                 let object = self.eval(object, scope);
+                if self.set_by_descriptor(&object, name, value, scope) {
+                    return Value::Unknown;
+                }
                 (own.or_else(|| self.property_to_write(&object, name)), is_own)
             }
             Expr::Index(operands) => {

@@ -20,6 +20,10 @@ impl<'s> Machine<'s> {
                 self.frame.returned.push(value);
                 self.frame.flow = Flow::Returned;
             }
+            Expr::Yield(value) => {
+                let value = self.eval(value, scope);
+                self.frame.returned.push(value);
+            }
             Expr::Throw(error) => {
                 self.eval(error, scope);
                 self.frame.flow = Flow::Returned;

@@ -5,6 +5,7 @@ use super::eval::combinations;
 use super::meaning::{self, Meaning, Term};
 use super::text::Text;
 use super::value::{Handle, Value};
+use crate::base::text::camel_case;
 use crate::suite::source::files::{FileId, file_name};
 use std::rc::Rc;
 
@@ -12,6 +13,11 @@ const MAX_TERMS: usize = 16;
 
 impl<'s> Machine<'s> {
     pub fn call_library(&mut self, callee: &Handle<'s>, arguments: &[Value<'s>]) -> Value<'s> {
+        self.calling_language().call_library(self, callee, arguments)
+    }
+
+    /// Once the language has put the call into the common form.
+    pub fn call_outside(&mut self, callee: &Handle<'s>, arguments: &[Value<'s>]) -> Value<'s> {
         let special = self.standard_function(callee, arguments).or_else(|| self.runner_function(callee, arguments));
         if let Some(value) = special.or_else(|| self.read_data(callee, arguments)) {
             return value;
@@ -29,7 +35,9 @@ impl<'s> Machine<'s> {
                 returned
             }
             // `open(url, CartPage.class)` and `PageFactory.initElements(driver, CartPage.class)` make a page.
-            (name, [.., Value::Class(class)] | [Value::Class(class), ..]) if makes_instance(name) => {
+            (name, [.., Value::Class(class)] | [Value::Class(class), ..])
+                if makes_instance(name) && !self.caller().calls_classes =>
+            {
                 Value::Object(self.stand_in(*class))
             }
             ("page", [page @ Value::Object(_)]) => page.clone(),
@@ -44,6 +52,10 @@ impl<'s> Machine<'s> {
 
     /// The chains of lookups that a call may end in, each of which is sighted.
     fn look_up(&mut self, callee: &Handle<'s>, arguments: &[Value<'s>]) -> Vec<Rc<[Term]>> {
+        // The frameworks' calls are known by their names in JavaScript.
+        let (call, name) =
+            (callee.name, if callee.name.contains('_') { camel_case(callee.name) } else { String::new() });
+        let callee = &Handle { name: if name.is_empty() { call } else { &name }, ..callee.clone() };
         let is_options = |it: &&Value| matches!(it, Value::Object(_)) || it.handle().root.ends_with("Options");
         let count = arguments.len() - arguments.iter().filter(is_options).count();
         let mut choices = vec![vec![callee.terms.to_vec()]];
@@ -78,7 +90,7 @@ impl<'s> Machine<'s> {
         let doubt = usize::from(chains.len() > 1);
         self.doubts += doubt;
         for terms in chains.iter().filter(|terms| !terms.is_empty()) {
-            self.sight(terms.clone(), callee.name, meaning::acts(callee));
+            self.sight(terms.clone(), call, meaning::acts(callee));
         }
         self.doubts -= doubt;
         if chains.iter().any(|terms| !terms.is_empty())

@@ -58,7 +58,7 @@ pub fn of_argument(callee: &Handle, index: usize, count: usize) -> Meaning {
         name => of_lookup(name),
     };
     let takes_data = regex!(
-        "^(?:assert|verify|should|expect|to[A-Z]|has[A-Z]|have|is[A-Z]|equal|eq$|contain|include|match|sendKeys|fill|type|press|select|keys|(?:set|add)Value|val$|value|text|exactText|goto|visit|navigate|open)"
+        "^(?:assert|verify|should|expect|to[A-Z]|notTo|has[A-Z]|have|is[A-Z]|equal|eq$|contain|include|match|sendKeys|fill|type|press|select|keys|(?:set|add)Value|val$|value|text|exactText|goto|visit|navigate|open)"
     );
     match lookup {
         Some(meaning) if index == 0 => meaning,
@@ -120,6 +120,7 @@ fn of_lookup(call: &str) -> Option<Meaning> {
         | "iframe"
         | "locatedBy"
         | "findElementByXPath"
+        | "findElementByXpath"
         | "findElementByCssSelector"
         | "findElementByLinkText" => Meaning::Selector,
         "id" | "byId" | "findElementById" => Meaning::Id,
@@ -167,6 +168,7 @@ pub fn acts(callee: &Handle) -> bool {
 /// Whether a call is content with finding nothing, and so cannot be the one that failed.
 pub fn allows_absence(callee: &Handle, first_argument: Option<&str>) -> bool {
     callee.owner == "not"
+        || callee.name.starts_with("notTo")
         || first_argument == Some("not.exist")
         || callee.name.starts_with("invisibilityOf")
         || matches!(callee.name, "toBeHidden" | "isHidden" | "isVisible" | "isExisting" | "exists" | "count")

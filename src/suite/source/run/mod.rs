@@ -304,8 +304,12 @@ impl<'s> Machine<'s> {
     }
 
     /// Of the code that makes the call under way.
-    fn caller(&self) -> Semantics {
+    fn calling_language(&self) -> &'static dyn FrontEnd {
         let of_hop = |hop: usize| self.front_end_of(self.trace.hops[hop].file);
-        self.hop.map_or_else(|| Language::TypeScript.front_end(), of_hop).semantics()
+        self.hop.map_or_else(|| Language::TypeScript.front_end(), of_hop)
+    }
+
+    fn caller(&self) -> Semantics {
+        self.calling_language().semantics()
     }
 }

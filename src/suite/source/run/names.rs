@@ -1,6 +1,6 @@
 //! Variables, scopes and imports.
 
-use super::value::Value;
+use super::value::{Closure, Value};
 use super::{Cell, CellId, ClassId, Content, Frame, Machine, Scope, ScopeId};
 use crate::suite::source::files::FileId;
 use crate::suite::source::ir::{COMMON_EXPORTS, Expr, Type};
@@ -164,13 +164,22 @@ impl<'s> Machine<'s> {
     }
 
     pub(super) fn import(&mut self, specifier: &'s str, scope: ScopeId) -> Value<'s> {
-        match self.catalog.script_module(self.file(scope), specifier) {
-            Some(file) => self.module_value(file),
-            None => Value::library(specifier),
-        }
+        self.front_end(scope).import(self, self.catalog, self.file(scope), specifier)
     }
 
-    pub(super) fn module_value(&mut self, file: FileId) -> Value<'s> {
+    /// Those that a file declares at its top level, in its order.
+    pub fn functions_of(&mut self, file: FileId) -> Vec<Closure<'s>> {
+        let scope = self.module_scope(file);
+        let statements = self.files.module(file).body.iter();
+        let bindings = statements.flat_map(|it| if let Expr::Declare(all) = it { all.as_slice() } else { &[] });
+        let closure = |value: &'s Expr| match value {
+            Expr::Function(function) => Some(Closure { function, scope }),
+            _ => None,
+        };
+        bindings.filter_map(|binding| closure(binding.value.as_ref()?)).collect()
+    }
+
+    pub fn module_value(&mut self, file: FileId) -> Value<'s> {
         let scope = self.module_scope(file);
         self.variable(COMMON_EXPORTS, scope).map_or(Value::Module(file), |cell| self.read(cell))
     }
@@ -181,7 +190,8 @@ impl<'s> Machine<'s> {
         while let Some(&home) = homes.get(next) {
             next += 1;
             let text = self.files.text(home);
-            if home != file && !text.contains(name) && !text.contains("export *") {
+            // It may pass the name on, with `export *` or `import *`.
+            if home != file && !text.contains(name) && !text.contains("port *") {
                 continue;
             }
             let scope = self.module_scope(home);
@@ -189,7 +199,7 @@ impl<'s> Machine<'s> {
                 return Some(self.read(cell));
             }
             for specifier in &self.files.module(home).reexports {
-                let further = self.catalog.script_module(home, specifier).filter(|it| !homes.contains(it));
+                let further = self.catalog.module(home, specifier).filter(|it| !homes.contains(it));
                 homes.extend(further);
             }
         }

@@ -1,9 +1,10 @@
 //! Reads and writes the members of objects, maps and modules.
 
+use super::meaning::is_position;
 use super::text::Text;
 use super::value::Value;
 use super::{CellId, ClassId, Content, Machine, Object, ObjectId, ScopeId};
-use crate::suite::source::ir::{Expr, FunctionKind};
+use crate::suite::source::ir::{Expr, Field, FunctionKind};
 use std::rc::Rc;
 
 const MAX_PROPERTIES: usize = 4096;
@@ -52,7 +53,15 @@ impl<'s> Machine<'s> {
     }
 
     pub(super) fn property_to_write(&mut self, holder: &Value<'s>, name: &str) -> Option<CellId> {
-        self.stored(holder, name).or_else(|| {
+        // Where a field is no class's own, what is set on an object hides the class's value and leaves it.
+        let hides_static = |class: ClassId| !self.semantics(self.classes[class.0].scope).fields_belong_to_classes;
+        let own = match holder {
+            Value::Object(object) if self.class_of(holder).is_some_and(hides_static) => {
+                self.stored(holder, name).and(self.property_cell(*object, None, name))
+            }
+            _ => self.stored(holder, name),
+        };
+        own.or_else(|| {
             let object = match holder {
                 Value::Object(object) => *object,
                 Value::Class(class) => self.classes[class.0].statics,
@@ -82,16 +91,49 @@ impl<'s> Machine<'s> {
             Value::Function(getter) if getter.function.kind == FunctionKind::Getter => {
                 self.apply(&value, Some(holder), &[])
             }
+            Value::Object(_) if matches!(holder, Value::Object(_)) && self.has_method(&value, "__get__") => {
+                self.invoke(&value, "__get__", &[holder.clone(), Value::Unknown])
+            }
             _ => value,
         })
+    }
+
+    fn has_method(&mut self, value: &Value<'s>, name: &str) -> bool {
+        let class = self.class_of(value).filter(|class| self.semantics(self.classes[class.0].scope).calls_classes);
+        class.is_some_and(|class| self.method(value, class, name, None).is_some())
+    }
+
+    /// Hands what is assigned to a descriptor's own method, if the member is one.
+    pub(super) fn set_by_descriptor(
+        &mut self,
+        holder: &Value<'s>,
+        name: &str,
+        value: &'s Expr,
+        scope: ScopeId,
+    ) -> bool {
+        let class = self.class_of(holder).filter(|_| self.semantics(scope).calls_classes);
+        let lineage = class.map(|class| self.lineage(class)).unwrap_or_default();
+        let is_made = |field: &Field| field.name == name && matches!(field.value, Some(Expr::Call(_)));
+        let owner = lineage.iter().find(|it| self.code(**it).fields.iter().any(is_made));
+        let descriptor = owner.and_then(|owner| self.static_member(*owner, name));
+        let Some(descriptor) = descriptor.filter(|it| self.has_method(it, "__set__")) else { return false };
+        let value = self.eval(value, scope);
+        self.invoke(&descriptor, "__set__", &[holder.clone(), value]);
+        true
     }
 
     pub fn member(&mut self, holder: &Value<'s>, name: &'s str) -> Value<'s> {
         self.for_each(holder, |machine, holder| {
             machine.property(holder, name).unwrap_or_else(|| match (holder, name) {
                 (Value::Class(class), "this") => Value::Object(machine.outer_instance(*class)),
-                // What a CommonJS module exports is its default export too.
-                (_, "default") => holder.clone(),
+                (Value::Object(_) | Value::Class(_), "__class__") => {
+                    machine.class_of(holder).map(Value::Class).unwrap_or_default()
+                }
+                (Value::Library(handle), _) if is_position(name) && !handle.terms.is_empty() => {
+                    machine.call_outside(&handle.member(name), &[])
+                }
+                // What a CommonJS module exports is its default export too, and an enum's member may stand as its value.
+                (_, "default") | (Value::Text(_) | Value::List(_), "value") => holder.clone(),
                 (Value::Object(object), _) if machine.is_complete(*object) => Value::Null,
                 (Value::Text(text), "length") => {
                     text.known().and_then(|it| it.len().try_into().ok()).map_or(Value::Unknown, Value::Number)
@@ -111,7 +153,7 @@ impl<'s> Machine<'s> {
         class.is_none() && !is_guess
     }
 
-    pub(super) fn class_of(&self, value: &Value) -> Option<ClassId> {
+    pub fn class_of(&self, value: &Value) -> Option<ClassId> {
         match value {
             Value::Object(object) => self.objects[object.0].class,
             Value::Class(class) => Some(*class),
@@ -120,7 +162,7 @@ impl<'s> Machine<'s> {
     }
 
     /// `holder[key]`, or a map's `get`.
-    pub(super) fn index(&mut self, holder: &Value<'s>, key: &Value<'s>) -> Value<'s> {
+    pub fn index(&mut self, holder: &Value<'s>, key: &Value<'s>) -> Value<'s> {
         self.for_each(holder, |machine, holder| {
             machine.for_each(key, |machine, key| match (holder, key, machine.key(key)) {
                 (Value::List(list), Value::Number(index), _) => {

@@ -25,12 +25,12 @@ impl<'s> Machine<'s> {
                 Value::Text(text.clone())
             }
             ("trim" | "strip" | "stripIndent", _) => text.trimmed().into(),
-            ("toLowerCase", _) => text.altered(&text.value.to_lowercase()).into(),
-            ("toUpperCase", _) => text.altered(&text.value.to_uppercase()).into(),
+            ("toLowerCase" | "lower", _) => text.altered(&text.value.to_lowercase()).into(),
+            ("toUpperCase" | "upper", _) => text.altered(&text.value.to_uppercase()).into(),
             ("equals" | "contentEquals", _) => compare(|a, b| a == b),
             ("equalsIgnoreCase", _) => compare(str::eq_ignore_ascii_case),
-            ("startsWith", [_]) => compare(|a, b| a.starts_with(b)),
-            ("endsWith", [_]) => compare(|a, b| a.ends_with(b)),
+            ("startsWith" | "startswith", [_]) => compare(|a, b| a.starts_with(b)),
+            ("endsWith" | "endswith", [_]) => compare(|a, b| a.ends_with(b)),
             ("contains" | "includes", [_]) => compare(|a, b| a.contains(b)),
             ("isEmpty", _) => text.known().map(str::is_empty).into(),
             ("length", _) => count(text.known().map(str::len)),
@@ -40,7 +40,8 @@ impl<'s> Machine<'s> {
                 number(0).zip(end).map_or(Value::Unknown, |(start, end)| self.cut(text, start..end))
             }
             ("split", [separator, ..]) => self.split(text, separator, number(1)),
-            ("formatted", _) => self.format(text, arguments),
+            ("formatted" | "format", _) => self.format(text, arguments),
+            ("join", [items]) => self.concatenate(&self.items(items), &text.value),
             ("concat", _) => self.concatenate(&[&[Value::Text(text.clone())], arguments].concat(), ""),
             ("replace" | "replaceAll" | "replaceFirst", [needle, replacement]) => {
                 let is_first_only = name == "replaceFirst" || (name == "replace" && !self.caller().replaces_all);
@@ -95,11 +96,19 @@ impl<'s> Machine<'s> {
         }))
     }
 
-    /// Fills `%s`, `%1$s` or `{0}`.
+    /// Fills `%s`, `%1$s`, `%(name)s`, `{0}`, `{}` or `{name}`.
     pub(super) fn format(&mut self, template: &Text, arguments: &[Value<'s>]) -> Value<'s> {
-        let arguments = match arguments {
-            [Value::List(list)] => self.lists[list.0].clone(),
-            _ => arguments.to_vec(),
+        let (names, arguments): (Vec<String>, Vec<Value>) = match arguments {
+            [Value::List(list)] => (Vec::new(), self.lists[list.0].clone()),
+            [Value::Object(map)] if self.objects[map.0].class.is_none() => self
+                .entries(*map)
+                .into_iter()
+                .map(|(key, it)| (key.string().unwrap_or_default().to_owned(), it))
+                .unzip(),
+            _ => arguments
+                .iter()
+                .map(|it| if let Value::Named(named) = it { (**named).clone() } else { (String::new(), it.clone()) })
+                .unzip(),
         };
         let choices = arguments.iter().map(|argument| self.spellings(argument)).collect();
         let value = template.value.as_str();
@@ -112,8 +121,10 @@ impl<'s> Machine<'s> {
                 pieces.push(if whole.as_str() == "%%" {
                     Piece::Written("%")
                 } else {
-                    let index =
-                        number(1).map(|from_one| from_one.saturating_sub(1)).or(number(3)).or_else(|| next.next());
+                    let index = match found.get(4).or(found.get(5)) {
+                        Some(name) => names.iter().position(|it| it == name.as_str()),
+                        None => number(1).map(|it| it.saturating_sub(1)).or(number(3)).or_else(|| next.next()),
+                    };
                     let fill = if found.get(2).is_none() { index.and_then(|index| fills.get(index)) } else { None };
                     Piece::Fill(fill.cloned().unwrap_or_else(|| Rc::new(Text::hole())))
                 });
@@ -146,7 +157,7 @@ impl<'s> Machine<'s> {
 }
 
 pub fn placeholder() -> &'static regex::Regex {
-    regex!(r"%%|%(?:([0-9]+)\$)?([0-9.]+)?[sdf]|\{([0-9])\}")
+    regex!(r"%%|%(?:([0-9]+)\$)?([0-9.]+)?[sdf]|\{([0-9])?\}|\{([A-Za-z_][A-Za-z0-9_]*)\}|%\(([A-Za-z0-9_]+)\)[sd]")
 }
 
 /// The one string that a pattern matches, if it is that simple.

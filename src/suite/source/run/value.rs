@@ -23,6 +23,8 @@ pub enum Value<'s> {
     Class(ClassId),
     Function(Closure<'s>),
     Module(FileId),
+    /// An argument that is given by name.
+    Named(Rc<(String, Value<'s>)>),
     /// The first argument of a Playwright test.
     Fixtures,
     /// The `use` function of the fixture with this index.

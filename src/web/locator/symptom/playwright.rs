@@ -1,4 +1,4 @@
-//! Playwright's errors, which JavaScript and Java print alike. Each part is read where Playwright puts it, since a
+//! Playwright's errors, which JavaScript, Java and Python print alike. Each part is read where Playwright puts it, since a
 //! locator, an element and a custom message may hold any words.
 
 use super::{Sign, Symptom};
@@ -60,7 +60,7 @@ fn read_one(error: &str, has_timed_out: bool) -> Option<Symptom> {
 /// What Playwright itself gave as the cause: after the call's name, in Java's `message`, or under a matcher's lines.
 fn own_message(head: &str) -> Option<&str> {
     let of_call = regex!(
-        r"(?m)(?:(?:^|: )[ \t]*(?:[Ll]ocator|[Pp]age|[Ff]rame|elementHandle|expect)\.(?:not\.)?[\w$]+: |^\s*message=')(.*)"
+        r"(?m)(?:(?:^|: )[ \t]*(?:[Ll]ocator|[Pp]age|[Ff]rame|[Ee]lementHandle|expect)\.(?:not\.)?[\w$]+: |^\s*message=')(.*)"
     );
     let of_matcher = || regex!(r"(?m)^\s*Locator: .*\n(?:.*\n)*?\s*Error: (.*)").captures(head);
     let alone = || regex!(r"(?m)^(?:[\w.]+: )*(strict mode violation: .*|Unexpected token .*)").captures(head);
@@ -80,7 +80,7 @@ struct Wait<'a> {
 impl<'a> Wait<'a> {
     fn last_in(error: &'a str) -> Option<Self> {
         let lines = regex!(
-            r#"(?m)(?:^|Call log:)[ \t-]*(?:\d+ × )?(?:waiting for|Locator:) +(?:selector "(.*)"((?: to be \w+)?)\s*$|((?:locator|frameLocator|getBy\w+)\(.*))"#
+            r#"(?m)(?:^|Call log:)[ \t-]*(?:\d+ × )?(?:waiting for|Locator:) +(?:selector "(.*)"((?: to be \w+)?)\s*$|((?:locator|frameLocator|frame_locator|getBy\w+|get_by_\w+)\(.*))"#
         );
         let found = lines.captures_iter(error).last()?;
         let (locator, state) = match found.get(3).map(|line| line.as_str()) {
@@ -116,10 +116,10 @@ enum Check {
 impl Check {
     fn of(head: &str) -> Option<Self> {
         let matcher = regex!(
-            r#"(?m)^[ \t-]*(?:[\w.]+: )?(?:(?:Timed out \d+ms waiting for )?expect(?:\(\w+\))?\.|Expect "(?:soft )?|Locator expected )(not[. ])?(to[\w. ]*)"#
+            r#"(?m)^[ \t-]*(?:[\w.]+: )?(?:(?:Timed out \d+ms waiting for )?expect(?:\(\w+\))?\.|Expect "(?:soft )?|Locator expected )(not[. _])?(to[\w. ]*)"#
         );
         let found = matcher.captures_iter(head).last()?;
-        let name = found[2].replace([' ', '.'], "").to_lowercase();
+        let name = found[2].replace([' ', '.', '_'], "").to_lowercase();
         let is = |names: &[&str]| names.iter().any(|it| name.starts_with(it));
         let is_absence = if found.get(1).is_some() {
             is(&["tobevisible", "tobeattached", "tobeinviewport"])

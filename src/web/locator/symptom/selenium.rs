@@ -1,8 +1,8 @@
-//! Selenium's exceptions and waits, for Java and JavaScript, on every driver.
+//! Selenium's exceptions and waits, for Java, JavaScript and Python, on every driver.
 
 use super::{Sign, Symptom, sent_selector};
 use crate::base::text::regex;
-use crate::web::locator::{Link, Locator, Relation, Strategy};
+use crate::web::locator::{Link, Locator, Relation, Strategy, python};
 
 /// Exception types, and the codes that start a driver's message. Several of these also carry a `findElement` command.
 const LOOK_ALIKES: [(&[&str], Sign); 8] = [
@@ -16,7 +16,15 @@ const LOOK_ALIKES: [(&[&str], Sign); 8] = [
     (&["StaleElementReference", "stale element reference"], Sign::Stale),
     (&["ElementClickIntercepted", "element click intercepted", "is not clickable at point"], Sign::Covered),
     (&["ElementNotInteractable", "ElementNotVisible", "element not interactable"], Sign::Hidden),
-    (&["Cannot locate option with", "Cannot locate element with text"], Sign::MissingOption),
+    (
+        &[
+            "Cannot locate option with",
+            "Cannot locate element with text",
+            "Could not locate element with visible text",
+            "Could not locate element with index",
+        ],
+        Sign::MissingOption,
+    ),
 ];
 
 pub fn read(error: &str) -> Option<Symptom> {
@@ -30,7 +38,7 @@ pub fn read(error: &str) -> Option<Symptom> {
     let unwrapped =
         regex!(r"NoSuchElementException: (?:Expected condition failed|Timed out after)").replace_all(&unquoted, "");
     let is_missing = regex!(
-        r"no such element|no matching element found by |element could not be located|Unable to locate (?:element|By\.|the element)|Cannot locate an element using|selenium\.NoSuchElementException|NoSuchElementError|Waiting for (?:at least one )?element to be located"
+        r"no such element|no matching element found by |element could not be located|Unable to locate (?:element|By\.|the element)|Cannot locate an element using|(?:selenium|exceptions)\.NoSuchElementException|NoSuchElementError|Waiting for (?:at least one )?element to be located"
     )
     .is_match(&unwrapped);
     match regex!(r"Expected condition failed: (.*)").captures(error) {
@@ -97,17 +105,21 @@ fn searched_locator(error: &str) -> Option<Locator> {
     {
         return Some(locator);
     }
+    let sent = |selector: &str| match python::id_in(selector).filter(|_| error.contains("Exception: Message: ")) {
+        Some(id) => Link::Selector(Strategy::Id, id.to_owned()),
+        None => sent_selector(selector),
+    };
     let chrome = regex!(r#"(?s)\{"method":"([a-z ]+)","selector":"(.*?)"\}(?:\.?[ \t]*(?:\n|$)| +\(Session)"#);
     let script = regex!(r"(?m)to be located By\(([a-z ]+), (.*)\)\s*$");
     if let Some(found) = chrome.captures(error).or_else(|| script.captures(error)) {
         return Some(match Strategy::named(&found[1])? {
-            Strategy::Css => sent_selector(&found[2]).into(),
+            Strategy::Css => sent(&found[2]).into(),
             strategy => Link::Selector(strategy, found[2].to_owned()).into(),
         });
     }
-    let firefox = regex!(r"(?m)Unable to locate element: (.+?)\s*$").captures(error)?;
+    let firefox = regex!(r"(?m)Unable to locate element: (.+?)(?:; For documentation on .*)?\s*$").captures(error)?;
     let inside_wait = error.contains("Expected condition failed");
-    Some(sent_selector(if inside_wait { firefox[1].trim_end_matches('.') } else { &firefox[1] }).into())
+    Some(sent(if inside_wait { firefox[1].trim_end_matches('.') } else { &firefox[1] }).into())
 }
 
 /// `using=id, value=pay`, in any order, perhaps beside the id of a parent.

@@ -92,7 +92,7 @@ fn general() -> Vec<Rule> {
     vec![
         (
             regex!(
-                r"net::ERR_|ECONNREFUSED|ENOTFOUND|ECONNRESET|NS_ERROR_|ConnectException|UnknownHostException|SessionNotCreated|browserType\.launch|`?cy\.visit\(\)`? failed"
+                r"net::ERR_|ECONNREFUSED|ENOTFOUND|ECONNRESET|NS_ERROR_|ConnectException|UnknownHostException|SessionNotCreated|[Bb]rowserType\.launch|NoSuchDriverException|`?cy\.visit\(\)`? failed"
             ),
             Sign::Unreachable,
             none,
@@ -107,6 +107,12 @@ fn general() -> Vec<Rule> {
         (regex!("(?i)(?:browser|context|page|window) has been closed"), Sign::BrowserClosed, none),
         (regex!(r"No (?:frame|window) found with"), Sign::WrongContext, none),
         (regex!(r"(?i)time[d ]*out"), Sign::Timeout, none),
-        (regex!(r"(?:Type|Reference|Syntax|Range)Error|java\.(?:lang|util|io)\.\w+Exception"), Sign::CodeError, none),
+        (
+            regex!(
+                r"(?:Type|Reference|Syntax|Range|Attribute|Name|Key|Index|Value)Error|java\.(?:lang|util|io)\.\w+Exception"
+            ),
+            Sign::CodeError,
+            none,
+        ),
     ]
 }

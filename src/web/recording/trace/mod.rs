@@ -80,7 +80,7 @@ impl Reader {
         std::mem::take(&mut self.bodies).read(&mut self.recording, |name, read| {
             _ = std::fs::File::open(folder.join("resources").join(name)).map(|mut body| read(&mut body));
         });
-        // A trace holds no stack of a Java caller, so the probe keeps those of the calls that failed.
+        // A trace holds no stack of a Java or Python caller, so the probe keeps those of the calls that failed.
         let callers = std::fs::read_to_string(folder.join("callers.jsonl")).unwrap_or_default();
         let callers = callers.lines().filter_map(|line| serde_json::from_str::<(String, Vec<String>)>(line).ok());
         let callers: HashMap<_, _> = callers.map(|(sent, caller)| (selector::parse(&sent), caller)).collect();

@@ -62,8 +62,8 @@ impl Dialect for JavaDialect {
         })
     }
 
-    fn by_method(&self, strategy: Strategy) -> &'static str {
-        strategy.by_method()
+    fn by(&self, strategy: Strategy, value: &str) -> String {
+        format!("{}({value})", strategy.by_method())
     }
 }
 

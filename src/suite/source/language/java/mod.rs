@@ -42,6 +42,7 @@ impl FrontEnd for Java {
             gets_keyed_data: true,
             has_custom_commands: false,
             has_pattern_literals: false,
+            calls_classes: false,
         }
     }
 

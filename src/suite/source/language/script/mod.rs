@@ -39,6 +39,7 @@ impl FrontEnd for Script {
             gets_keyed_data: false,
             has_custom_commands: true,
             has_pattern_literals: true,
+            calls_classes: false,
         }
     }
 
@@ -94,15 +95,8 @@ impl FrontEnd for Script {
         Value::library(name)
     }
 
-    fn call_by_name<'s>(
-        &self,
-        machine: &mut Machine<'s>,
-        name: &'s str,
-        arguments: &[Value<'s>],
-        scope: ScopeId,
-    ) -> Value<'s> {
-        let callee = machine.lookup(name, scope);
-        machine.apply(&callee, None, arguments)
+    fn module(&self, files: &Files, from: FileId, specifier: &str) -> Option<FileId> {
+        files.script_module(from, specifier)
     }
 
     fn files_used_by(&self, files: &Files, file: FileId) -> Vec<FileId> {
