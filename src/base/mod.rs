@@ -13,4 +13,3 @@ pub mod terminal;
 pub mod test_id;
 pub mod text;
 pub mod timings;
-pub mod traceback;

@@ -227,6 +227,7 @@ fn selenium_helpers_that_catch_a_miss_do_not_hide_it() {
 
     let healed = project.heal(&["--apply"]);
 
-    assert_eq!(healed.fixes(), ["fruit", "greeting", "greeting", "store"].map(|it| format!("{it:?} matched")));
+    let fixes = [("className", "fruit"), ("id", "greeting"), ("id", "greeting"), ("id", "store")];
+    assert_eq!(healed.fixes(), fixes.map(|(by, value)| format!("By.{by}({value:?}) matched")));
     assert_eq!(healed.json["tests"], json!({"pass": 3, "fail": 0, "not_run": 0}));
 }

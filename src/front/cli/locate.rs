@@ -44,7 +44,10 @@ pub fn run(args: &Args) -> Result<()> {
     let error = decode(&bytes).0;
     ensure!(!error.trim().is_empty(), "{file} is empty; put the failure's message and stack trace in it");
     ensure!(!error.chars().take(512).any(|c| c == '\0'), "{file} is not text; give the failure's message");
-    let (suite, symptom, test) = (Suite::open(&args.repo)?, Symptom::read(&error), TestId::parse(&args.test));
+    let (suite, mut symptom, test) = (Suite::open(&args.repo)?, Symptom::read(&error), TestId::parse(&args.test));
+    if symptom.locator.is_none() && matches!(symptom.kind, Sign::Timeout | Sign::NotFound | Sign::MissingOrHidden) {
+        symptom.locator = suite.looked_up_on_stack(&test, args.test_file.as_deref(), &error);
+    }
     let locate =
         |locator| suite.locate(&Query { test: &test, test_file: args.test_file.as_deref(), error: &error, locator });
     let located = symptom.locator.as_ref().map_or(Located { test: None, sites: Vec::new() }, locate);

@@ -131,6 +131,7 @@ mod tests {
                 "Playwright with pytest in python/: pytest",
                 "Selenide with Maven in selenide/: mvn --batch-mode test",
                 "Selenium with Maven in selenium/: mvn --batch-mode test",
+                "Serenity with Maven in serenity/: mvn --batch-mode test",
                 "WebdriverIO in wdio/: npx wdio run wdio.conf.ts",
             ]
         );

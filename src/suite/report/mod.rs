@@ -124,7 +124,7 @@ impl Status {
 impl TestResult {
     pub fn new(id: TestId, status: Status, error: &str) -> Self {
         let mut error = text::strip_ansi(error).trim().replace("\r\n", "\n");
-        if let Some(plain) = crate::base::traceback::plain(&error) {
+        if let Some(plain) = text::traceback::plain(&error) {
             error = plain;
         } else if error.contains("at ") {
             // TestNG's own reports strip the frames' indentation.
@@ -265,7 +265,8 @@ impl TestRun {
 
     /// One result a test, however many rows, attempts or reports it has.
     pub fn merged(self) -> Self {
-        let results = hooks::blame(allure::with_fixtures(self.results, &self.containers));
+        let results = junit::without_serenitys_copies(self.results);
+        let results = hooks::blame(allure::with_fixtures(results, &self.containers));
         Self {
             errors: self.errors,
             ..Self::of(cucumber::without_runner_methods(testng::without_echoes(merge::merge(results))))

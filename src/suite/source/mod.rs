@@ -128,6 +128,15 @@ impl Suite {
         self.threads.install(|| self.locate_here(query))
     }
 
+    /// For an error that names no locator: the one lookup that the test makes on the lines of its stack.
+    pub fn looked_up_on_stack(&self, test: &TestId, test_file: Option<&str>, error: &str) -> Option<Locator> {
+        self.threads.install(|| {
+            let case = cases::find(&self.catalog, test, test_file).cases.into_iter().next()?;
+            let files = &self.catalog.files;
+            stack::Stack::read(files, error).lookup_in(files, &case.run(&self.catalog)).map(Locator::from)
+        })
+    }
+
     /// Every test that reaches a site. The first call runs the whole suite on paper.
     pub fn tests_reaching(&self, site: &Site) -> Vec<TestId> {
         let Some(file) = self.catalog.files.at(&site.file) else { return Vec::new() };

@@ -2,7 +2,11 @@
 
 use super::files::{FileId, Files};
 use super::language::{FRONT_ENDS, Frame};
+use super::run::Trace;
+use super::run::meaning::Meaning;
 use crate::base::text::regex;
+use crate::web::locator::{Link, Strategy};
+use std::collections::HashSet;
 
 /// A stack overflow prints thousands.
 pub const MAX_FRAMES: usize = 400;
@@ -36,6 +40,26 @@ impl Stack {
 
     pub fn passes_through(&self, file: FileId) -> bool {
         self.0.iter().any(|(known, _)| *known == file)
+    }
+
+    /// The lookup whose calls lie on more of its lines than any other's.
+    pub fn lookup_in(&self, files: &Files, trace: &Trace) -> Option<Link> {
+        let ranked = trace.sightings.iter().filter(|it| it.acts).filter_map(|sighting| {
+            let places = trace.callers(sighting).map(|hop| (hop.file, files.line(hop.file, hop.at)));
+            let shared: HashSet<_> = places.filter(|place| self.0.contains(place)).collect();
+            Some((shared.len(), sighting.terms.last()?)).filter(|_| !shared.is_empty())
+        });
+        let ranked: Vec<_> = ranked.collect();
+        let (most, term) = *ranked.iter().max_by_key(|(shared, _)| *shared)?;
+        let is_alone = ranked.iter().all(|(shared, other)| *shared < most || other.text.is_same(&term.text));
+        let value = term.text.known().filter(|_| is_alone)?;
+        Some(match term.meaning {
+            Meaning::Selector => Link::guess(value),
+            Meaning::Id => Link::Selector(Strategy::Id, value.to_owned()),
+            Meaning::Name => Link::Selector(Strategy::Name, value.to_owned()),
+            Meaning::Class => Link::Selector(Strategy::ClassName, value.to_owned()),
+            _ => return None,
+        })
     }
 
     pub fn has(&self, files: &Files, file: FileId, offset: usize) -> bool {

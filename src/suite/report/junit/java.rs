@@ -6,8 +6,18 @@ use crate::base::text::regex;
 use crate::suite::report::reading::Reading;
 use crate::suite::report::retries::Entry;
 use crate::suite::report::xml::Element;
-use crate::suite::report::{Status, cucumber, hooks, merge};
+use crate::suite::report::{Status, TestResult, cucumber, hooks, merge};
 use std::collections::HashMap;
+
+const SERENITY: &str = "Serenity";
+
+/// Serenity reports each test once more, under a title that it makes up.
+pub fn without_serenitys_copies(mut results: Vec<TestResult>) -> Vec<TestResult> {
+    if results.iter().any(|it| it.id.is_method() && !it.clues.sources.contains(&SERENITY)) {
+        results.retain(|it| !it.clues.sources.contains(&SERENITY));
+    }
+    results
+}
 
 pub fn is_gradle(suite: &Element) -> bool {
     !suite.attribute("hostname").is_empty() && suite.child("properties").is_some_and(|it| it.children.is_empty())
@@ -32,6 +42,7 @@ pub fn frames(error: &str) -> Vec<(&str, &str)> {
 
 pub fn entries(suite: &Element, cases: &[Case], reading: &mut Reading) -> Vec<Entry> {
     let (outer, is_gradle) = (suite.attribute("name"), is_gradle(suite));
+    let is_serenitys = reading.file.file_name().is_some_and(|it| it.to_string_lossy().starts_with("SERENITY-JUNIT-"));
     // Surefire may give a display name for the class. A failing test's frame then shows the real one.
     let has_display_class = |case: &Case| is_class(outer) && !is_class(case.class) && !is_gradle;
     let mut classes: HashMap<&str, &str> = HashMap::new();
@@ -46,7 +57,7 @@ pub fn entries(suite: &Element, cases: &[Case], reading: &mut Reading) -> Vec<En
         let row = row_number(case);
         let id = id(class, case, is_gradle, reading);
         // Gradle tells rows apart, so a name that comes again is a retry. Only `[1] a` may be any method's.
-        let mut entry = case.entry(id, "JUnit", is_gradle && row.is_none());
+        let mut entry = case.entry(id, if is_serenitys { SERENITY } else { "JUnit" }, is_gradle && row.is_none());
         let result = &mut entry.result;
         result.clues.may_be_nested = known.is_none();
         result.clues.is_hook |=

@@ -5,6 +5,8 @@ mod names;
 mod pytest;
 mod scenarios;
 
+pub use java::without_serenitys_copies;
+
 use super::reading::Reading;
 use super::retries::{self, Entry};
 use super::xml::{self, Element, Layout, Slice};

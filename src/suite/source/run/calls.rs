@@ -303,6 +303,6 @@ fn is_type_variable(name: &str) -> bool {
 }
 
 fn hands_back(method: &str) -> bool {
-    let prefixes = ["get", "orElse", "should", "wait", "catch", "finally", "filter", "and", "clone", "build"];
+    let prefixes = ["get", "orElse", "should", "wait", "catch", "finally", "filter", "and", "clone", "build", "open"];
     prefixes.iter().any(|prefix| method.starts_with(prefix)) && (method == "get" || !method.starts_with("get"))
 }

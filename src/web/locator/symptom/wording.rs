@@ -2,7 +2,7 @@
 
 use super::{Sign, Symptom, selenium, sent_selector};
 use crate::base::text::regex;
-use crate::web::locator::{Link, Locator, selector};
+use crate::web::locator::{Link, Locator, Strategy, python, selector};
 use regex::{Captures, Regex};
 
 pub type Rule = (&'static Regex, Sign, fn(&Captures) -> Option<Locator>);
@@ -49,6 +49,11 @@ fn wrapped() -> Vec<Rule> {
         let is_sent = text.starts_with(['#', '.']) && text.contains('\\');
         Some(if is_sent { sent_selector(text).into() } else { Locator::parse(text) })
     };
+    // A locator as Python prints it in a wait's own message.
+    let pair = |found: &Captures| match python::string_parts(&found[2])?.pop()? {
+        python::Part::Text(value) => Some(Link::Selector(Strategy::named(&found[1])?, value).into()),
+        python::Part::Code(_) => None,
+    };
     let by = |found: &Captures| selenium::find_by(&found[0]);
     vec![
         (regex!(r"(?m)Failed to load Element Locator@(.*) in \w+\s*$"), Sign::NotFound, runtime),
@@ -77,6 +82,11 @@ fn wrapped() -> Vec<Rule> {
             typed,
         ),
         (regex!(r".*By\.(?:\w+: |chained\().*"), Sign::MissingOrHidden, by),
+        (
+            regex!(r#"(?:Timeout|NoSuchElement)Exception: .*?\('([a-z ]+)', ('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)"#),
+            Sign::MissingOrHidden,
+            pair,
+        ),
         (
             regex!(
                 r"Element not visible after timeout|Element ['\x22].*['\x22] is NOT (?:visible|clickable|displayed)"

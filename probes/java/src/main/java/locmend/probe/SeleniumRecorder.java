@@ -75,7 +75,9 @@ final class SeleniumRecorder {
             return response;
         }
         Attempt missed = unpictured;
-        if (missed != null && request.getMethod() == HttpMethod.DELETE) {
+        // The page is about to go, as when the next test starts in the same browser.
+        boolean isLeaving = request.getMethod() == HttpMethod.DELETE || (isPost && request.getUri().endsWith("/url"));
+        if (missed != null && isLeaving) {
             quietly(() -> photograph(missed, request.getUri().replaceFirst("(/session/[^/]+).*", "$1")));
         }
         if (!command.matches()) {

@@ -1,5 +1,7 @@
 //! Text as people have it: encodings, terminal colours and words.
 
+pub mod traceback;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -79,7 +81,7 @@ pub fn without_controls(text: &str) -> String {
 /// An error without colours, the browser's log, and code frames, which quote other locators and even passwords.
 pub fn bare_error(error: &str) -> String {
     let plain = strip_ansi(error).replace("\r\n", "\n");
-    let plain = super::traceback::plain(&plain).unwrap_or(plain);
+    let plain = traceback::plain(&plain).unwrap_or(plain);
     let noise = regex!(
         r"(?m)^[ \t]*(?:(?:Browser logs:|<launch|\[pid=\d+\]|#\d+ 0x).*|Stacktrace:|Aria snapshot:(?:\n *-.*)*|(?:>? *\d+ )?\|(?: .*)?)$\n?"
     );
