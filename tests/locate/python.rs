@@ -111,7 +111,8 @@ fn fixtures_come_from_the_conftests_above_and_from_their_plug_ins() {
 
 #[test]
 fn a_wait_is_traced_by_its_stack_or_by_the_pair_in_its_message() {
-    let module = "class Cart(Base):\n  def pay(self):\n    self.click((By.ID, 'buy'))\n    self.click((By.NAME, ¦'go'))";
+    let module =
+        "class Cart(Base):\n  def pay(self):\n    self.click((By.ID, 'buy'))\n    self.click((By.NAME, ¦'go'))";
     let timeout = "selenium.common.exceptions.TimeoutException: Message:";
     let stack = "tests/test_cart.py:3: in test_pays\npages/cart.py:6: in pay\npages/base.py:3: in click";
     check_page("whole", &format!("{stack}\nE   {timeout}"), module);

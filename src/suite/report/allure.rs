@@ -166,6 +166,8 @@ impl Item {
             (self.name.as_deref().unwrap_or_default(), self.full_name.as_deref().unwrap_or_default());
         let (class, method) = (self.label("testClass"), self.label("testMethod"));
         if let Some((module, function)) = full_name.split_once('#').filter(|_| self.label("framework") == "pytest") {
+            // Allure takes a row that holds `::` for further classes.
+            let module = module.split_once('[').and_then(|(start, _)| start.rsplit_once('.')).map_or(module, |it| it.0);
             // A title of its own hides the row.
             let is_own = name.strip_prefix(function).is_some_and(|row| row.starts_with('['));
             return pytest::id(module, if is_own { name } else { function }, reading);

@@ -46,6 +46,7 @@ pub fn isolated(program: impl AsRef<OsStr>) -> Command {
         }
     }
     command
+        .env_remove("PYTHONDONTWRITEBYTECODE")
         .env("GIT_CONFIG_GLOBAL", "/dev/null")
         .env("GIT_CONFIG_NOSYSTEM", "1")
         .env("GIT_TERMINAL_PROMPT", "0")
