@@ -125,7 +125,8 @@ class Shim {
     const earlier = this.done.get(attempt) ?? this.done.set(attempt, []).get(attempt);
     const send = (name, values) => this.call(guid, name, values).then(({ result, error }) => result ?? Promise.reject(error));
     const call = { method, params, timeout: params.timeout ?? metadata?.timeout };
-    const { selector = params.selector, timeout } = await scouting.scout(send, call, { ...test, attempt, caller, earlier });
+    const photograph = async () => this.pages.has(guid) && this.photograph(this.pages.get(guid), attempt);
+    const { selector = params.selector, timeout } = await scouting.scout(send, call, { ...test, attempt, caller, earlier }, photograph);
     earlier.push(params.selector);
     params.selector = selector;
     for (const owner of [params, metadata]) if (timeout && owner?.timeout) owner.timeout = timeout;

@@ -1,11 +1,12 @@
 // Lets Playwright Test's calls go through the scout. The config of a scouting run hands over the suite's own Playwright.
 const { setTimeout: pause } = require('node:timers/promises');
-const { note } = require('./capture.cjs');
+const { note, saveScreenshot } = require('./capture.cjs');
 const { initScript, scout } = require('./scout.cjs');
 
 const ACTS = ['click', 'dblclick', 'tap', 'check', 'uncheck', 'press', 'selectOption'];
 const LOOKS = ['expect', 'waitForSelector', 'isVisible', 'isEnabled', 'textContent', 'innerText', 'hover', 'focus'];
 const TRIAL_MS = 1000;
+const PICTURE_MS = 3000;
 
 const skipped = (cause) => (note(`the scout skipped a step: ${cause}`), {});
 
@@ -33,14 +34,18 @@ function install(browserType, test) {
     const earlier = done.get(info) ?? done.set(info, []).get(info);
     const caller = frames.map((it) => `${it.file}:${it.line}:${it.column}`);
     const about = { attempt: info.testId, project: info.project.name, file: file.replaceAll('\\', '/'), titles, caller, earlier };
-    const change = await scout(send, call, { ...about, canTry: [...ACTS, ...LOOKS].includes(call.method) });
+    const photograph = async () => {
+      const { binary } = await send('screenshot', { type: 'png', scale: 'css', timeout: PICTURE_MS }, frame.page());
+      saveScreenshot(info.testId, binary.toString('base64'));
+    };
+    const change = await scout(send, call, { ...about, canTry: [...ACTS, ...LOOKS].includes(call.method) }, photograph);
     earlier.push(call.params.selector);
     return change.isTrial && !(await canCutNetwork(frame)) ? {} : change;
   }
 
   connection.sendMessageToServer = async function (object, method, params, options, ...rest) {
     // Releases before 1.53 take more arguments in the place of the options, and count a call without a name as internal.
-    const send = (name, values) => own.call(this, object, name, values, ...(rest.length ? [undefined, []] : [{ internal: true }]));
+    const send = (name, values, to = object) => own.call(this, to, name, values, ...(rest.length ? [undefined, []] : [{ internal: true }]));
     if (method === 'newPage' && !prepared.has(object)) await send('addInitScript', initScript).then(() => prepared.add(object), () => {});
     if (object._type !== 'Frame' || !params?.selector) return own.call(this, object, method, params, options, ...rest);
 

@@ -3,6 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { setTimeout: pause } = require('node:timers/promises');
+const { wantsScreenshots } = require('./capture.cjs');
 
 const folder = process.env.LOCMEND_SCOUT_DIR;
 const script = (name) => `(\n${fs.readFileSync(path.join(__dirname, '../browser', name), 'utf8')}\n)`;
@@ -31,9 +32,10 @@ async function ask(question) {
  * @param {(method: string, params: object) => Promise<any>} send Calls the frame, unseen by the trace.
  * @param {{method: string, params: object, timeout?: number}} call What the test is about to do.
  * @param {object} about Which test it is, and what it has done.
+ * @param {() => Promise<unknown>} photograph Saves the page's picture in the attempt's folder.
  * @returns {Promise<{selector?: string, isTrial?: boolean, timeout?: number}>} What to change in the call.
  */
-async function scout(send, { method, params, timeout }, about) {
+async function scout(send, { method, params, timeout }, about, photograph) {
   const isStrict = params.strict || (method === 'expect' && !/array|count/.test(params.expression));
   const count = async () => (await send('queryCount', { selector: params.selector })).value;
   const misses = (matches) => matches === 0 || (matches > 1 && isStrict);
@@ -56,6 +58,7 @@ async function scout(send, { method, params, timeout }, about) {
     if (isNews) {
       const started = Date.now();
       const look = await evaluate(`${LOOK}(${WATCH}, Math.random(), []).description`);
+      if (wantsScreenshots) await photograph().catch(() => {});
       const answer = await ask({ ...about, call, matches, look });
       if (answer.selector && misses(await count())) return answer;
       [end, seen, tries] = [end + Date.now() - started, rest, tries + 1];

@@ -231,3 +231,16 @@ fn selenium_helpers_that_catch_a_miss_do_not_hide_it() {
     assert_eq!(healed.fixes(), fixes.map(|(by, value)| format!("By.{by}({value:?}) matched")));
     assert_eq!(healed.json["tests"], json!({"pass": 3, "fail": 0, "not_run": 0}));
 }
+
+#[test]
+fn a_template_that_names_nothing_stays_and_its_value_is_edited() {
+    let tests = "const byId = (id: string) => `[data-testid='${id}']`;
+test('sends', ({ page }) => page.locator(byId('send')).click());";
+    let page = r#"<button data-testid="send">Send</button>"#;
+    let project = project_with(page, tests);
+    project.triage(&project.run_suite(&[]), "1");
+    release(&project, &page.replace("\"send\"", "\"send-message\""), "Rename");
+    project.triage(&project.run_suite(&[]), "2");
+
+    assert_eq!(project.heal(&["--apply"]).fixes(), ["'send-message' matched"]);
+}

@@ -135,6 +135,8 @@ class Recorder:
             if not look or look["hits"]:
                 return
             if waited >= patience or (is_at_rest and waited * 1000 >= wait_ms):
+                if capture.WANTS_SCREENSHOTS:
+                    self.browser.photograph()
                 answer = scout.ask(attempts.current, has_settled=True)
                 if "using" in answer:
                     self.approved[key] = answer

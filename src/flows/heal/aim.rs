@@ -224,7 +224,7 @@ fn take_twins_in_turn(board: &Board, miss: &Miss, sites: &mut Vec<Site>) {
     }
 }
 
-/// The editable places that give this link: the selector itself before a value that is put into it.
+/// The editable places that give this link. A template that serves many elements comes after the value that is put into it.
 fn definitions_of(context: &Context, miss: &Miss, sites: &[Site], link: usize) -> Result<Vec<Definition>, Refusal> {
     let define = |site: &Site| {
         Definition::new(site, context.source_file(&site.file).ok()?, &miss.locator)
@@ -252,12 +252,13 @@ fn definitions_of(context: &Context, miss: &Miss, sites: &[Site], link: usize) -
             places(&twins)
         )));
     }
-    let best_of = |is_argument: bool| {
-        editable.iter().find(|definition| matches!(definition.site.part, Part::Argument) == is_argument).cloned()
-    };
-    let definitions: Vec<Definition> = [best_of(false), best_of(true)]
+    let is_argument = |definition: &Definition| definition.site.part == Part::Argument;
+    let other_part = editable.iter().find(|definition| is_argument(definition) != is_argument(best));
+    let mut parts: Vec<&Definition> = std::iter::once(best).chain(other_part).collect();
+    parts.sort_by_key(|it| it.site.part != Part::Whole);
+    let definitions: Vec<Definition> = parts
         .into_iter()
-        .flatten()
+        .cloned()
         .chain(helper)
         .filter(|definition| !definition.site.tied && !definition.site.is_data)
         .collect();

@@ -103,12 +103,14 @@ impl<'s> Scout<'s> {
         let (context, step) = (self.context, live.step());
         context.redactor.borrow_mut().learn(&live.recording.secrets);
         let error = format!("The test missed an element.\nCall log:\n  - waiting for {}", step.locator);
-        let result = TestResult::new(self.board.cases[case].test.id.clone(), Status::Failed, &error);
+        let mut result = TestResult::new(self.board.cases[case].test.id.clone(), Status::Failed, &error);
+        result.trace = Some(live.folder.clone());
         let kind = if live.is_ambiguous { Sign::Ambiguous } else { Sign::NotFound };
         let (recording, locator) = (Some(&live.recording), Some(step.locator.clone()));
         let failure = Failure { result: &result, recording, kind, locator, step: Some(step) };
         let told = |refusal: &Refusal| debug!("the scout leaves a miss: {}", context.redacted(&refusal.detail));
-        let miss = examine(context, self.board, case, &failure, &step.locator).inspect_err(told).ok()?;
+        let mut miss = examine(context, self.board, case, &failure, &step.locator).inspect_err(told).ok()?;
+        miss.screenshot = context.screenshot_of(&failure);
 
         let mut found = self.found.borrow_mut();
         let mut known = found.iter().filter(|it| it.plan.miss.locator == step.locator);

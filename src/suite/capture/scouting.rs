@@ -6,7 +6,7 @@ use crate::web::locator::{Link, Strategy, selector};
 use crate::web::recording::{Recording, Step, StepStatus};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 /// Answers each miss of a scouting run. `None` leaves the test alone.
@@ -20,6 +20,8 @@ pub struct LiveMiss {
     pub test: Option<TestId>,
     /// Up to the miss.
     pub recording: Recording,
+    /// The attempt's, where the probe has put a picture of the page.
+    pub folder: PathBuf,
     step: usize,
     pub is_ambiguous: bool,
     /// Until the page has come to rest, the question is only whether to wait for that.
@@ -52,9 +54,10 @@ struct Question {
 impl LiveMiss {
     fn read(file: &Path, captures: &Path) -> Option<Self> {
         let it: Question = serde_json::from_slice(&std::fs::read(file).ok()?).ok()?;
+        let folder = captures.join(Path::new(&it.attempt).file_name()?);
         let recording = match &it.call {
             Some(call) => Recording::at_call(call, &it.earlier, it.look.as_deref(), it.caller),
-            None => Recording::read(&captures.join(Path::new(&it.attempt).file_name()?))?,
+            None => Recording::read(&folder)?,
         };
         let misses = recording.steps.iter().enumerate().filter(|(_, step)| step.outcome != StepStatus::Passed);
         Some(Self {
@@ -66,6 +69,7 @@ impl LiveMiss {
                 titles: it.titles,
             }),
             recording,
+            folder,
             is_ambiguous: it.matches > 1,
             has_settled: it.has_settled || it.look.is_some(),
             can_try: it.can_try,

@@ -182,6 +182,8 @@ pub fn unknown_field<'a>(object: &'a Value, known: &[&str]) -> Option<&'a str> {
 }
 
 fn read(incoming: &mut tiny_http::Request, origin: &str) -> std::io::Result<Request> {
+    // A proxy is sent the whole address.
+    let origin = if incoming.url().starts_with('/') { origin } else { "" };
     let mut request = Request::new(incoming.method().as_str(), &format!("{origin}{}", incoming.url()));
     request.headers = incoming
         .headers()

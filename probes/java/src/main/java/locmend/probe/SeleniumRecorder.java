@@ -179,6 +179,9 @@ final class SeleniumRecorder {
                 return null;
             }
             if (waited >= patience || (waited >= wait && TEXT.matcher(textOf(rest)).find())) {
+                if (Capture.WANTS_SCREENSHOTS) {
+                    photograph(attempt, command.group(1));
+                }
                 String lookup = Scout.approvedLookup(attempt);
                 if (lookup != null) {
                     approved.put(key, lookup);
