@@ -59,7 +59,9 @@ impl Handle {
                 let own_host = regex!(r"^\w+://[^/]+").find(&element.page.url).map_or("", |host| host.as_str());
                 let address = address.strip_prefix(own_host).unwrap_or(address);
                 let is_here = !element.page.url.is_empty() && address == route(&element.page.url);
-                (!is_here).then(|| format!("{method} {address}"))
+                // A release may escape more or less of the same address.
+                let plain = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
+                (!is_here).then(|| format!("{method} {plain}"))
             }
         }
     }
