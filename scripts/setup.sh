@@ -6,6 +6,7 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 PINNED_NODE=22.20.0
 PINNED_GITEA=1.25.5
 PINNED_GRADLE=9.3.1
+PINNED_MAILPIT=1.30.1
 PINNED_ACTIONLINT=1.7.12
 
 # Gitea refuses root and so runs as `nobody`, who cannot read root's home.
@@ -221,4 +222,5 @@ need_from_conda() {
 }
 
 need_actionlint() { need_from_conda actionlint "$PINNED_ACTIONLINT"; }
+need_mailpit() { need_from_conda mailpit "$PINNED_MAILPIT"; }
 need_gradle() { need_from_conda gradle "$PINNED_GRADLE"; }

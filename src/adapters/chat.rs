@@ -1,4 +1,4 @@
-//! Messages to Slack, through a webhook or a bot token, and to Discord.
+//! Messages to Slack, through a webhook or a bot token, to Discord and by e-mail.
 
 use crate::base::http;
 use crate::base::settings::{Settings, variable};
@@ -73,7 +73,8 @@ impl Channel {
     pub fn set_up(settings: &Settings, is_alert: bool) -> Vec<Self> {
         let slack = slack_bot(settings, is_alert).is_some() || variable("SLACK_WEBHOOK_URL").is_some();
         let discord = variable("DISCORD_WEBHOOK_URL").is_some();
-        slack.then_some(Self::Slack).into_iter().chain(discord.then_some(Self::Discord)).collect()
+        let all = [(slack, Self::Slack), (discord, Self::Discord), (!settings.email.to.is_empty(), Self::Email)];
+        all.into_iter().filter_map(|(is_set_up, channel)| is_set_up.then_some(channel)).collect()
     }
 
     pub fn send(self, settings: &Settings, message: &Message) -> Result<()> {
@@ -87,6 +88,7 @@ impl Channel {
                 post(url)?.bearer_auth(token).json(&body)
             }
             (Self::Slack, None) => to_webhook("SLACK_WEBHOOK_URL")?.json(&message.for_slack()),
+            (Self::Email, _) => return super::email::send(&settings.email, &message.text()),
             (Self::Discord, _) => to_webhook("DISCORD_WEBHOOK_URL")?.json(&message.for_discord()),
         };
         let answer = http::block_on(http::send(request, |answer| answer.status == 429))??;

@@ -2,6 +2,7 @@
 
 pub mod chat;
 pub mod checkout;
+pub mod email;
 pub mod forge;
 pub mod model;
 pub mod quarantine_file;

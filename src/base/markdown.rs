@@ -1,6 +1,6 @@
 //! Outside text in Markdown, where it must not become markup, a mention or a closing keyword.
 
-use crate::base::text::{clip, regex, squash, without_controls};
+use crate::base::text::{clip, regex, spans, squash, ticked, without_controls};
 
 fn longest_backticks(text: &str) -> usize {
     regex!("`+").find_iter(text).map(|run| run.len()).max().unwrap_or(0)
@@ -18,10 +18,7 @@ pub fn defused(text: &str) -> String {
 }
 
 pub fn code(text: &str) -> String {
-    let text = defused(&clip(&squash(text), 400));
-    let ticks = "`".repeat(longest_backticks(&text) + 1);
-    let pad = if text.starts_with('`') || text.ends_with('`') || text.is_empty() { " " } else { "" };
-    format!("{ticks}{pad}{text}{pad}{ticks}")
+    ticked(defused(&clip(&squash(text), 400)))
 }
 
 /// In a table a bar ends the cell even inside code, and forges differ on one that follows two backslashes.
@@ -40,8 +37,22 @@ pub fn block_of(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{text}\n{fence}").lines().map(|line| format!("  {line}\n")).collect::<Vec<_>>().concat()
 }
 
-/// Words that look like anything but plain words are set as code.
+/// What the sentence marks as code stays whole. Of the rest, all that looks like anything but plain words is code too.
 pub fn prose(text: &str) -> String {
+    let mut written = String::new();
+    for (part, is_code) in spans(text) {
+        // A mark that ends the code's clause stays beside it. Any other neighbour could join its backticks.
+        let marks = regex!(r"^[.,;:)]+(?:\s|$)").find(part).filter(|_| !is_code && !written.is_empty());
+        let (marks, rest) = part.split_at(marks.map_or(0, |it| it.end()));
+        let rest = if is_code { code(rest) } else { words(rest) };
+        written += marks.trim_end();
+        written += if written.is_empty() || rest.is_empty() { "" } else { " " };
+        written += &rest;
+    }
+    written
+}
+
+fn words(text: &str) -> String {
     let plain = regex!(r#"^[("']?[\p{L}\d]+(?:['’-][\p{L}]+)*[)"'.,:;?!]*$"#);
     let (sentence, element) = text.split_at(text.find('<').unwrap_or(text.len()));
     let words = sentence.split_whitespace().map(|word| {
@@ -67,6 +78,8 @@ mod tests {
             prose("Hi @team, this fixes #12. [a](http://b) <b>x</b>"),
             "Hi `@team`, this fixes `#12`. `[a](http://b)` `<b>x</b>`"
         );
+        let locator = ticked("locator('text=No `one` @here')");
+        assert_eq!(prose(&format!("It may be {locator}, but no.")), format!("It may be {locator}, but no."));
         assert_eq!(cell("a|`b`\nc"), r"``a\|`b` c``");
         assert_eq!(block("```\n@team"), "  ````text\n  ```\n  @team\n  ````\n");
     }

@@ -4,6 +4,7 @@ pub mod cause;
 pub mod change;
 pub mod classification;
 pub mod diagnosis;
+pub mod difference;
 pub mod edit;
 pub mod finding;
 pub mod judge;

@@ -30,7 +30,7 @@ test('passes only the first time', async ({ page }) => {
   const button = page.locator('#once');
   await button.click();
   // Only a run with the edit counts, and the scout's is none.
-  if (String(button).includes('-button')) require('fs').writeFileSync('queue/passed-once', '', { flag: 'wx' });
+  if (/once-/.test(button)) require('fs').writeFileSync('queue/passed-once', '', { flag: 'wx' });
 });
 test.fixme('is marked fixme', async ({ page }) => page.locator('#fixme').click());
 test('has two broken locators (a+b) @tagged', async ({ page }) => {

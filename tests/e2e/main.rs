@@ -15,6 +15,8 @@ mod crashes;
 mod crossings;
 mod dashboard;
 mod diagnosis;
+#[cfg(feature = "gitea-tests")]
+mod email;
 mod evidence;
 mod excuses;
 mod false_greens;

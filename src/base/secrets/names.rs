@@ -10,7 +10,7 @@ const SHORTEST_COOKIE: usize = 12;
 
 /// Variables that locmend itself signs in with. The tests that it starts do not inherit them.
 pub fn is_our_credential(name: &str) -> bool {
-    regex!("(?i-u)^(?:ANTHROPIC_|CLAUDE|OPENAI_|SLACK_|DISCORD_WEBHOOK_URL$|(?:GITHUB|GH|GITEA|GITLAB|LOCMEND|TEST_REPORTER)_TOKEN$)").is_match(name)
+    regex!("(?i-u)^(?:ANTHROPIC_|CLAUDE|OPENAI_|SLACK_|DISCORD_WEBHOOK_URL$|LOCMEND_SMTP_PASSWORD$|(?:GITHUB|GH|GITEA|GITLAB|LOCMEND|TEST_REPORTER)_TOKEN$)").is_match(name)
 }
 
 pub fn is_secret_name(name: &str) -> bool {

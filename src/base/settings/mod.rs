@@ -1,7 +1,7 @@
 //! The one way to configure: environment over `locmend.toml` over defaults. Commands put their flags on top.
 
 pub mod patterns;
-mod sections;
+pub mod sections;
 
 pub use patterns::matches_any;
 pub use sections::{Actions, Budget, MAX_QUARANTINE_DAYS, Quarantine, Thresholds};
@@ -149,6 +149,7 @@ pub struct Settings {
     pub thresholds: Thresholds,
     pub history: sections::History,
     pub actions: Actions,
+    pub email: sections::Email,
     pub quarantine: Quarantine,
     pub budget: Budget,
     pub serve: sections::Serve,

@@ -41,6 +41,14 @@ pub struct Actions {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Email {
+    pub server: String,
+    pub username: String,
+    pub from: String,
+    pub to: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Quarantine {
     pub file: String,
     pub days: u32,

@@ -153,6 +153,28 @@ pub fn slug(text: &str) -> String {
     if slug.is_empty() { "build".to_owned() } else { slug }
 }
 
+/// A locator or an element inside a sentence, set between more backticks than it holds, so that `spans` finds it whole.
+pub fn ticked(code: impl std::fmt::Display) -> String {
+    let code = squash(&code.to_string());
+    let ticks = "`".repeat(regex!("`+").find_iter(&code).map(|run| run.len()).max().unwrap_or(0) + 1);
+    let pad = if code.starts_with('`') || code.ends_with('`') || code.is_empty() { " " } else { "" };
+    format!("{ticks}{pad}{code}{pad}{ticks}")
+}
+
+/// A sentence's parts, each with whether it is code.
+pub fn spans(sentence: &str) -> Vec<(&str, bool)> {
+    let (mut parts, mut done) = (Vec::new(), 0);
+    let runs: Vec<_> = regex!("`+").find_iter(sentence).take(200).collect();
+    for (at, open) in runs.iter().enumerate() {
+        if let Some(close) = runs[at + 1..].iter().find(|it| it.len() == open.len()).filter(|_| open.start() >= done) {
+            parts.extend([(&sentence[done..open.start()], false), (sentence[open.end()..close.start()].trim(), true)]);
+            done = close.end();
+        }
+    }
+    parts.push((&sentence[done..], false));
+    parts
+}
+
 /// "1 test", "2 tests", "2 fixes".
 pub fn count(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix('y')) {

@@ -156,7 +156,7 @@ impl Courier<'_> {
         let mut obstacle =
             pending.first().map(|planned| self.limits().objection(&planned.action)).transpose()?.flatten();
         if channels.is_empty() {
-            obstacle = Some("neither Slack nor Discord is set up".to_owned());
+            obstacle = Some("neither Slack, Discord nor e-mail is set up".to_owned());
         }
         let is_due = obstacle.is_none();
         for channel in channels.iter().filter(|_| is_due) {

@@ -6,7 +6,7 @@ use super::examine::Miss;
 use super::outcome::{Reason, Refusal};
 use super::siblings::Siblings;
 use crate::adapters::checkout::history::Rename;
-use crate::base::text::regex;
+use crate::base::text::{regex, ticked};
 use crate::rules::diagnosis::veto;
 use crate::rules::edit::Definition;
 use crate::rules::finding::{self, Finding, Offer};
@@ -165,7 +165,7 @@ fn likeliest_plan(
     if miss.page.is_none() && defined.len() > 1 {
         return Err(Reason::SiteUnclear.because(format!(
             "With no page, it cannot be told which link of {} broke: {}.",
-            miss.locator,
+            ticked(&miss.locator),
             places(&defined)
         )));
     }
@@ -248,7 +248,7 @@ fn definitions_of(context: &Context, miss: &Miss, sites: &[Site], link: usize) -
         let twins: Vec<&Site> = editable.iter().map(|definition| &definition.site).filter(|site| site.tied).collect();
         return Err(Reason::SiteUnclear.because(format!(
             "{} is defined in several places, and the test may use any: {}.",
-            miss.locator,
+            ticked(&miss.locator),
             places(&twins)
         )));
     }
@@ -276,10 +276,8 @@ fn rename_of(context: &Context, link: &Link) -> Option<Rename> {
 }
 
 fn not_found(miss: &Miss) -> Refusal {
-    Reason::SiteNotFound.because(format!(
-        "No editable definition of {} was found in the test sources; `locmend locate` shows what was.",
-        miss.locator
-    ))
+    Reason::SiteNotFound
+        .because(format!("No editable definition of {} was found in the test sources.", ticked(&miss.locator)))
 }
 
 fn places(sites: &[&Site]) -> String {

@@ -168,7 +168,7 @@ impl Board {
         let fix = &self.fixes[id];
         Reason::TriesFailed.because(format!(
             "{} at {} was not healed in {}.",
-            fix.subject(),
+            crate::base::text::ticked(fix.subject()),
             fix.site(),
             count(fix.tries.len(), "try")
         ))

@@ -15,9 +15,11 @@ use crate::base::secrets::mask_personal;
 use crate::base::test_id::TestId;
 use crate::base::text::clip;
 use crate::rules::diagnosis::FailureKind;
+use crate::rules::difference;
 use crate::rules::edit::{Edit, SourceFile};
 use crate::rules::precedent::{Fingerprint, site_of};
 use crate::suite::report::Status;
+use crate::web::page::sketch::Sketch;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -171,7 +173,14 @@ fn verified_span(
     let shown = |code: &str| {
         if plan.is_some() { context.redacted(code) } else { context.redactor.borrow().redact_source(code) }
     };
+    let before = plan.and_then(|plan| plan.miss.baseline.as_ref()?.elements().first().copied());
+    let now = plan.and_then(|plan| Some(plan.miss.page.as_ref()?.node(proposal.element?)));
+    let masked = |text: &str| mask_personal(&context.redacted(text));
+    // Masked first, since a secret that is cut short would no longer be known.
+    let differences =
+        before.zip(now).map(|(old, new)| difference::between(old, new, [&file.text[range.clone()], code], &masked));
     VerifiedFix {
+        differences: differences.unwrap_or_default(),
         kind: fix.kind(),
         file: file.path.clone(),
         line: plan.map_or_else(|| file.text[..range.start].matches('\n').count() + 1, |plan| plan.definition.site.line),
@@ -182,11 +191,13 @@ fn verified_span(
         tests: names(State::is_passed).collect(),
         related_tests: related(Status::Passed).collect(),
         not_rerun: names(|state| matches!(state, State::Spared)).chain(related(Status::Skipped)).collect(),
-        element_before: plan.and_then(|plan| Some(context.shown(plan.miss.baseline.as_ref()?.elements()[0]))),
-        element_after: plan.and_then(|plan| Some(context.shown(plan.miss.page.as_ref()?.node(proposal.element?)))),
+        element_before: before.map(|element| context.shown(element)),
+        element_after: now.map(|element| context.shown(element)),
         exhibit: Exhibit {
             sources: Some([&file.text, &edited].map(|text| context.redactor.borrow().redact_source(text))),
             screenshot: plan.and_then(|plan| plan.miss.screenshot.clone()),
+            sketches: [before, now]
+                .map(|it| Some(Sketch::around(it.filter(|_| context.job.settings.screenshots)?, &masked))),
         },
         evidence: context.redacted(&proposal.evidence),
         accepted_by: proposal.accepted_by.clone(),
@@ -223,7 +234,8 @@ fn review_of(context: &Context, board: &Board, case: &Case) -> Option<Review> {
         State::Stopped(setback) => &setback.refusal,
         _ => fixes().find_map(|fix| fix.ended.as_ref())?,
     };
-    let tries = fixes().filter(|fix| fix.ended.is_some()).flat_map(|fix| &fix.tries);
+    // Those of one locator, so that their count is the one that the refusal gives.
+    let tries = fixes().find(|fix| fix.ended.is_some()).into_iter().flat_map(|fix| &fix.tries);
     Some(Review {
         test_name: context.redacted(&case.issue.test_name),
         refusal: context.redacted_refusal(refusal),

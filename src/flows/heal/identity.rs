@@ -94,5 +94,5 @@ fn hits_another(step: &Step, page: &Page, meant: Node) -> Option<String> {
         Verdict::Found => is_elsewhere(ranking.candidates[0].node),
         _ => matcher.other_identity(meant, hit).is_some(),
     };
-    is_wrong.then(|| format!("the new locator hit {} rather than {}", hit.summary(), meant.summary()))
+    is_wrong.then(|| format!("the new locator hit {} rather than {}", hit.as_code(), meant.as_code()))
 }

@@ -5,9 +5,11 @@ use crate::adapters::checkout::history::Rename;
 use crate::base::secrets::Redactor;
 use crate::base::settings::Grade;
 use crate::rules::diagnosis::FailureKind;
+use crate::rules::difference::Difference;
 pub use crate::rules::judge::{Reason, Refusal};
 use crate::rules::precedent::Fingerprint;
 use crate::rules::usage::Usage;
+use crate::web::page::sketch::Sketch;
 use crate::web::recording::screenshot::Screenshot;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -74,6 +76,9 @@ pub struct VerifiedFix {
     pub not_rerun: Vec<String>,
     pub element_before: Option<String>,
     pub element_after: Option<String>,
+    /// What the release changed in that element.
+    #[serde(default)]
+    pub differences: Vec<Difference>,
     pub evidence: String,
     #[serde(default)]
     pub accepted_by: Option<String>,
@@ -128,6 +133,8 @@ pub struct Exhibit {
     /// The file, redacted, without the fix and with it.
     pub sources: Option<[String; 2]>,
     pub screenshot: Option<Rc<Screenshot>>,
+    /// The element in the last green run, and now.
+    pub sketches: [Option<Sketch>; 2],
 }
 
 /// What shipping needs of a fix, and people do not.
@@ -145,6 +152,12 @@ pub struct FixSource {
 impl VerifiedFix {
     pub fn is_new(&self) -> bool {
         self.already_in.is_none()
+    }
+
+    /// `code` sets a value apart from the words.
+    pub fn change_in_words(&self, code: &dyn Fn(&str) -> String) -> Option<String> {
+        let told: Vec<String> = self.differences.iter().map(|it| it.told(code)).collect();
+        (!told.is_empty()).then(|| format!("Its {}.", told.join(", and its ")))
     }
 
     /// What a person has asked for takes no place.
@@ -165,6 +178,16 @@ impl Outcome {
             groups[place].push(review);
         }
         groups
+    }
+
+    /// What a person can do about a test that is left, with code between backticks.
+    pub fn next_step(&self, review: &Review) -> String {
+        match self.questions.iter().find(|question| question.tests.contains(&review.test_name)) {
+            Some(Question { id, .. }) => {
+                format!("Read question `{id}`, and if its edit is right run `locmend accept {id}`.")
+            }
+            None => review.refusal.reason.next_step().to_owned(),
+        }
     }
 
     /// Under `.locmend/batches/`.

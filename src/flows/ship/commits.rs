@@ -6,6 +6,7 @@ use crate::adapters::checkout::commit::{Commit, Version};
 use crate::adapters::checkout::git::Git;
 use crate::adapters::queue::Taken;
 use crate::base::text::decode;
+use crate::base::text::ticked;
 use crate::flows::heal::outcome::{Outcome, Reason, VerifiedFix};
 use crate::rules::precedent::Fingerprint;
 use anyhow::{Context, Result};
@@ -19,10 +20,16 @@ pub fn build(git: &Git, parent: &str, earlier: &[Fingerprint], outcome: &mut Out
     for (index, fix) in outcome.fixes.iter().enumerate().filter(|(_, fix)| fix.is_new()) {
         match versions.get(&fix.file).and_then(|version| place(fix, outcome, version, earlier)) {
             Some(Place::At(range)) => placed.push((index, range)),
-            _ => misfits.push((fix.source.fingerprint.site.clone(), Reason::BranchMoved.because(format!(
-                "{} would change to {}, but the branch to commit on, at {parent:.10}, has other code at {}:{}. A build of the latest commit will take it.",
-                fix.old, fix.new, fix.file, fix.line
-            )))),
+            _ => misfits.push((
+                fix.source.fingerprint.site.clone(),
+                Reason::BranchMoved.because(format!(
+                    "{} would change to {}, but the branch to commit on, at {parent:.10}, has other code at {}:{}.",
+                    ticked(&fix.old),
+                    ticked(&fix.new),
+                    fix.file,
+                    fix.line
+                )),
+            )),
         }
     }
     if !misfits.is_empty() {

@@ -150,9 +150,11 @@ fn body_within(outcome: &Outcome, build_tag: &str, limit: usize) -> String {
 pub(super) fn reviews_within(body: &mut String, outcome: &Outcome, limit: usize) {
     if !outcome.needs_review.is_empty() {
         *body += "\n## NEEDS-REVIEW\n\n";
-        let full: Vec<String> = outcome.reviews_by_cause().iter().map(|alike| review(alike)).collect();
+        let full: Vec<String> = outcome.reviews_by_cause().iter().map(|alike| review(outcome, alike)).collect();
         let fits = body.len() + full.iter().map(String::len).sum::<usize>() < limit;
-        let brief = |it: &Review| format!("- {}: **{}**\n", code(&it.test_name), it.refusal.reason);
+        let brief = |it: &Review| {
+            format!("- {}: **{}**. {}\n", code(&it.test_name), it.refusal.reason, prose(&outcome.next_step(it)))
+        };
         append(body, if fits { full } else { outcome.needs_review.iter().map(brief).collect() }, limit);
     }
 }
@@ -173,7 +175,7 @@ pub(super) fn listed(tests: &[String], quote: fn(&str) -> String, separator: &st
     tests.iter().take(LISTED_TESTS).map(|test| quote(test)).chain(more).collect::<Vec<_>>().join(separator)
 }
 
-fn review(alike: &[&Review]) -> String {
+fn review(outcome: &Outcome, alike: &[&Review]) -> String {
     let review = alike[0];
     let (summary, output) = review.refusal.detail.split_once('\n').unwrap_or((&review.refusal.detail, ""));
     let mut entry = format!("- {}: **{}**. {}\n", code(&review.test_name), review.refusal.reason, prose(summary));
@@ -188,19 +190,25 @@ fn review(alike: &[&Review]) -> String {
         let others: Vec<String> = alike[1..].iter().map(|it| code(&it.test_name)).collect();
         _ = writeln!(entry, "\n  The same for: {}", others.join(", "));
     }
-    for (attempt, number) in
-        review.tries.iter().zip(1..).filter(|(attempt, _)| attempt.outcome != review.refusal.detail)
-    {
+    for (attempt, number) in review.tries.iter().zip(1..) {
         let locator = if attempt.locator.is_empty() { String::new() } else { format!(", {}", code(&attempt.locator)) };
-        _ = write!(entry, "\n  Try {number}{locator}:\n{}", block(&attempt.outcome));
+        let is_told = attempt.outcome == review.refusal.detail;
+        let outcome = if is_told { " as above.\n".to_owned() } else { format!("\n{}", block(&attempt.outcome)) };
+        _ = write!(entry, "\n  Try {number}{locator}:{outcome}");
     }
+    _ = writeln!(entry, "\n  **Next:** {}", prose(&outcome.next_step(review)));
     entry
 }
 
 fn evidence(fix: &VerifiedFix) -> String {
     let mut lines = vec![format!("- {}: {}", code(&format!("{}:{}", fix.file, fix.line)), prose(&fix.evidence))];
-    lines.extend(fix.element_before.iter().map(|element| format!("  - Before: {}", code(element))));
-    lines.extend(fix.element_after.iter().map(|element| format!("  - Now: {}", code(element))));
+    let changed = fix.change_in_words(&|value| format!("**{}**", code(value)));
+    lines.extend(changed.map(|words| format!("  - Changed: {words}")));
+    let is_same = fix.element_before == fix.element_after;
+    let elements = [("Before", &fix.element_before), (if is_same { "Element" } else { "Now" }, &fix.element_after)];
+    for (label, element) in &elements[usize::from(is_same)..] {
+        lines.extend(element.iter().map(|element| format!("  - {label}: {}", code(element))));
+    }
     lines.extend(fix.source.rename.iter().map(|it| {
         let author = match it.commit.as_str() {
             "" => "An uncommitted change of the application".to_owned(),

@@ -7,7 +7,7 @@ use crate::adapters::queue::Claim;
 use crate::base::files::shown_from;
 use crate::base::settings::{Settings, variable};
 use crate::base::terminal::{Lines, Tone};
-use crate::base::text::{clip, count, squash};
+use crate::base::text::{clip, count, squash, ticked};
 use crate::base::timings::Timings;
 use crate::flows::heal::outcome::{Offer, Outcome, Question, Review, Tally, VerifiedFix};
 use crate::flows::ship::{self, Delivery, Finish, question_text, text};
@@ -232,11 +232,11 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Lines {
     lines.extend(outcome.fixes.iter().map(|fix| match fix.kind {
         FailureKind::SelectorDrift => {
             let by = fix.accepted_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
-            Lines::labelled(
-                Tone::Good,
-                "fixed   ",
-                &format!("{}:{}  {} → {} ({}{by})", fix.file, fix.line, fix.old, fix.new, fix.grade),
-            )
+            let told = format!("{}:{}  {} → {} ({}{by})", fix.file, fix.line, fix.old, fix.new, fix.grade);
+            let mut lines = Lines::labelled(Tone::Good, "fixed   ", &told);
+            let changed = fix.change_in_words(&|value| ticked(value)).filter(|_| !fix.is_copy);
+            lines.extend(changed.map(|words| format!("        {words}")));
+            lines
         }
         kind => Lines::labelled(
             Tone::Good,
@@ -257,7 +257,9 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Lines {
             it.refusal.reason,
             it.refusal.detail.lines().next().unwrap_or_default()
         );
-        Lines::labelled(Tone::Doubtful, "review  ", &told)
+        let mut lines = Lines::labelled(Tone::Doubtful, "review  ", &told);
+        lines.push(format!("        Next: {}", outcome.next_step(it)));
+        lines
     }));
     lines.extend(outcome.questions.iter().map(asked));
     lines

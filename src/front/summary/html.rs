@@ -3,8 +3,9 @@
 use super::Batch;
 use crate::base::secrets::Redactor;
 use crate::base::settings::Grade;
-use crate::base::text::{clip, count, regex};
+use crate::base::text::{clip, count, regex, spans};
 use crate::flows::heal::outcome::{Question, Reason, Review, VerifiedFix};
+use crate::rules::difference::Difference;
 use crate::web::recording::screenshot::Screenshot;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use similar::{ChangeTag, TextDiff};
@@ -35,7 +36,7 @@ pub fn page(batch: &Batch) -> String {
                     @if !outcome.questions.is_empty() { h2 { "Questions" } }
                     @for it in &outcome.questions { (question(it, &outcome.needs_review)) }
                     @if !refusals.is_empty() { h2 { "Needs review" } }
-                    @for reviews in &refusals { (refusal(reviews)) }
+                    @for reviews in &refusals { (refusal(reviews, &outcome.next_step(reviews[0]))) }
                 }
                 footer { (batch.costs) " Written by locmend " (env!("CARGO_PKG_VERSION")) "." }
             }
@@ -94,6 +95,10 @@ fn fix(fix: &VerifiedFix, redactor: &Redactor) -> Markup {
             (diff(fix))
             .columns {
                 dl.facts {
+                    @if !fix.differences.is_empty() {
+                        dt { "What changed" }
+                        dd { table.differences { @for it in &fix.differences { (difference(it)) } } }
+                    }
                     @for ((label, element), shown) in elements.into_iter().zip([before, after]) {
                         dt { (label) }
                         dd { @if element.is_some() { pre { (shown) } } @else { span.quiet { "Not recorded" } } }
@@ -118,8 +123,19 @@ fn fix(fix: &VerifiedFix, redactor: &Redactor) -> Markup {
                 }
                 (picture(fix.exhibit.screenshot.as_deref()))
             }
+            (super::sketches::side_by_side(&fix.exhibit.sketches))
         }
     }
+}
+
+fn difference(Difference { what, before, now }: &Difference) -> Markup {
+    let (old, new) = marked(before, now);
+    let side = |value: &str, shown| html! { @if value.is_empty() { span.quiet { "none" } } @else { code { (shown) } } };
+    html! { tr { th { (what) } td { (side(before, old)) " → " (side(now, new)) } } }
+}
+
+fn sentence(text: &str) -> Markup {
+    html! { @for (part, is_code) in spans(text) { @if is_code { code { (part) } } @else { (part) } } }
 }
 
 fn question(question: &Question, reviews: &[Review]) -> Markup {
@@ -131,7 +147,7 @@ fn question(question: &Question, reviews: &[Review]) -> Markup {
             .columns {
                 dl.facts {
                     dt { "Why it is asked" }
-                    dd { p { (doubt) } }
+                    dd { p { (sentence(doubt)) } }
                     dt { "Element before" }
                     dd { @if let Some(it) = element_before { pre { (it) } } @else { span.quiet { "Not recorded" } } }
                     @for (offer, number) in candidates.iter().zip(1..) {
@@ -230,7 +246,7 @@ fn picture(screenshot: Option<&Screenshot>) -> Markup {
 }
 
 /// Tests that were refused for one cause share an entry.
-fn refusal(reviews: &[&Review]) -> Markup {
+fn refusal(reviews: &[&Review], next_step: &str) -> Markup {
     let Review { test_name, refusal, site, tries, diagnosis, .. } = reviews[0];
     let (summary, output) = refusal.detail.split_once('\n').unwrap_or((&refusal.detail, ""));
     let names: Vec<&str> = reviews.iter().map(|it| it.test_name.as_str()).collect();
@@ -244,7 +260,7 @@ fn refusal(reviews: &[&Review]) -> Markup {
             .columns {
                 dl.facts {
                     dt { "Reason" }
-                    dd { p { (summary) } @if !output.trim().is_empty() { pre { (output) } } }
+                    dd { p { (sentence(summary)) } @if !output.trim().is_empty() { pre { (output) } } }
                     @if let Some(it) = diagnosis {
                         dt { "Diagnosis" }
                         dd { p { strong { (it.kind) } ". " (it.suggestion) } pre { (it.evidence) } }
@@ -255,6 +271,8 @@ fn refusal(reviews: &[&Review]) -> Markup {
                         dd { @if !attempt.locator.is_empty() { p { code { (attempt.locator) } } } pre { (attempt.outcome) } }
                     }
                     @if names.len() > 1 { (tests("Tests", &names)) }
+                    dt { "Next step" }
+                    dd { p { (sentence(next_step)) } }
                 }
                 (picture(reviews.iter().find_map(|it| it.screenshot.as_deref())))
             }
@@ -268,11 +286,16 @@ mod tests {
     use crate::adapters::queue::Handoff;
     use crate::flows::heal::outcome::{Exhibit, FixSource, Outcome};
     use crate::flows::ship::Delivery;
+    use crate::web::page::Page;
+    use crate::web::page::sketch::Sketch;
     use scraper::{Html, Selector};
 
     const HOSTILE: &str = "\"><script>alert(1)</script><img src=//x>";
 
     fn fix(sources: Option<[String; 2]>) -> VerifiedFix {
+        let page =
+            Page::from_html("<h1>&lt;script></h1><p hidden>No</p><input value=typed><a href=//x onclick=go()>Pay</a>");
+        let sketches = [None, Some(Sketch::around(page.elements().last().unwrap(), &str::to_owned))];
         VerifiedFix {
             tries: 1,
             kind: crate::rules::diagnosis::FailureKind::SelectorDrift,
@@ -286,6 +309,7 @@ mod tests {
             not_rerun: Vec::new(),
             element_before: Some(HOSTILE.into()),
             element_after: Some("<a>".into()),
+            differences: vec![Difference { what: HOSTILE.into(), before: HOSTILE.into(), now: String::new() }],
             evidence: HOSTILE.into(),
             already_in: None,
             accepted_by: None,
@@ -293,7 +317,7 @@ mod tests {
             other_copies: Vec::new(),
             commit: None,
             source: FixSource::default(),
-            exhibit: Exhibit { sources, screenshot: Some(Screenshot::Withheld.into()) },
+            exhibit: Exhibit { sources, screenshot: Some(Screenshot::Withheld.into()), sketches },
         }
     }
 
@@ -335,6 +359,9 @@ mod tests {
         assert_eq!(texts(".question .added"), [1, 2].map(|number| format!("+{HOSTILE}{number}")));
         assert_eq!(texts(".question dd code"), ["locmend accept q1", "locmend accept q1 --candidate 2"]);
         assert_eq!(texts("article:first-of-type .diff ins"), ["buy"]);
+        assert_eq!(texts("article:first-of-type .outlined"), ["Pay"]);
+        assert_eq!(texts("article:first-of-type .sketch"), ["<script>Pay"]);
+        assert!(texts("article:last-of-type dd").pop().unwrap().contains("locmend accept q1"));
         assert_eq!(texts("article:last-of-type h3"), [format!("{HOSTILE} and 1 more")]);
     }
 }

@@ -3,6 +3,7 @@
 mod actions;
 pub mod cost;
 pub mod html;
+mod sketches;
 
 use crate::adapters::queue::Handoff;
 use crate::base::files::{state_folder, write_atomically};

@@ -110,7 +110,7 @@ pub fn late(scene: &Scene) -> Option<Diagnosis> {
         return None;
     }
     let sign = loading_sign(page)?;
-    Some(FailureKind::Timing.because(format!("The page was still loading when the test gave up: {}", sign.summary())))
+    Some(FailureKind::Timing.because(format!("The page was still loading when the test gave up: {}", sign.as_code())))
 }
 
 /// Nothing is proven to have taken the element's place.

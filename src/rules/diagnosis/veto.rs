@@ -120,13 +120,13 @@ pub fn still_there(page: &Page, locator: &Locator) -> Option<Refusal> {
     let is_sure = !is_by_role || (page.has_all_styles() && page.find(&locator.links).is_some());
     let is_hidden = if is_by_role { element.is_hidden_from_roles() } else { element.is_hidden() };
     Some(if !is_hidden && !is_sure {
-        Reason::ElementHidden.because(format!("{MAY_BE_HIDDEN}: {}", element.summary()))
+        Reason::ElementHidden.because(format!("{MAY_BE_HIDDEN}: {}", element.as_code()))
     } else if is_hidden {
         hidden::refusal(element)
     } else {
         Reason::ElementLate.because(format!(
             "The locator matches the saved page, so the element came late or is hidden by a style: {}",
-            element.summary()
+            element.as_code()
         ))
     })
 }

@@ -11,7 +11,7 @@ const TOGGLES: [&str; 4] = ["aria-haspopup", "aria-expanded", "data-toggle", "da
 
 pub fn refusal(element: Node) -> Refusal {
     let told =
-        behind(element).unwrap_or_else(|| format!("The element is on the page, but hidden: {}", element.summary()));
+        behind(element).unwrap_or_else(|| format!("The element is on the page, but hidden: {}", element.as_code()));
     Reason::ElementHidden.because(told)
 }
 
@@ -21,7 +21,7 @@ pub fn behind(element: Node) -> Option<String> {
         std::iter::once(element).chain(element.ancestors()).filter(|it| it.is_hidden() || it.tag() == "details");
     let control = hidden.filter_map(opener).find(|control| !control.is_hidden())?;
     let wording = Wording::of(control);
-    let name = if wording.is_empty() { control.summary() } else { format!("\"{}\"", clip(wording.main(), 60)) };
+    let name = if wording.is_empty() { control.as_code() } else { format!("\"{}\"", clip(wording.main(), 60)) };
     Some(format!(
         "The element moved behind a menu or a tab. Add a step that opens {name} first.\n{}",
         element.summary()

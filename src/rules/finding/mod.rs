@@ -215,8 +215,10 @@ fn proposals<'a>(seen: &Seen<'a>, subject: Node<'a>) -> impl Iterator<Item = Vec
 fn why_not(seen: &Seen, first: Option<&(Node, Option<Refusal>)>) -> Refusal {
     let scene = &seen.case.scene;
     let (sought, best) = match seen.witness() {
-        Some(witness) => (witness.members[0].summary(), witness.ranking().candidates.first().map(|it| it.node)),
-        None => (scene.locator.to_string(), seen.inference().ranking.candidates.first().map(|it| it.node)),
+        Some(witness) => (witness.members[0].as_code(), witness.ranking().candidates.first().map(|it| it.node)),
+        None => {
+            (crate::base::text::ticked(scene.locator), seen.inference().ranking.candidates.first().map(|it| it.node))
+        }
     };
     let gone = |nearest: String| {
         Reason::ElementGone.because(format!("Nothing on the page takes the place of {sought}.{nearest}"))
@@ -240,7 +242,7 @@ fn why_not(seen: &Seen, first: Option<&(Node, Option<Refusal>)>) -> Refusal {
 fn unwritable(element: Node, fault: &str) -> Refusal {
     let why = if fault.is_empty() { String::new() } else { format!("\nOf the nearest one, {fault}.") };
     Reason::NoSoundLocator
-        .because(format!("No sound locator can be written in this place for {}{why}", element.summary()))
+        .because(format!("No sound locator can be written in this place for {}.{why}", element.as_code()))
 }
 
 #[cfg(test)]

@@ -136,7 +136,7 @@ impl std::fmt::Display for Ground {
 
 impl Doubt {
     pub(super) fn another(proven: Node) -> Self {
-        Self::Another(format!("the test meant {}", proven.summary()))
+        Self::Another(format!("the test meant {}", proven.as_code()))
     }
 
     pub(super) fn unsound(fault: &str) -> Self {
@@ -155,7 +155,7 @@ impl Doubt {
     }
 
     pub(super) fn answer(&self, element: Option<Node>, can_be_tried: bool) -> Answer {
-        let (why, shown) = (self.told(), element.map_or_else(|| "an element".to_owned(), Node::summary));
+        let (why, shown) = (self.told(), element.map_or_else(|| "an element".to_owned(), Node::as_code));
         let ask = |reason: Reason, detail: String| {
             let (doubt, element) = (reason.because(detail), element.map(|it| it.id));
             Answer::Question(Question { doubt, why: why.clone(), element, can_be_tried })

@@ -255,7 +255,7 @@ impl<'a> Witness<'a> {
                 || matcher.other_identity(self.members[0], **new).is_some_and(|old| !is_member(old))
         };
         if let Some(stranger) = found.iter().take(LIST_SAMPLE * 2).find(is_stranger) {
-            return Err(Doubt::Another(format!("{} was no member of the list", stranger.summary())));
+            return Err(Doubt::Another(format!("{} was no member of the list", stranger.as_code())));
         }
         if sample.iter().filter_map(|old| matcher.counterpart(*old)).any(|new| !found.contains(&new)) {
             return Err(Doubt::unsound("it does not match the list's members themselves, or not all of them"));

@@ -9,6 +9,7 @@ mod expected;
 mod green;
 mod handles;
 mod looks;
+mod next_step;
 mod reading;
 mod refusal;
 mod renaming;

@@ -156,7 +156,7 @@ impl<'a> Pages<'a> {
     fn compare_alone(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
         let (objection, handle) = (self.matcher.objection(old, new), self.kept_handle(old, new));
         if let Some(other) = self.matcher.other_identity(old, new).or_else(|| self.stood_before(old, new, handle)) {
-            return Err(Doubt::Another(format!("it already stood on the old page, as {}", other.summary())));
+            return Err(Doubt::Another(format!("it already stood on the old page, as {}", other.as_code())));
         }
         let is_favourite = || self.matcher.counterpart(old) == Some(new);
         let is_of_its_kind =

@@ -47,6 +47,7 @@ pub struct Issue {
 pub enum Channel {
     Slack,
     Discord,
+    Email,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

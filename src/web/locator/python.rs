@@ -149,7 +149,7 @@ fn string<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Part<'a>>> {
             }
             '\\' => unescape(cursor, &mut text)?,
             brace @ ('{' | '}') if prefix.contains('f') && cursor.rest.starts_with(brace) => {
-                text.extend(cursor.next_char())
+                text.extend(cursor.next_char());
             }
             '{' if prefix.contains('f') => {
                 parts.extend([Part::Text(std::mem::take(&mut text)), Part::Code(cursor.balanced_until("}"))]);
@@ -180,7 +180,7 @@ fn unescape(cursor: &mut Cursor, text: &mut String) -> Option<()> {
         'x' | 'u' | 'U' => text.push(code(&escape[1..], 16)?),
         '0'..='7' => text.push(code(escape, 8)?),
         c => {
-            text.push("abfnrtv".chars().zip("\x07\x08\x0c\n\r\t\x0b".chars()).find(|it| it.0 == c).map_or(c, |it| it.1))
+            text.push("abfnrtv".chars().zip("\x07\x08\x0c\n\r\t\x0b".chars()).find(|it| it.0 == c).map_or(c, |it| it.1));
         }
     }
     Some(())

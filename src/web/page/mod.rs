@@ -6,12 +6,13 @@ mod doubt;
 mod html;
 mod query;
 mod references;
+pub mod sketch;
 pub(super) mod style;
 pub(super) mod text;
 mod xpath;
 
 use crate::base::secrets::is_secret_name;
-use crate::base::text::{clip, squash};
+use crate::base::text::{clip, squash, ticked};
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, OnceCell};
 use std::fmt::Write;
@@ -394,6 +395,11 @@ impl<'a> Node<'a> {
             tag
         });
         format!("{tag}>{}", if self.tag() == "input" { String::new() } else { clip(self.text(), 70) })
+    }
+
+    /// The same inside a sentence.
+    pub fn as_code(self) -> String {
+        ticked(self.summary())
     }
 }
 

@@ -100,7 +100,8 @@ impl Evidence {
     pub fn reasons(&self) -> Vec<String> {
         let compared = || CLUES.into_iter().filter(|(clue, ..)| self[*clue].is_compared);
         let agreeing = compared().filter_map(|(clue, _, name)| match self[clue].likeness {
-            SAME.. => Some(format!("same {name}")),
+            // Handles are compared by their words, so the id itself may have changed.
+            SAME.. if !matches!(clue, Clue::Handle) => Some(format!("same {name}")),
             SIMILAR.. => Some(format!("similar {name}")),
             _ => None,
         });

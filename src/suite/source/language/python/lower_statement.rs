@@ -19,7 +19,7 @@ impl Python<'_, '_> {
                 }
                 "module" | "block" | "expression_statement" => pending.extend(children(node).into_iter().rev()),
                 "assignment" if self.source.field(node, "left").contains(['.', '[']) => {
-                    module.body.push(self.expr(node))
+                    module.body.push(self.expr(node));
                 }
                 "assignment" => module.body.extend(self.variable(node).map(|binding| Expr::Declare(vec![binding]))),
                 "import_from_statement" if child_of_kind(node, "wildcard_import").is_some() => {
