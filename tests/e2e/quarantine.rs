@@ -94,7 +94,7 @@ fn a_proposal_gives_way_to_a_break_and_to_a_persons_own_decision() {
 #[test]
 fn the_manuals_snippet_makes_playwright_skip_a_quarantined_test() {
     let project = Project::new(Example::Playwright, "http://127.0.0.1:1");
-    let manual = include_str!("../../docs/quarantine.md");
+    let manual = include_str!("../../docs/flaky-tests.md");
     project.write("quarantine.ts", manual.split_once("```ts\n").unwrap().1.split_once("```").unwrap().0);
     let tests = "test.describe('cart', () => { test('adds', () => { throw 1; }); test('also adds', () => {}); test('pays', () => { throw 1; }); });";
     project.write("tests/own.spec.ts", format!("import {{ test }} from '../quarantine';\n{tests}"));

@@ -85,7 +85,7 @@ pub fn examine(root: &Path, options: &Options) -> Result<Vec<Check>> {
 fn suite(root: &Path, survey: &Survey) -> Check {
     if survey.suites.is_empty() {
         return Health::Fail.of("suite", survey.lack(root)).mend(
-            "Run doctor in the suite's repository or give --repo. For another runner, set `runner_command` (docs/runners.md).",
+            "Run doctor in the suite's repository or give --repo. For another runner, set `runner_command` (docs/frameworks.md).",
         );
     }
     Health::Ok.of("suite", survey.suites.iter().map(super::survey::FoundSuite::in_words).collect::<Vec<_>>().join("\n"))

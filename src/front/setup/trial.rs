@@ -116,7 +116,7 @@ fn judge(result: &TestResult, settings: &Settings) -> Vec<Check> {
     let Some(first) = seen.first() else {
         let capture = if settings.capture {
             Health::Warn.of("capture", "the test left no page, so heal would have no evidence").mend(
-                "If it uses no browser, name another test with --test. Otherwise see the limits in docs/capture.md.",
+                "If it uses no browser, name another test with --test. Otherwise see the limits in docs/frameworks.md.",
             )
         } else {
             Health::Warn.of("capture", "it is turned off").mend("Remove `capture = false`.")

@@ -8,7 +8,7 @@ pub struct Refusal {
     pub detail: String,
 }
 
-/// `docs/refusals.md` explains each.
+/// `docs/troubleshooting.md` explains each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
