@@ -78,7 +78,7 @@ impl Difference {
 
     /// `code` sets a value apart from the words.
     pub fn told(&self, code: &dyn Fn(&str) -> String) -> String {
-        let is_plain = matches!(self.what.as_str(), "tag" | "text" | "label" | "container" | "id" | "class" | "name");
+        let is_plain = regex!("^[a-z-]+$").is_match(&self.what);
         let what = if is_plain { self.what.clone() } else { code(&self.what) };
         match (self.before.as_str(), self.now.as_str()) {
             ("", now) => format!("{what} {} is new", code(now)),

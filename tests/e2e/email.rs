@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::support::builds::{WRONG_TOTAL, actions, json_of};
+use crate::support::builds::{ASSERTION, actions, json_of};
 use crate::support::healing::text;
 use crate::support::process::{Daemon, isolated, stdout_of};
 use crate::support::project::Project;
@@ -70,11 +70,9 @@ impl Mailpit {
     }
 }
 
+/// Too few tests pass in it.
 fn red_build(project: &Project, tag: u32) -> Command {
-    let bugs = [format!("total\\r\\nBcc: x@example.invalid {tag}"), format!("tax {PASSWORD} {tag}")];
-    let mut command = project.build(tag, &[(&bugs[0], WRONG_TOTAL), (&bugs[1], WRONG_TOTAL)]);
-    command.env("LOCMEND_THRESHOLDS_CRITICAL", "total,tax");
-    command
+    project.build(tag, &["sorts", "filters", "pages"].map(|test| (test, ASSERTION)))
 }
 
 #[test]
@@ -82,9 +80,13 @@ fn a_builds_notices_are_one_masked_mail_and_the_next_waits_for_the_gap() {
     for scheme in ["smtp", "smtps"] {
         let project = Project::scripted();
         let mail = Mailpit::start(&project, scheme);
+        for (tag, error) in (1..).zip([ASSERTION, ""].repeat(5)) {
+            let mut build = project.build(tag, &[(&format!("tax {PASSWORD}"), error)]);
+            json_of(build.env("LOCMEND_SMTP_PASSWORD", PASSWORD));
+        }
 
-        let first = actions(&json_of(mail.with(&mut red_build(&project, 1))));
-        let second = actions(&json_of(mail.with(&mut red_build(&project, 2))));
+        let first = actions(&json_of(mail.with(&mut red_build(&project, 11))));
+        let second = actions(&json_of(mail.with(&mut red_build(&project, 12))));
 
         assert!(
             first.contains(&"message done".to_owned()) && !second.contains(&"message done".to_owned()),
@@ -92,8 +94,12 @@ fn a_builds_notices_are_one_masked_mail_and_the_next_waits_for_the_gap() {
         );
         let message = mail.get("message/latest");
         assert_eq!((&mail.get("messages")["total"], message["To"].as_array().unwrap().len()), (&1.into(), 2));
-        assert!(text(&message["Subject"]).starts_with("[locmend] ") && message["Bcc"] == serde_json::json!([]));
-        assert!(text(&message["Text"]).contains("tax") && !message.to_string().contains(PASSWORD), "{message}");
+        assert!(text(&message["Subject"]).starts_with("[locmend] "));
+        assert!(
+            ["Flaky: shop.spec.ts › tax", "86.9%"].iter().all(|it| text(&message["Text"]).contains(it))
+                && !message.to_string().contains(PASSWORD),
+            "{message}"
+        );
     }
 }
 

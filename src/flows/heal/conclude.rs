@@ -20,6 +20,7 @@ use crate::rules::edit::{Edit, SourceFile};
 use crate::rules::precedent::{Fingerprint, site_of};
 use crate::suite::report::Status;
 use crate::web::page::sketch::Sketch;
+use crate::web::recording::screenshot::Screenshot;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -176,6 +177,9 @@ fn verified_span(
     let before = plan.and_then(|plan| plan.miss.baseline.as_ref()?.elements().first().copied());
     let now = plan.and_then(|plan| Some(plan.miss.page.as_ref()?.node(proposal.element?)));
     let masked = |text: &str| mask_personal(&context.redacted(text));
+    let screenshot = plan.and_then(|plan| plan.miss.screenshot.clone());
+    let may_show_page =
+        context.job.settings.screenshots && !matches!(screenshot.as_deref(), Some(Screenshot::Withheld));
     // Masked first, since a secret that is cut short would no longer be known.
     let differences =
         before.zip(now).map(|(old, new)| difference::between(old, new, [&file.text[range.clone()], code], &masked));
@@ -195,9 +199,8 @@ fn verified_span(
         element_after: now.map(|element| context.shown(element)),
         exhibit: Exhibit {
             sources: Some([&file.text, &edited].map(|text| context.redactor.borrow().redact_source(text))),
-            screenshot: plan.and_then(|plan| plan.miss.screenshot.clone()),
-            sketches: [before, now]
-                .map(|it| Some(Sketch::around(it.filter(|_| context.job.settings.screenshots)?, &masked))),
+            screenshot,
+            sketches: [before, now].map(|it| Some(Sketch::around(it.filter(|_| may_show_page)?, &masked))),
         },
         evidence: context.redacted(&proposal.evidence),
         accepted_by: proposal.accepted_by.clone(),

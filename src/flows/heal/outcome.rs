@@ -186,7 +186,7 @@ impl Outcome {
             Some(Question { id, .. }) => {
                 format!("Read question `{id}`, and if its edit is right run `locmend accept {id}`.")
             }
-            None => review.refusal.reason.next_step().to_owned(),
+            None => review.advice().unwrap_or(review.refusal.reason.next_step()).to_owned(),
         }
     }
 
@@ -217,6 +217,14 @@ pub struct Review {
     pub diagnosis: Option<Diagnosed>,
     #[serde(skip)]
     pub screenshot: Option<Rc<Screenshot>>,
+}
+
+impl Review {
+    /// Triage's, where the failure is none that heal looks into.
+    pub fn advice(&self) -> Option<&str> {
+        let is_triages = matches!(self.refusal.reason, Reason::NotALocator | Reason::ServerError | Reason::PageError);
+        Some(&*self.diagnosis.as_ref()?.suggestion).filter(|it| is_triages && !it.is_empty())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -184,7 +184,7 @@ fn review(outcome: &Outcome, alike: &[&Review]) -> String {
         let (finding, details) = it.evidence.split_once('\n').unwrap_or((&it.evidence, ""));
         _ = writeln!(entry, "\n  Diagnosis: **{}**. {}", it.kind, prose(finding));
         entry.extend((!details.is_empty()).then(|| block(details)));
-        _ = writeln!(entry, "\n  Suggested: {}", prose(&it.suggestion));
+        entry.extend(review.advice().is_none().then(|| format!("\n  Suggested: {}\n", prose(&it.suggestion))));
     }
     if alike.len() > 1 {
         let others: Vec<String> = alike[1..].iter().map(|it| code(&it.test_name)).collect();

@@ -1,7 +1,7 @@
 //! The guard, judged by tree-sitter's grammars rather than by its own parser.
 
 use crate::base::secrets::Redactor;
-use crate::base::text::regex;
+use crate::base::text::{camel_case, regex};
 use crate::rules::edit::reply::Excerpt;
 use crate::rules::edit::{Definition, Edit, SourceFile};
 use crate::suite::source::language::Language;
@@ -10,7 +10,7 @@ use crate::web::locator::Locator;
 use std::rc::Rc;
 
 /// A file with its site's value between `«` and `»`, and the locator that it gave.
-pub const SITES: [(&str, &str, &str); 10] = [
+pub const SITES: [(&str, &str, &str); 13] = [
     ("a.ts", "await page.locator(«'#pay'»).click();\r\nend();", "#pay"),
     ("a.ts", "const a = page.getByRole('link', { name: «\"Go\"» }); end();", "getByRole('link', { name: 'Go' })"),
     ("a.ts", "const a = (id) => page.locator(«`#row-${id}`»); end();", "#row-7"),
@@ -19,6 +19,9 @@ pub const SITES: [(&str, &str, &str); 10] = [
     ("A.java", "class A { L a = page.locator(«\"#pay\"»); int end; }", "#pay"),
     ("A.java", "class A { By a = By.id(«\"row-\" + id»); int end; }", "By.id: row-7"),
     ("A.java", "class A { @FindBy(css = «\"#pay\"») E a; int end; }", "#pay"),
+    ("a.py", "a = page.get_by_role('link', name=«'Go'»)\nend()", "getByRole('link', { name: 'Go' })"),
+    ("a.py", "A = (By.ID, «f\"row-{id}\"»)\nend()", "By.id: row-7"),
+    ("a.py", "A = «r'#pay'»\nend()", "#pay"),
     ("a.json", "{\"pay\": «\"#pay\"», \"end\": 1}", "#pay"),
     ("a.properties", "pay=«#pay»\nend=1\n", "#pay"),
 ];
@@ -87,7 +90,11 @@ fn changes_only_a_locator(definition: &Definition, edit: &Edit) {
     while let Some(node) = pending.pop() {
         let is_literal =
             matches!(node.kind(), "string" | "string_literal" | "regex" | "string_fragment" | "escape_sequence");
-        if node.child_count() > 0 && !is_literal {
+        // An f-string's holes are code.
+        let holes = node.children(&mut node.walk()).filter(|it| it.kind() == "interpolation").collect::<Vec<_>>();
+        if !holes.is_empty() {
+            pending.extend(holes);
+        } else if node.child_count() > 0 && !is_literal {
             pending.extend(node.children(&mut node.walk()));
         } else if node.start_byte() < inside.end && inside.start < node.end_byte() {
             assert!(inside.start <= node.start_byte() && node.end_byte() <= inside.end, "a token runs out of {edited}");
@@ -107,5 +114,10 @@ fn is_of_a_locator(token: &str, before: &str) -> bool {
         |com|microsoft|playwright|options|AriaRole|Page|Locator|Frame|FrameLocator|[A-Za-z]+Options
         |java|util|regex|Pattern|compile|CASE_INSENSITIVE)$"
     );
-    known.is_match(token) || (before.ends_with("AriaRole.") && token.bytes().all(|byte| byte.is_ascii_uppercase()))
+    let of_python =
+        regex!(r"^(?:True|False|re|IGNORECASE|ID|NAME|XPATH|CSS_SELECTOR|(?:CLASS|TAG)_NAME|(?:PARTIAL_)?LINK_TEXT)$");
+    known.is_match(&camel_case(token))
+        || of_python.is_match(token)
+        || known.is_match(token)
+        || (before.ends_with("AriaRole.") && token.bytes().all(|byte| byte.is_ascii_uppercase()))
 }

@@ -8,6 +8,7 @@ pub fn reads_back(text: &str) {
     for locator in [Locator::parse(text), selector::parse(text)] {
         _ = (locator.key(), selector::write(&locator.links));
     }
+    _ = crate::web::locator::python::as_script(text);
     _ = (code::parse_calls(text, &mut Variables::default()), code::parse_text(text, &mut Variables::default()));
     // A repair replaces a part by its place.
     for (_, place) in css::parse(text).iter().flatten().flatten().flat_map(|compound| &compound.parts) {

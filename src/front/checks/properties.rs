@@ -90,8 +90,14 @@ fn reply() -> impl Strategy<Value = String> {
         locator().prop_map(|it| Style::script().chain(&it.links)),
         locator().prop_map(|it| java().chain(&it.links)),
         hostile_text().prop_map(|text| java().string(&text)),
-        select(vec!["locator(`#line-${id}`)", "By.id(\"line-\" + id)", "id = \"buy\"", "getByRole('a', { level: 1 })"])
-            .prop_map(str::to_owned),
+        select(vec![
+            "locator(`#line-${id}`)",
+            "By.id(\"line-\" + id)",
+            "id = \"buy\"",
+            "By.NAME, f'line-{id}'",
+            "getByRole('a', { level: 1 })"
+        ])
+        .prop_map(str::to_owned),
     ];
     (sound, prop::option::weighted(0.7, hostile_text()), any::<prop::sample::Index>()).prop_map(
         |(mut code, more, at)| {

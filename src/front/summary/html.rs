@@ -263,7 +263,7 @@ fn refusal(reviews: &[&Review], next_step: &str) -> Markup {
                     dd { p { (sentence(summary)) } @if !output.trim().is_empty() { pre { (output) } } }
                     @if let Some(it) = diagnosis {
                         dt { "Diagnosis" }
-                        dd { p { strong { (it.kind) } ". " (it.suggestion) } pre { (it.evidence) } }
+                        dd { p { strong { (it.kind) } @if reviews[0].advice().is_none() { ". " (sentence(&it.suggestion)) } } pre { (it.evidence) } }
                     }
                     @if let Some(site) = site { dt { "Locator" } dd { code { (site.file) ":" (site.line) } } }
                     @for (attempt, number) in tries.iter().zip(1..) {

@@ -180,7 +180,9 @@ fn unescape(cursor: &mut Cursor, text: &mut String) -> Option<()> {
         'x' | 'u' | 'U' => text.push(code(&escape[1..], 16)?),
         '0'..='7' => text.push(code(escape, 8)?),
         c => {
-            text.push("abfnrtv".chars().zip("\x07\x08\x0c\n\r\t\x0b".chars()).find(|it| it.0 == c).map_or(c, |it| it.1));
+            text.push(
+                "abfnrtv".chars().zip("\x07\x08\x0c\n\r\t\x0b".chars()).find(|it| it.0 == c).map_or(c, |it| it.1),
+            );
         }
     }
     Some(())
