@@ -11,13 +11,14 @@ use std::path::Path;
 const GROUPS: [&[&str]; 2] =
     [&["green_runs", "pages", "run_pages", "run_locators"], &["tests", "runs", "failures", "causes", "run_causes"]];
 /// SQLite checks its own structure, but not what a text holds.
-const JSON_COLUMNS: [(&str, &str); 6] = [
+const JSON_COLUMNS: [(&str, &str); 7] = [
     ("runs", "ran"),
     ("causes", "cause"),
     ("contracts", "shape"),
     ("outbox", "action"),
     ("attempts", "changes"),
     ("overrides", "value"),
+    ("served_heals", "heal"),
 ];
 
 pub fn is_damage(error: &anyhow::Error) -> bool {

@@ -14,7 +14,7 @@ pub struct Mishap {
     pub tag: String,
     pub workflow: String,
     pub branch: String,
-    /// `runner`, `upload`, or the name of a report in the watched folder.
+    /// `runner`, `upload`, `webhook`, `queue`, or the name of a report in the watched folder.
     pub source: String,
     pub error: String,
     pub at: Timestamp,
@@ -41,6 +41,18 @@ impl Store {
 
     pub fn forget_mishap(&self, tag: &str, source: &str) -> Result<()> {
         self.change("DELETE FROM mishaps WHERE tag = ? AND source = ?", [tag, source]).map(drop)
+    }
+
+    /// For a workflow that records no runs, and so has no later one to end them.
+    pub fn forget_mishaps_of(&self, Build { branch, workflow, .. }: &Build, source: &str) -> Result<()> {
+        let statement = "DELETE FROM mishaps WHERE branch = ? AND workflow = ? AND source = ?";
+        self.change(statement, params![branch, workflow, source]).map(drop)
+    }
+
+    /// Each with the time of its last mishap, newest first.
+    pub fn branches_with_mishaps(&self) -> Result<Vec<(String, Timestamp)>> {
+        let query = "SELECT branch, max(at) AS last FROM mishaps GROUP BY branch ORDER BY last DESC";
+        self.rows(query, [], |row| Ok((row.get("branch")?, time(row, "last")?)))
     }
 
     /// Those that no later build of their workflow has followed, newest first.

@@ -16,6 +16,7 @@ mod proposals;
 mod released;
 #[cfg(test)]
 pub mod samples;
+mod served_heals;
 mod spend;
 mod test_set;
 mod timeline;
@@ -26,6 +27,7 @@ pub use jobs::Job;
 pub use mishaps::Mishap;
 pub use outbox::PlannedAction;
 pub use proposals::Proposal;
+pub use served_heals::{Doubt, RefusedTest, ServedHeal};
 pub use spend::Spend;
 pub use timeline::Timeline;
 
@@ -45,11 +47,12 @@ const FILE_NAME: &str = "locmend.db";
 pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 
 /// The database's version is the number of these that have run. A released one never changes.
-const MIGRATIONS: [&str; 4] = [
+const MIGRATIONS: [&str; 5] = [
     include_str!("schema_1.sql"),
     include_str!("schema_2.sql"),
     include_str!("schema_3.sql"),
     include_str!("schema_4.sql"),
+    include_str!("schema_5.sql"),
 ];
 
 pub struct Store {
