@@ -36,6 +36,9 @@ pub struct Cause {
     pub is_healable: bool,
     /// The reason and the suggestion are a model's.
     pub is_models_opinion: bool,
+    /// Whether a trace or a capture came with it. Earlier releases did not store this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub has_trace: Option<bool>,
 }
 
 /// The causes, and for each failure the index of its own.
@@ -111,6 +114,7 @@ impl Cause {
             error,
             is_healable: failure.queued,
             is_models_opinion: false,
+            has_trace: Some(failure.result.trace.is_some()),
         }
     }
 

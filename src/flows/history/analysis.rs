@@ -93,6 +93,11 @@ pub fn last_runs(store: &Store, branch: &str, default_branch: &str) -> Result<Ve
 
 impl TestAnalysis {
     pub fn of(store: &Store, name: &str, branch: &str, default_branch: &str) -> Result<Self> {
+        Self::with_results(store, name, branch, default_branch, WINDOW)
+    }
+
+    /// Lists up to `most` results for each workflow.
+    pub fn with_results(store: &Store, name: &str, branch: &str, default_branch: &str, most: usize) -> Result<Self> {
         let known = store.test_names()?;
         let found = find_test(name, &known, |(_, name)| name)?;
         let (key, name) = found
@@ -102,7 +107,7 @@ impl TestAnalysis {
             let timeline = store.timeline(&last, default_branch)?;
             let last_failure = timeline.results(*key).find(|(_, mark)| *mark != Mark::Passed);
             let last_cause = last_failure.map(|(run, _)| store.cause_of(run, *key)).transpose()?.flatten();
-            let results = timeline.results(*key).take(WINDOW).map(|(run, status)| PastResult {
+            let results = timeline.results(*key).take(most).map(|(run, status)| PastResult {
                 run_id: run.build.tag.clone(),
                 branch: run.build.branch.clone(),
                 started_at: run.build.started_at,

@@ -82,7 +82,7 @@ pub fn attempts_of(taken: &Taken, base: &str, outcome: &Outcome, pull_request: O
     tests.iter().filter_map(|test| reviews.get(test).map(|review| refused(review)).or_else(|| fixed(test))).collect()
 }
 
-fn change(fix: &VerifiedFix) -> Change {
+pub fn change(fix: &VerifiedFix) -> Change {
     let VerifiedFix { file, line, old, new, grade, evidence, .. } = fix;
     Change {
         file: file.clone(),

@@ -237,6 +237,28 @@ impl Quarantine<'_> {
         })
     }
 
+    /// The proposals that were approved or rejected, the latest decision first. `add` and `remove` had none.
+    pub fn decisions(&self) -> Result<Vec<Proposal>> {
+        let mut decided = self.store.proposals()?;
+        decided.retain(|it| matches!(it.state, Decision::Approved | Decision::Rejected) && !it.reason.is_empty());
+        decided.sort_by_key(|it| std::cmp::Reverse(it.decided_at));
+        Ok(decided)
+    }
+
+    /// Undoes a decision, so that the proposal waits for an answer again.
+    pub fn reopen(&self, test: &str) -> Result<()> {
+        self.store.atomically(|| {
+            let decided = self.decisions()?.into_iter().find(|it| it.test == test);
+            let decided = decided.with_context(|| format!("there is no decision on {test} to undo"))?;
+            // Even an approval that still waits may be on its way to the forge right now.
+            if decided.state == Decision::Approved {
+                self.post(&Change::Remove { test: test.to_owned() })?;
+            }
+            let (state, proposed_at) = (Decision::Pending, self.now);
+            self.store.keep_proposal(&Proposal { state, proposed_at, decided_at: None, decided_by: None, ..decided })
+        })
+    }
+
     /// A proposal for a test that has since broken must not be approved. If the test recovers, it is proposed anew.
     pub fn withdraw(&self, test: &str) -> Result<()> {
         self.store.withdraw(&format!("proposal {test}"))?;
