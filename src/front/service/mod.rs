@@ -1,6 +1,8 @@
 //! `locmend serve`: an HTTP front that only reads and accepts, and four threads that do the work.
 
+mod answers;
 mod http;
+mod mishaps;
 mod pages;
 mod task;
 mod views;
@@ -19,7 +21,7 @@ use std::collections::HashMap;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub struct Service {
     root: PathBuf,
@@ -36,8 +38,12 @@ pub struct Service {
     healing: Mutex<Option<String>>,
     /// What came of the last turn of each handoff that still waits.
     turns: Mutex<HashMap<PathBuf, String>>,
+    /// Handoffs with a new answer, which are healed again even if they have had their turn.
+    answered: Mutex<Vec<PathBuf>>,
     /// The repository's own files in the queue's folder.
     tracked: Vec<PathBuf>,
+    /// The command that the dashboard offers for a first build.
+    run_command: OnceLock<Option<String>>,
     /// The outbox has news.
     has_mail: AtomicBool,
     /// The forge is to be asked about the open pull requests.
@@ -75,6 +81,8 @@ impl Service {
         let (has_mail, wants_news, wants_retry) = (true.into(), false.into(), false.into());
         Ok(Self {
             turns: Mutex::default(),
+            run_command: OnceLock::new(),
+            answered: Mutex::default(),
             tracked: Git::tracked(&queue.folder),
             root,
             settings,
@@ -128,21 +136,5 @@ impl Service {
 
     fn quarantine<'a>(&'a self, store: &'a Store) -> Quarantine<'a> {
         Quarantine { root: &self.root, settings: &self.settings, store, now: jiff::Timestamp::now() }
-    }
-
-    /// Answers a proposal. Gives the test's full name.
-    fn decide(&self, store: &Store, test: &str, is_approved: bool, by: &str) -> Result<String> {
-        let quarantine = self.quarantine(store);
-        let test = store.atomically(|| {
-            let test = quarantine.pending(test)?.test;
-            if is_approved {
-                quarantine.post(&quarantine.approve(&test, by)?)?;
-            } else {
-                drop(quarantine.reject(&test, by)?);
-            }
-            Ok(test)
-        })?;
-        self.has_mail.store(true, std::sync::atomic::Ordering::Relaxed);
-        Ok(test)
     }
 }

@@ -38,6 +38,8 @@ pub enum Trigger {
 /// What a sender says of its build.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Origin {
+    /// `check` refuses a missing one, with words that a sender can act on.
+    #[serde(default)]
     pub build: String,
     pub workflow: Option<String>,
     pub branch: Option<String>,
@@ -55,6 +57,7 @@ pub struct Notice {
 impl Origin {
     pub fn check(&self) -> Result<()> {
         let is_name = |name: &String| !name.trim().is_empty() && name.len() <= 200 && !name.contains(char::is_control);
+        ensure!(!self.build.is_empty(), "the build has no name; add one, as in ?build=88");
         ensure!(
             is_name(&self.build) && self.workflow.iter().all(is_name),
             "a build's or a workflow's name is 1 to 200 characters"

@@ -14,14 +14,12 @@ const SHOWN_TESTS: usize = 20;
 const SHOWN_HANDOFFS: usize = 20;
 pub const PAGE: usize = 100;
 
-#[derive(Default, Clone, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Filter {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     pub scope: Scope,
     /// A part of a test's name.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub q: String,
     pub offset: usize,
 }
@@ -139,7 +137,7 @@ impl Service {
 
     pub(super) fn tests(&self, store: &Store, filter: &Filter) -> Result<Tests> {
         let mut tests = scan(store, self.branch_of(filter), &self.branches.default, filter.scope, 0)?;
-        let part = filter.q.to_lowercase();
+        let part = filter.q.trim().to_lowercase();
         tests.retain(|health| part.is_empty() || health.test_id.to_lowercase().contains(&part));
         Ok(Tests { total: tests.len(), tests: tests.into_iter().skip(filter.offset).take(PAGE).collect() })
     }

@@ -3,12 +3,12 @@
 use super::sessions::Sessions;
 use super::{Problem, Shared};
 use crate::base::settings::variable;
-use crate::front::service::locked;
+use crate::front::service::{locked, pages};
 use anyhow::{Result, ensure};
 use axum::extract::{ConnectInfo, Request};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Response};
 use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
@@ -65,6 +65,10 @@ fn refusal(status: StatusCode, text: &str) -> Response {
     Problem(status, text.to_owned()).into_response()
 }
 
+fn is_browser(headers: &HeaderMap) -> bool {
+    header_text(headers, "accept").is_some_and(|it| it.contains("text/html"))
+}
+
 /// A browser tells where a request comes from. Other clients do not, and carry no one's cookie either.
 fn is_cross_site(headers: &HeaderMap) -> bool {
     let origin = header_text(headers, "origin").map(|origin| origin.split_once("://").map_or(origin, |(_, host)| host));
@@ -110,6 +114,12 @@ impl Access {
 
     pub fn has_token(&self) -> bool {
         self.token.is_some()
+    }
+
+    /// The header that lets an upload in, for a shell that has the variable which the service was started with.
+    pub fn upload_header(&self) -> Option<&'static str> {
+        let of_sender = self.webhook_secret.as_ref().map(|_| "X-Webhook-Secret: $WEBHOOK_SECRET");
+        of_sender.or_else(|| self.token.as_ref().map(|_| "Authorization: Bearer $LOCMEND_TOKEN"))
     }
 
     /// A cookie's value, for whoever gives the token.
@@ -169,9 +179,7 @@ impl Access {
                 )
             }),
             _ if path == "/login" || path.starts_with("/assets/") || self.has_session(headers) => None,
-            _ if header_text(headers, "accept").is_some_and(|it| it.contains("text/html")) => {
-                Some(Redirect::to("/login").into_response())
-            }
+            _ if is_browser(headers) => Some(pages::login::detour(request)),
             _ => Some(refusal(StatusCode::UNAUTHORIZED, "send LOCMEND_TOKEN as `Authorization: Bearer …`")),
         }
     }
@@ -187,6 +195,8 @@ pub async fn guard(
     let limit = Duration::from_mins(if path == "/api/reports" { 15 } else { 1 });
     let is_a_guess =
         path == "/login" || ["authorization", "x-webhook-secret"].iter().any(|it| request.headers().contains_key(*it));
+    let wants_page = is_browser(request.headers()) && !super::is_api(path);
+    let branch = pages::visit::branch_in(request.uri());
     let mut response = if !access.count(client.ip(), false) {
         ([(header::RETRY_AFTER, "60")], refusal(StatusCode::TOO_MANY_REQUESTS, "too many requests; wait a minute"))
             .into_response()
@@ -203,9 +213,13 @@ pub async fn guard(
     if response.status().is_client_error() && is_plain {
         response = as_problem(response).await;
     }
-    response
-        .headers_mut()
-        .extend(HEADERS.map(|(name, value)| (header::HeaderName::from_static(name), HeaderValue::from_static(value))));
+    if wants_page {
+        response = pages::problems::as_page(&service, branch.as_deref(), response).await;
+    }
+    // A heal's report has a policy of its own.
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
     response
 }
 

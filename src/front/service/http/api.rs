@@ -6,6 +6,7 @@ use crate::base::settings::Thresholds;
 use crate::flows::history::analysis::{RunAnalysis, TestAnalysis};
 use crate::flows::history::outcomes::Figures;
 use crate::flows::quarantine::Overview;
+use crate::front::service::answers::DASHBOARD;
 use crate::front::service::views::{Failures, Filter, PAGE, Rules, Tests};
 use anyhow::Context;
 use axum::Json;
@@ -118,7 +119,7 @@ pub async fn quarantine(service: Shared) -> Answer<Json<Overview>> {
 
 pub async fn decide(service: Shared, Json(decision): Json<Decision>) -> Answer<Json<Value>> {
     let Decision { test_id, approve, by } = decision;
-    let by = crate::base::text::clip(by.as_deref().filter(|it| !it.trim().is_empty()).unwrap_or("the dashboard"), 100);
+    let by = crate::base::text::clip(by.as_deref().filter(|it| !it.trim().is_empty()).unwrap_or(DASHBOARD), 100);
     let test = service
         .write(StatusCode::CONFLICT, move |service, store| service.decide(store, &test_id, approve, &by))
         .await?;

@@ -3,6 +3,7 @@
 use super::access::header_text;
 use super::{Answer, Problem, Shared};
 use crate::base::secrets::Redactor;
+use crate::front::service::mishaps::UPLOAD;
 use crate::front::service::task::{Origin, Task};
 use anyhow::ensure;
 use axum::Json;
@@ -49,6 +50,22 @@ pub async fn upload(
     for given in [&mut origin.workflow, &mut origin.branch, &mut origin.commit] {
         given.take_if(|text| text.is_empty());
     }
+    let received = receive(&service, &headers, origin.clone(), body).await;
+    // A sender that is told to wait sends it again.
+    if let Err(Problem(status, why)) = &received
+        && *status != StatusCode::TOO_MANY_REQUESTS
+    {
+        let why = format!("The upload was refused: {why}");
+        let noted = service.write(StatusCode::INTERNAL_SERVER_ERROR, move |service, store| {
+            service.note_mishap(store, &origin, UPLOAD, &why);
+            Ok(())
+        });
+        noted.await?;
+    }
+    received
+}
+
+async fn receive(service: &Shared, headers: &HeaderMap, origin: Origin, body: Body) -> Answer<Accepted> {
     let mut content = Sha256::new_with_prefix(json!(origin).to_string());
     origin.check().map_err(|error| Problem::of(StatusCode::BAD_REQUEST, &error))?;
     let ours = |error: std::io::Error| Problem::of(StatusCode::INTERNAL_SERVER_ERROR, &error.into());
@@ -80,8 +97,7 @@ pub async fn upload(
     }
     file.sync_all().map_err(ours)?;
     let name = folder.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (accepted, is_new) =
-        accept(&service, &headers, &content.finalize(), Task::Upload { file: name, origin }).await?;
+    let (accepted, is_new) = accept(service, headers, &content.finalize(), Task::Upload { file: name, origin }).await?;
     if is_new {
         _ = folder.keep();
     }

@@ -111,6 +111,12 @@ fn described_routes() -> Vec<(&'static str, MethodRouter<Arc<Service>>)> {
     ]
 }
 
+/// These answer in JSON whoever asks.
+fn is_api(path: &str) -> bool {
+    path.starts_with("/api/")
+        || matches!(path, "/webhook" | "/status" | "/metrics" | "/slack/actions" | "/openapi.json")
+}
+
 pub fn serve(listener: std::net::TcpListener, service: Arc<Service>) -> Result<()> {
     let routes = described_routes().into_iter().chain(pages::routes());
     let router = routes
@@ -146,6 +152,7 @@ mod tests {
     fn the_description_has_exactly_the_routes() {
         let description: serde_json::Value = serde_json::from_str(super::api::DESCRIPTION).unwrap();
         let described: BTreeSet<&str> = description["paths"].as_object().unwrap().keys().map(String::as_str).collect();
+        assert!(described.iter().all(|path| super::is_api(path)));
         assert_eq!(described, super::described_routes().into_iter().map(|(path, _)| path).collect());
     }
 }

@@ -1,29 +1,43 @@
 //! The current failures, by cause.
 
-use super::layout::Section;
-use super::parts::{ago, badge, empty, figures, link, standing, test_link};
+use super::commands::{first_build, send_a_trace};
+use super::layout::{Content, Section};
+use super::parts::{STANDING_HEADINGS, ago, badge, empty, figures, legend, link, standing_row, table};
+use super::visit::{View, Visit};
 use crate::adapters::store::Mishap;
 use crate::base::text::{count, percent};
-use crate::front::service::http::Shared;
+use crate::flows::history::analysis::Failed;
+use crate::front::service::mishaps::{QUEUE, WEBHOOK};
 use crate::front::service::views::{CauseView, Failures, Filter, Queued, RunView};
-use axum::extract::Query;
+use crate::rules::policy::limits::DAY;
+use anyhow::Result;
 use axum::response::Response;
 use maud::{Markup, html};
 
 const OPEN_TESTS: usize = 4;
-const LISTED_BRANCHES: usize = 8;
+const MISHAPS_ELSEWHERE: usize = 10;
 
-pub async fn page(service: Shared, Query(filter): Query<Filter>) -> Response {
-    let content = service.read(move |service, store| {
-        let mut branches: Vec<String> = store.last_runs()?.into_iter().map(|run| run.build.branch).collect();
-        let mut seen = std::collections::HashSet::new();
-        branches.retain(|branch| seen.insert(branch.clone()));
-        Ok(content(&service.failures(store, &filter)?, &branches))
-    });
-    Section::Failures.show(&service, content.await)
+pub async fn page(visit: Visit) -> Response {
+    let draw = |view: &View| {
+        let filter = Filter { branch: Some(view.branch.to_owned()), ..Filter::default() };
+        Ok(Content::live(content(view, &view.service.failures(view.store, &filter)?, &mishaps_elsewhere(view)?)))
+    };
+    visit.show(Section::Failures, draw).await
 }
 
-fn content(failures: &Failures, branches: &[String]) -> Markup {
+/// Nobody would look under a branch whose build never arrived. A merged branch has no later build, so a day ends them.
+fn mishaps_elsewhere(view: &View) -> Result<Vec<Mishap>> {
+    let (since, mut found) = (jiff::Timestamp::now() - DAY, Vec::new());
+    for (branch, last) in view.store.branches_with_mishaps()? {
+        if branch != view.branch && last > since && found.len() < MISHAPS_ELSEWHERE {
+            found.extend(view.store.current_mishaps(&branch)?.into_iter().filter(|it| it.at > since));
+        }
+    }
+    found.truncate(MISHAPS_ELSEWHERE);
+    Ok(found)
+}
+
+fn content(view: &View, failures: &Failures, elsewhere: &[Mishap]) -> Markup {
     let Failures { branch, runs, mishaps, queue } = failures;
     let sum = |part: fn(&RunView) -> u32| runs.iter().map(part).sum::<u32>();
     let (failed, tests) = (sum(|it| it.run.failed), sum(|it| it.run.tests()));
@@ -46,38 +60,34 @@ fn content(failures: &Failures, branches: &[String]) -> Markup {
         ("", queue.len().to_string(), "Builds in the queue"),
     ];
     html! {
-        .headline {
-            h1 { "Failures on " (branch) }
-            @if branches.iter().any(|other| other != branch) {
-                nav.tools #branches aria-label="Branches" {
-                    @for other in branches.iter().filter(|other| *other != branch).take(LISTED_BRANCHES) {
-                        a href={ "/?" (serde_urlencoded::to_string([("branch", other)]).unwrap_or_default()) } { (other) }
-                    }
-                }
-            }
-        }
+        (view.headline(&html! { "Failures on " (branch) }, "/", &[]))
+        @if !runs.is_empty() { (figures(&tiles)) }
+        @if !mishaps.is_empty() { h2 { "Builds that went wrong" } }
         @for it in mishaps { (mishap(it)) }
-        @if runs.is_empty() {
-            (empty("No run is recorded yet", &html! {
-                "Put a report in the folder of " code { "--reports" } ", upload one to " code { "/api/reports" } ", or run "
-                code { "locmend run" } " in this repository. It appears here within seconds."
-            }))
-        } @else { (figures(&tiles)) }
-        @for view in runs { (run(view, mishaps)) }
+        @if runs.is_empty() { (first_build(view)) }
+        @for it in runs { (run(view, it, mishaps)) }
+        @if runs.iter().any(|it| !it.causes.is_empty()) { (legend()) }
         @if !queue.is_empty() {
             h2 { "In the queue" }
-            article { ul.rows { @for handoff in queue { (queued(handoff)) } } }
+            article #queue { (table(["Build", "Tests", "State"], queue.iter().map(|it| queued(view, it)))) }
         }
+        @if !elsewhere.is_empty() { h2 { "Builds that went wrong on other branches" } }
+        @for it in elsewhere { (mishap(it)) }
     }
 }
 
 fn mishap(mishap: &Mishap) -> Markup {
-    let what = if mishap.source == "runner" { "failed outside any test" } else { "has a report that cannot be read" };
+    let what = match mishap.source.as_str() {
+        "runner" => "failed outside any test",
+        WEBHOOK => "came by a webhook that failed",
+        QUEUE => "was taken out of the queue unhealed",
+        _ => "has a report that cannot be read",
+    };
     html! {
-        article {
+        article.mishap {
             .title {
                 h3 { "Build " (mishap.tag) " " (what) }
-                span.quiet { (mishap.workflow) " · " (ago(mishap.at)) }
+                span.quiet { (mishap.workflow) " · " (mishap.branch) " · " (ago(mishap.at)) }
                 span.badge.bad { "broken" }
             }
             .inside { pre { (mishap.error) } }
@@ -85,32 +95,30 @@ fn mishap(mishap: &Mishap) -> Markup {
     }
 }
 
-fn run(view: &RunView, mishaps: &[Mishap]) -> Markup {
-    let (run, build) = (&view.run, &view.run.build);
+fn run(view: &View, of: &RunView, mishaps: &[Mishap]) -> Markup {
+    let (run, build) = (&of.run, &of.run.build);
     html! {
         h2 { "Build " (build.tag) " " span.quiet { (build.workflow) " · " (build.branch) " · " (ago(build.started_at)) } }
         @if run.is_outage { p.notice.doubtful { "Nearly everything failed, so this run does not count towards flakiness." } }
         @if run.tests() == 0 {
             p.notice.doubtful { "No test ran: every one was skipped." }
-        } @else if view.causes.is_empty() {
+        } @else if of.causes.is_empty() {
             @let passed = html! { (count(run.tests() as usize, "test")) " passed." };
             @if mishaps.iter().any(|it| it.workflow == build.workflow) { p.quiet { (passed) } } @else { (empty("All green", &passed)) }
         }
-        @for it in &view.causes { (cause(it, view)) }
-        @if view.total_causes > view.causes.len() {
-            p.quiet { (view.total_causes - view.causes.len()) " smaller causes are left out; " code { "locmend analyze" } " lists them." }
+        @for it in &of.causes { (cause(view, it, of)) }
+        @if of.total_causes > of.causes.len() {
+            p.quiet { (of.total_causes - of.causes.len()) " smaller causes are left out; " code { "locmend analyze" } " lists them." }
         }
     }
 }
 
-fn cause(view: &CauseView, of: &RunView) -> Markup {
-    let (cause, tests) = (&view.cluster.cause, &view.cluster.tests);
+fn cause(view: &View, shown: &CauseView, of: &RunView) -> Markup {
+    let (cause, tests) = (&shown.cluster.cause, &shown.cluster.tests);
     let id = crate::base::files::digest(&[&of.run.build.workflow, &cause.id]);
     let (first, rest) = tests.split_at(tests.len().min(OPEN_TESTS));
-    let rows = |tests: &[crate::flows::history::analysis::Failed]| {
-        html! {
-            ul.rows { @for failed in tests { li { (test_link(&failed.test, Some(&of.run.build.branch))) (standing(&failed.standing)) } } }
-        }
+    let rows = |tests: &[Failed]| {
+        table(STANDING_HEADINGS, tests.iter().map(|it| standing_row(view.test(&it.test), &it.standing)))
     };
     let evidence: Vec<&str> = cause
         .evidence
@@ -123,37 +131,37 @@ fn cause(view: &CauseView, of: &RunView) -> Markup {
         article id={ "cause-" (id) } {
             .title {
                 h3 { (cause.summary) }
-                (link("Pull request", view.pull_request.as_deref())) (link("Issue", view.issue.as_deref()))
+                (link("Pull request", shown.pull_request.as_deref())) (link("Issue", shown.issue.as_deref()))
                 (badge(&cause.diagnosis.to_string()))
-                @if cause.is_healable { (badge(&view.healing)) }
+                @if cause.is_healable { (badge(&shown.healing)) }
             }
             .inside {
                 @if !evidence.is_empty() { pre { (evidence.join("\n")) } }
                 @if cause.is_models_opinion { p { "A model says: " (cause.reason) } }
-                @if view.pull_request.is_none() && !matches!(&*view.healing, "queued" | "healing" | "fixed") { p.quiet { (cause.suggestion) } }
+                @if shown.pull_request.is_none() && !matches!(&*shown.healing, "queued" | "healing" | "fixed") { p.quiet { (cause.suggestion) } }
                 details id={ "error-" (id) } {
-                    summary { "The error" @if cause.script.is_some() { ", and steps to reproduce" } @if view.refusal.is_some() { ", and why heal left it" } }
-                    .inside { @for text in [Some(&cause.error), cause.script.as_ref(), view.refusal.as_ref()].into_iter().flatten() { pre { (text) } } }
+                    summary { "The error" @if cause.script.is_some() { ", and steps to reproduce" } @if shown.refusal.is_some() { ", and why heal left it" } }
+                    .inside { @for text in [Some(&cause.error), cause.script.as_ref(), shown.refusal.as_ref()].into_iter().flatten() { pre { (text) } } }
                 }
+                @if cause.has_trace == Some(false) { (send_a_trace(view, &id)) }
             }
             (rows(first))
             @if !rest.is_empty() {
                 details.inside id={ "tests-" (id) } {
-                    summary { (count(view.total_tests - first.len(), "more test")) }
+                    summary { (count(shown.total_tests - first.len(), "more test")) }
                     (rows(rest))
-                    @if view.total_tests > tests.len() { p.quiet { code { "locmend analyze" } " lists the rest." } }
+                    @if shown.total_tests > tests.len() { p.quiet { code { "locmend analyze" } " lists the rest." } }
                 }
             }
         }
     }
 }
 
-fn queued(handoff: &Queued) -> Markup {
-    let tests = crate::base::text::clip(&handoff.tests.join(", "), 200);
-    html! {
-        li {
-            span.name { "Build " (handoff.build_tag) " " span.quiet { (tests) } @if let Some(note) = &handoff.note { pre { (note) } } }
-            (badge(if handoff.is_healing { "healing" } else { "queued" }))
-        }
-    }
+fn queued(view: &View, handoff: &Queued) -> [Markup; 3] {
+    let tests = html! {
+        @for test in handoff.tests.iter().take(OPEN_TESTS) { div { (view.test(test)) } }
+        @if handoff.tests.len() > OPEN_TESTS { .quiet { "and more" } }
+        @if let Some(note) = &handoff.note { pre { (note) } a href=(view.to("/heals", &[])) { "See it under Heals" } }
+    };
+    [html! { (handoff.build_tag) }, tests, badge(if handoff.is_healing { "healing" } else { "queued" })]
 }

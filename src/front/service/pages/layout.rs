@@ -1,9 +1,9 @@
 //! The frame around every page.
 
+use super::visit::address;
 use crate::front::service::Service;
-use crate::front::service::http::{Answer, Problem};
 use axum::http::StatusCode;
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +36,7 @@ pub fn document(title: &str, body: &Markup) -> Html<String> {
                 link rel="icon" href="/assets/icon.svg";
                 link rel="stylesheet" href="/assets/style.css";
                 script type="module" src="/assets/live.js" {}
+                script type="module" src="/assets/forms.js" {}
             }
             body { (body) }
         }
@@ -43,36 +44,56 @@ pub fn document(title: &str, body: &Markup) -> Html<String> {
     Html(page.into_string())
 }
 
-pub fn logo() -> Markup {
-    html! { a.logo href="/" { img src="/assets/icon.svg" alt="" width="24" height="24"; "locmend" } }
+pub fn logo(branch: Option<&str>) -> Markup {
+    html! { a.logo href=(address("/", branch, &[])) { img src="/assets/icon.svg" alt="" width="24" height="24"; "locmend" } }
 }
 
 impl Section {
-    /// A problem is shown as a page too.
-    pub fn show(self, service: &Service, content: Answer<Markup>) -> Response {
-        let (_, path, title) = SECTIONS[self as usize];
-        let is_live = content.is_ok() && matches!(self, Self::Failures | Self::Heals | Self::Quarantine);
-        let (status, content) = content.map_or_else(
-            |Problem(status, text)| (status, html! { h1 { "That did not work" } p.notice.bad role="alert" { (text) } a href=(path) { "Back to " (title) } }),
-            |content| (StatusCode::OK, content),
-        );
-        let body = html! {
-            a.skip href="#main" { "Skip to the content" }
-            header.bar {
-                (logo())
-                nav aria-label="Sections" {
-                    @for (section, path, name) in SECTIONS { a href=(path) aria-current=[(section == self).then_some("page")] { (name) } }
-                }
-                span #live role="status" {}
-                @if service.access.has_token() { form method="post" action="/logout" { button { "Sign out" } } }
-            }
-            main #main tabindex="-1" data-live[is_live] { (content) }
-        };
-        (status, document(title, &body)).into_response()
+    pub fn path(self) -> &'static str {
+        SECTIONS[self as usize].1
     }
 
-    /// After a form, the browser goes on to `place`, so that a reload does not send it again.
-    pub fn go_on<T>(self, service: &Service, done: Answer<T>, place: &str) -> Response {
-        done.map_or_else(|problem| self.show(service, Err(problem)), |_| Redirect::to(place).into_response())
+    pub fn title(self) -> &'static str {
+        SECTIONS[self as usize].2
     }
+}
+
+/// What goes inside the frame.
+pub struct Content {
+    markup: Markup,
+    status: StatusCode,
+    /// It updates by itself.
+    is_live: bool,
+}
+
+impl Content {
+    pub fn live(markup: Markup) -> Self {
+        Self { markup, status: StatusCode::OK, is_live: true }
+    }
+
+    pub fn still(markup: Markup) -> Self {
+        Self { is_live: false, ..Self::live(markup) }
+    }
+
+    pub fn with_status(self, status: StatusCode) -> Self {
+        Self { status, ..self }
+    }
+}
+
+pub fn frame(service: &Service, section: Option<Section>, branch: Option<&str>, content: &Content) -> Response {
+    let body = html! {
+        a.skip href="#main" { "Skip to the content" }
+        header.bar {
+            (logo(branch))
+            nav aria-label="Sections" {
+                @for (own, path, name) in SECTIONS {
+                    a href=(address(path, branch, &[])) aria-current=[(Some(own) == section).then_some("page")] { (name) }
+                }
+            }
+            span #live aria-live="polite" {}
+            @if service.access.has_token() { form method="post" action="/logout" { button { "Sign out" } } }
+        }
+        main #main tabindex="-1" data-live[content.is_live] { (content.markup) }
+    };
+    (content.status, document(section.map_or("Problem", Section::title), &body)).into_response()
 }

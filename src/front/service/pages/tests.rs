@@ -1,112 +1,125 @@
-//! The health of all tests, and the past of one.
+//! The health of all tests, and the search among them.
 
-use super::heals::attempt;
-use super::layout::Section;
-use super::parts::{ago, badge, chart, empty, pager, standing, test_link};
-use super::thresholds::switch_form;
+use super::chart::{Bar, chart};
+use super::layout::{Content, Section};
+use super::parts::{Pager, STANDING_HEADINGS, empty, legend, standing_row, table};
+use super::visit::{View, Visit};
 use crate::adapters::store::Run;
-use crate::base::text::percent;
-use crate::flows::history::analysis::{Past, TestAnalysis};
-use crate::flows::history::scan::Scope;
-use crate::front::service::http::Shared;
-use crate::front::service::http::api::Named;
-use crate::front::service::views::{Filter, Tests};
-use crate::rules::policy::standing::Mark;
+use crate::base::text::{count, percent};
+use crate::flows::history::scan::{Health, Scope, scan};
+use crate::front::service::views::PAGE;
+use anyhow::Result;
 use axum::extract::Query;
-use axum::http::StatusCode;
 use axum::response::Response;
 use maud::{Markup, html};
+use serde::Deserialize;
+use std::collections::HashSet;
 
 const CHARTED_RUNS: usize = 60;
-const LISTED_RESULTS: usize = 20;
+const SCOPES: [(Scope, &str, &str); 3] =
+    [(Scope::All, "", "All"), (Scope::Failing, "failing", "Failing"), (Scope::Flaky, "flaky", "Flaky")];
 
-pub async fn list(service: Shared, Query(filter): Query<Filter>) -> Response {
-    let content = service.read(move |service, store| {
-        let mut runs = store.latest_runs(1000)?;
-        runs.retain(|run| run.build.branch == service.branch_of(&filter));
-        runs.truncate(CHARTED_RUNS);
-        Ok(html! { h1 { "Tests on " (service.branch_of(&filter)) } (pass_rates(&runs)) (listing(&service.tests(store, &filter)?, &filter, runs.is_empty())) })
-    });
-    Section::Tests.show(&service, content.await)
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Search {
+    scope: Option<Scope>,
+    q: String,
+    offset: usize,
+}
+
+pub async fn page(visit: Visit, Query(search): Query<Search>) -> Response {
+    visit.show(Section::Tests, move |view| content(view, &search).map(Content::still)).await
+}
+
+fn content(view: &View, search: &Search) -> Result<Markup> {
+    let (scope, query) = (search.scope.unwrap_or(Scope::All), search.q.trim());
+    let part = query.to_lowercase();
+    let fits = |name: &String| name.to_lowercase().contains(&part);
+    let mut runs = view.store.latest_runs(u32::MAX)?;
+    runs.retain(|run| run.build.branch == view.branch);
+    runs.truncate(CHARTED_RUNS);
+    let mut found = scan(view.store, view.branch, &view.service.branches.default, scope, 0)?;
+    found.retain(|health| fits(&health.test_id));
+    // A test that has been deleted, or that runs on another branch, can still be searched for.
+    let mut others = Vec::new();
+    if scope == Scope::All && !query.is_empty() {
+        let listed: HashSet<&String> = found.iter().map(|health| &health.test_id).collect();
+        others
+            .extend(view.store.test_names()?.into_iter().map(|it| it.1).filter(|it| fits(it) && !listed.contains(it)));
+    }
+    let here = [("scope", SCOPES.iter().find(|it| it.0 == scope).map_or("", |it| it.1)), ("q", query)];
+    let pager = Pager { key: "offset", offset: search.offset, size: PAGE, total: found.len() };
+    Ok(html! {
+        (view.headline(&html! { "Tests on " (view.branch) }, "/tests", &here))
+        (pass_rates(&runs))
+        (search_form(view, scope, query))
+        @if !found.is_empty() {
+            p.lead { (count(found.len(), "test")) @if !query.is_empty() { " with “" (query) "” in the name" } ", the flakiest first." }
+            article #found { (listing(view, pager.slice(&found))) }
+            (pager.links(view, "/tests", &here))
+            (legend())
+        } @else if others.is_empty() { (nothing(view, scope, query, runs.is_empty())) }
+        @if !others.is_empty() {
+            h2 { "Not run on " (view.branch) " lately" }
+            article #others { (table(["Test"], others.iter().take(PAGE).map(|it| [view.test(it)]))) }
+            @if others.len() > PAGE { p.quiet { (others.len() - PAGE) " more fit. Type more of the name to see them." } }
+        }
+    })
+}
+
+/// The form has no scope, so that a search always covers all tests.
+fn search_form(view: &View, scope: Scope, query: &str) -> Markup {
+    html! {
+        .tools {
+            form.line role="search" action="/tests" {
+                @if let Some(branch) = &view.visit.branch { input type="hidden" name="branch" value=(branch); }
+                input type="search" name="q" value=(query) size="32" placeholder="Part of a test's name" aria-label="Part of a test's name";
+                button { "Search" }
+            }
+            nav.tabs aria-label="Which tests" {
+                @for (own, value, name) in SCOPES {
+                    a href=(view.to("/tests", &[("scope", value), ("q", query)])) aria-current=[(own == scope).then_some("true")] { (name) }
+                }
+            }
+        }
+    }
 }
 
 fn pass_rates(runs: &[Run]) -> Markup {
-    let bar = |run: &Run| {
-        let tone = if run.failed == 0 {
-            "good"
-        } else if run.is_outage {
-            "bad"
-        } else {
-            "doubtful"
-        };
-        (tone, run.pass_rate(), format!("Build {}: {} passed", run.build.tag, percent(run.pass_rate())))
+    let bar = |run: &Run| Bar {
+        tone: match run {
+            Run { failed: 0, .. } => "good",
+            Run { is_outage: true, .. } => "bad",
+            _ => "doubtful",
+        },
+        share: run.pass_rate(),
+        name: format!("Build {}", run.build.tag),
+        value: format!("{} passed", percent(run.pass_rate())),
     };
+    let bars: Vec<Bar> = runs.iter().rev().map(bar).collect();
     html! {
         @if let Some(last) = runs.first() {
             h2 { "Pass rate " span.quiet { (percent(last.pass_rate())) " in build " (last.build.tag) } }
-            article.inside { (chart("The pass rate of the latest runs", &runs.iter().rev().map(bar).collect::<Vec<_>>(), ["Earlier", "Latest"])) }
+            article.inside { (chart("The pass rate of the latest runs", &bars, &[0.0, 0.5, 1.0].map(percent))) }
         }
     }
 }
 
-fn listing(found: &Tests, filter: &Filter, has_no_runs: bool) -> Markup {
-    let scopes = [(Scope::Flaky, "flaky", "Flaky"), (Scope::Failing, "failing", "Failing"), (Scope::All, "all", "All")];
-    let has_workflows = found.tests.iter().any(|it| it.workflow != found.tests[0].workflow);
-    html! {
-        form.tools role="search" {
-            @if let Some(branch) = &filter.branch { input type="hidden" name="branch" value=(branch); }
-            select name="scope" aria-label="Which tests" {
-                @for (scope, value, name) in scopes { option value=(value) selected[scope == filter.scope] { (name) } }
-            }
-            input type="search" name="q" value=(filter.q) placeholder="Part of a name" aria-label="Part of a name";
-            button { "Show" }
-        }
-        @if found.total > 0 {
-            article { ul.rows { @for it in &found.tests {
-                li { (test_link(&it.test_id, filter.branch.as_deref())) @if has_workflows { span.quiet { (it.workflow) } } (standing(&it.standing)) }
-            } } }
-            (pager(filter, found.total))
-        } @else if has_no_runs {
-            (empty("No run is recorded yet", &html! { "Each test gets its strip here, one stroke a run, from the first triaged build on." }))
-        } @else {
-            (empty(if filter.scope == Scope::Flaky && filter.q.is_empty() { "No flaky test" } else { "No test fits" }, &html! { a href="/tests?scope=all" { "Show all tests" } }))
-        }
-    }
+fn listing(view: &View, found: &[Health]) -> Markup {
+    let has_workflows = found.iter().any(|it| it.workflow != found[0].workflow);
+    let name = |it: &Health| html! { (view.test(&it.test_id)) @if has_workflows { " " span.quiet { (it.workflow) } } };
+    table(STANDING_HEADINGS, found.iter().map(|it| standing_row(name(it), &it.standing)))
 }
 
-pub async fn one(service: Shared, Query(named): Query<Named>) -> Response {
-    let content = service.look_up(StatusCode::NOT_FOUND, move |service, store| {
-        let branch = named.branch.as_deref().unwrap_or(service.branches.base());
-        let TestAnalysis { test_id, workflows, heal_attempts } = TestAnalysis::of(store, &named.id, branch, &service.branches.default)?;
-        let is_healed = !store.switched_off()?.contains(&test_id);
-        Ok(html! {
-            .headline { h1 { (test_id) } (switch_form(&test_id, is_healed)) }
-            @if !is_healed { p.notice.doubtful { "Healing is off for this test." } }
-            @if workflows.is_empty() { (empty("No recent run", &html! { "It has not run on " (branch) " lately." })) }
-            @for it in &workflows { (past(it)) }
-            @if !heal_attempts.is_empty() { h2 { "Heals" } @for it in heal_attempts.iter().take(LISTED_RESULTS) { (attempt(it)) } }
-        })
-    });
-    Section::Tests.show(&service, content.await)
-}
-
-fn past(past: &Past) -> Markup {
-    html! {
-        h2 { "Runs " span.quiet { (past.workflow) } }
-        article {
-            ul.rows { li { span.name { (past.standing.failures) " of " (past.standing.runs) " failed" } (standing(&past.standing)) } }
-            @if let Some(cause) = &past.last_cause {
-                .inside { p { (badge(&cause.diagnosis.to_string())) " Last failure: " (cause.summary) } pre { (cause.error) } p.quiet { (cause.suggestion) } }
-            }
-            ul.rows { @for result in past.results.iter().take(LISTED_RESULTS) {
-                @let (tone, word) = match result.status {
-                    Mark::Passed => ("good", "passed"),
-                    _ if result.is_outage => ("", "outage"),
-                    Mark::PassedOnRetry => ("doubtful", "on a retry"),
-                    Mark::Failed => ("bad", "failed"),
-                };
-                li { span.name { "Build " (result.run_id) " " span.quiet { (result.branch) " · " (ago(result.started_at)) } } span class={ "badge " (tone) } { (word) } }
-            } }
+fn nothing(view: &View, scope: Scope, query: &str, has_no_runs: bool) -> Markup {
+    let all = |query| html! { a href=(view.to("/tests", &[("q", query)])) { "Show all tests" } };
+    match scope {
+        _ if has_no_runs => {
+            empty("No build is recorded yet", &html! { a href=(view.to("/", &[])) { "See how to send one" } })
         }
+        Scope::All => empty(&format!("No test has “{query}” in its name"), &all("")),
+        Scope::Flaky if query.is_empty() => empty("No test is flaky", &all("")),
+        Scope::Failing if query.is_empty() => empty("No test is failing", &all("")),
+        _ => empty(&format!("None of these tests has “{query}” in its name"), &all(query)),
     }
 }

@@ -1,115 +1,202 @@
-//! What is queued: the thresholds, and the switch for each test.
+//! The thresholds, which decide what is queued.
 
-use super::layout::Section;
-use super::parts::test_link;
+use super::layout::{Content, Section};
+use super::parts::Field;
+use super::switches::{self, Mistake};
+use super::visit::{View, Visit};
 use crate::base::settings::Thresholds;
-use crate::front::service::http::Shared;
-use crate::front::service::http::api::{self, Switch};
-use crate::front::service::views::Rules;
-use axum::extract::RawQuery;
+use crate::front::service::http::Answer;
+use anyhow::Result;
+use axum::Form;
+use axum::extract::Query;
+use axum::http::StatusCode;
 use axum::response::Response;
-use axum::{Form, Json};
 use maud::{Markup, html};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
-const SAVED: &str = "/thresholds?saved";
+const WHOLE_NUMBER: &str = "Type a whole number, such as 0 or 3.";
+const PERCENTAGE: &str = "Type a number from 0 to 100, such as 12.5.";
 
-/// A box that is not ticked is not sent.
-#[derive(Deserialize)]
+/// As they were typed, so that a mistake can be shown in its place. A box that is not ticked is not sent.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Fields {
     enabled: Option<String>,
     include_flaky: Option<String>,
     only_new: Option<String>,
-    min_failed_tests: u32,
-    min_failure_percent: f64,
-    batches_per_hour: u32,
+    min_failed_tests: String,
+    min_failure_percent: String,
+    batches_per_hour: String,
     critical: String,
     excluded: String,
+    /// What the form showed at first, in JSON.
+    shown: String,
 }
 
-pub async fn page(service: Shared, RawQuery(query): RawQuery) -> Response {
-    let content =
-        service.read(move |service, store| Ok(content(&service.rules(store)?, query.as_deref() == Some("saved"))));
-    Section::Thresholds.show(&service, content.await)
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Place {
+    done: String,
+    switched: String,
 }
 
-pub async fn save(service: Shared, Form(fields): Form<Fields>) -> Response {
-    let lines = |text: &str| text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect();
-    let thresholds = Thresholds {
-        enabled: fields.enabled.is_some(),
-        min_failed_tests: fields.min_failed_tests,
-        min_failure_rate: fields.min_failure_percent / 100.0,
-        include_flaky: fields.include_flaky.is_some(),
-        only_new: fields.only_new.is_some(),
-        critical: lines(&fields.critical),
-        excluded: lines(&fields.excluded),
-        batches_per_hour: fields.batches_per_hour,
-    };
-    Section::Thresholds.go_on(&service, api::set_thresholds(service.clone(), Json(thresholds)).await, SAVED)
+fn whole_number(typed: &str) -> Option<u32> {
+    typed.trim().parse().ok()
 }
 
-pub async fn reset(service: Shared) -> Response {
-    Section::Thresholds.go_on(&service, api::reset_thresholds(service.clone()).await, SAVED)
+fn share(typed: &str) -> Option<f64> {
+    let percent: f64 = typed.trim().trim_end_matches('%').trim_end().replace(',', ".").parse().ok()?;
+    (0.0..=100.0).contains(&percent).then(|| percent.abs() / 100.0)
 }
 
-pub async fn switch(service: Shared, Form(switch): Form<Switch>) -> Response {
-    Section::Thresholds.go_on(&service, api::switch(service.clone(), Json(switch)).await, SAVED)
-}
+impl Fields {
+    fn of(it: &Thresholds) -> Self {
+        let tick = |is_on: bool| is_on.then(String::new);
+        let fields = Self {
+            enabled: tick(it.enabled),
+            include_flaky: tick(it.include_flaky),
+            only_new: tick(it.only_new),
+            min_failed_tests: it.min_failed_tests.to_string(),
+            min_failure_percent: ((it.min_failure_rate * 1e6).round() / 1e4).to_string(),
+            batches_per_hour: it.batches_per_hour.to_string(),
+            critical: it.critical.join("\n"),
+            excluded: it.excluded.join("\n"),
+            shown: String::new(),
+        };
+        // As they will be read back, so that rounding does not pass for an edit.
+        Self { shown: json!(fields.read()).to_string(), ..fields }
+    }
 
-pub fn switch_form(test: &str, is_healed: bool) -> Markup {
-    html! {
-        form method="post" action="/thresholds/switch" {
-            input type="hidden" name="test_id" value=(test);
-            button name="heal" value=(!is_healed) { "Turn healing " @if is_healed { "off" } @else { "on" } }
-        }
+    fn read(&self) -> Option<Thresholds> {
+        let lines = |text: &str| text.lines().map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect();
+        Some(Thresholds {
+            enabled: self.enabled.is_some(),
+            min_failed_tests: whole_number(&self.min_failed_tests)?,
+            min_failure_rate: share(&self.min_failure_percent)?,
+            include_flaky: self.include_flaky.is_some(),
+            only_new: self.only_new.is_some(),
+            critical: lines(&self.critical),
+            excluded: lines(&self.excluded),
+            batches_per_hour: whole_number(&self.batches_per_hour)?,
+        })
     }
 }
 
-fn content(rules: &Rules, is_saved: bool) -> Markup {
-    let it = &rules.thresholds;
-    let check = |name: &str, label: &str, is_on: bool| html! { label.check { input type="checkbox" name=(name) checked[is_on]; (label) } };
-    let number = |name: &str, label: &str, value: f64, most: Option<u32>| {
-        html! {
-            label { (label) input type="number" name=(name) value=(value) min="0" max=[most] step=[most.map(|_| "any")] required; }
-        }
+/// Takes only the values that were edited, since someone else may have saved others after the form was opened.
+fn with_edits(current: &Thresholds, shown: &str, typed: &Thresholds) -> Result<Thresholds> {
+    let (shown, mut merged) = (serde_json::from_str::<Value>(shown).unwrap_or_default(), json!(current));
+    // Numbers are compared after the same trip through text.
+    let typed: serde_json::Map<String, Value> = serde_json::from_str(&json!(typed).to_string())?;
+    for (key, value) in typed.into_iter().filter(|(key, value)| shown.get(key) != Some(value)) {
+        merged[key] = value;
+    }
+    Ok(serde_json::from_value(merged)?)
+}
+
+pub async fn page(visit: Visit, Query(place): Query<Place>) -> Response {
+    let draw = move |view: &View| {
+        let notice = html! {
+            @match place.done.as_str() {
+                "saved" => p.notice.good role="status" { "Saved. The thresholds apply from the next build on." },
+                "reset" => p.notice.good role="status" { "The thresholds come from the settings again." },
+                _ if place.switched.is_empty() => {},
+                _ => (switches::receipt(view, &place.switched)?),
+            }
+        };
+        content(view, &notice, None, None).map(Content::still)
     };
-    let patterns = |name: &str, label: &str, lines: &[String]| {
-        html! {
-            label { (label) textarea name=(name) rows="3" placeholder="One to a line: part of a name, or a glob" { (lines.join("\n")) } }
-        }
+    visit.show(Section::Thresholds, draw).await
+}
+
+pub async fn save(visit: Visit, Form(fields): Form<Fields>) -> Response {
+    let Some(typed) = fields.read() else { return again(&visit, Some(fields), None).await };
+    let saved = visit.service.write(StatusCode::BAD_REQUEST, move |service, store| {
+        store.atomically(|| {
+            let thresholds = with_edits(&service.rules(store)?.thresholds, &fields.shown, &typed)?;
+            thresholds.check().and_then(|()| store.set_thresholds(Some(&thresholds)))
+        })
+    });
+    go_on(&visit, saved.await, "saved")
+}
+
+pub async fn reset(visit: Visit) -> Response {
+    let reset = visit.service.write(StatusCode::INTERNAL_SERVER_ERROR, |_, store| store.set_thresholds(None));
+    go_on(&visit, reset.await, "reset")
+}
+
+fn go_on(visit: &Visit, result: Answer<()>, done: &str) -> Response {
+    match result {
+        Ok(()) => visit.go_to("/thresholds", &[("done", done)]),
+        Err(problem) => visit.refuse(Section::Thresholds, &problem),
+    }
+}
+
+pub async fn with_mistake(visit: &Visit, mistake: Mistake) -> Response {
+    again(visit, None, Some(mistake)).await
+}
+
+async fn again(visit: &Visit, typed: Option<Fields>, mistake: Option<Mistake>) -> Response {
+    let draw = move |view: &View| {
+        let notice = html! { p.notice.bad role="alert" { "Nothing was saved. Correct what is marked below." } };
+        Ok(Content::still(content(view, &notice, typed, mistake.as_ref())?).with_status(StatusCode::BAD_REQUEST))
     };
-    html! {
+    visit.show(Section::Thresholds, draw).await
+}
+
+fn content(view: &View, notice: &Markup, typed: Option<Fields>, mistake: Option<&Mistake>) -> Result<Markup> {
+    let rules = view.service.rules(view.store)?;
+    let is_own = rules.source == "dashboard";
+    Ok(html! {
         h1 { "Thresholds" }
-        p.quiet { "They decide which stale locators are queued, from the next build on. These come from the " (rules.source) "." }
-        @if is_saved { p.notice.good role="status" { "Saved." } }
+        p.quiet {
+            "They decide which failures on stale locators are queued for healing, on every branch. "
+            @if is_own { "These were saved here, and take the place of the settings." } @else { "These come from the settings." }
+        }
+        (notice)
         h2 { "For every build" }
-        article { form.inside method="post" action="/thresholds" {
-            .fields {
-                (check("enabled", "Queue stale locators", it.enabled))
-                (check("include_flaky", "Of flaky tests too", it.include_flaky))
-                (check("only_new", "Only for new failures", it.only_new))
-            }
-            .fields {
-                (number("min_failed_tests", "Least failed tests", it.min_failed_tests.into(), None))
-                (number("min_failure_percent", "Least failure rate, in percent", (it.min_failure_rate * 1e6).round() / 1e4, Some(100)))
-                (number("batches_per_hour", "Batches an hour (0 for no limit)", it.batches_per_hour.into(), None))
-            }
-            .fields {
-                (patterns("critical", "Critical tests, which pass the rate and the class rules", &it.critical))
-                (patterns("excluded", "Excluded tests, which are never queued", &it.excluded))
-            }
+        article { form.inside #thresholds data-draft method="post" action=(view.to("/thresholds", &[])) {
+            (form(&typed.unwrap_or_else(|| Fields::of(&rules.thresholds))))
             .tools {
                 button.button { "Save" }
-                @if rules.source == "dashboard" { button formaction="/thresholds/reset" formnovalidate { "Use the settings again" } }
+                @if is_own { button formaction=(view.to("/thresholds/reset", &[])) { "Use the settings again" } }
             }
         } }
-        h2 { "Tests with healing off" }
-        article {
-            ul.rows { @for test in &rules.switched_off { li { (test_link(test, None)) (switch_form(test, false)) } } }
-            form.line.inside method="post" action="/thresholds/switch" {
-                input name="test_id" aria-label="A test's name" placeholder="A test's name" size="40" required;
-                button name="heal" value="false" { "Turn healing off" }
-            }
+        (switches::section(view, &rules.switched_off, mistake))
+    })
+}
+
+fn form(it: &Fields) -> Markup {
+    let check = |name: &str, label: &str, tick: &Option<String>| {
+        html! { label.check { input type="checkbox" name=(name) checked[tick.is_some()]; (label) } }
+    };
+    let number = |name, label, hint, value: &str| {
+        Field { name, label, hint, value, error: whole_number(value).is_none().then_some(WHOLE_NUMBER) }
+            .input("numeric")
+    };
+    let rate = Field {
+        name: "min_failure_percent",
+        label: "Lowest failure rate, in percent",
+        hint: "A build with a lower rate is not healed.",
+        value: &it.min_failure_percent,
+        error: share(&it.min_failure_percent).is_none().then_some(PERCENTAGE),
+    };
+    let patterns = |name, label, hint, value: &str| Field { name, label, hint, value, error: None }.lines();
+    html! {
+        input type="hidden" name="shown" value=(it.shown);
+        .fields {
+            (check("enabled", "Heal stale locators", &it.enabled))
+            (check("include_flaky", "Heal flaky tests too", &it.include_flaky))
+            (check("only_new", "Heal only new failures", &it.only_new))
+        }
+        .fields {
+            (number("min_failed_tests", "Fewest failed tests", "A build with fewer failures is not healed.", &it.min_failed_tests))
+            (rate.input("decimal"))
+            (number("batches_per_hour", "Most builds an hour", "For each workflow. 0 means no limit.", &it.batches_per_hour))
+        }
+        .fields {
+            (patterns("critical", "Critical tests", "Healed whatever the failure rate, and even if flaky or not new.", &it.critical))
+            (patterns("excluded", "Excluded tests", "Never healed, even if they are critical.", &it.excluded))
         }
     }
 }

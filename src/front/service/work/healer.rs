@@ -12,6 +12,8 @@ use crate::base::process::Program;
 use crate::base::timings::Timings;
 use crate::flows::ship::{Finish, text};
 use crate::flows::worker::Worker;
+use crate::front::service::mishaps::QUEUE;
+use crate::front::service::task::Origin;
 use crate::front::service::{Service, locked};
 use crate::suite::report::artifacts::modified;
 use anyhow::{Result, ensure};
@@ -42,6 +44,9 @@ impl Duty for Healer {
         locked(&service.turns).retain(|path, _| waiting.iter().any(|handoff| handoff.0 == *path));
         let is_reset = service.wants_retry.swap(false, Ordering::Relaxed);
         self.tried.retain(|handoff, _| !is_reset && waiting.contains(handoff));
+        for path in std::mem::take(&mut *locked(&service.answered)) {
+            self.tried.retain(|(tried, _), _| tried.file_name() != path.file_name());
+        }
         waiting.retain(|handoff| self.tried.get(handoff).is_none_or(|(at, wait)| at.elapsed() >= *wait));
         // A job that is cut off writes its handoff again, which must not have been healed by then.
         if let Some(running) = store.next_job()?.filter(|job| job.starts > 0) {
@@ -77,6 +82,11 @@ impl Duty for Healer {
                 }
                 Err(error) => {
                     claim.defer();
+                    // One that was set aside is no longer in the queue, where its note would be shown.
+                    if !claim.path.exists() {
+                        let build = claim.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                        service.note_mishap(store, &Origin { build, ..Origin::default() }, QUEUE, &in_words(&error));
+                    }
                     warn!("{} is not healed: {}", claim.path.display(), in_words(&error));
                     format!("Not healed, and tried again later: {}", in_words(&error))
                 }
@@ -130,10 +140,17 @@ impl Service {
         *locked(&self.healing) = Some(taken.handoff.build_tag.clone());
         let branch =
             taken.handoff.branch.take().filter(|it| !it.is_empty()).unwrap_or_else(|| self.branches.base().to_owned());
-        let clone = self.clone_at(taken.handoff.commit.as_deref(), &branch)?;
+        let clone = self.clone_at(taken.handoff.commit.as_deref(), &branch);
         taken.handoff.branch = Some(branch);
-        let worker = Worker::new(&clone, &self.settings, &self.queue, finish);
-        let worked = worker.work(claim, &taken, worker.head(&taken)?.as_deref(), &Timings::default())?;
+        let worked = clone.and_then(|clone| {
+            let worker = Worker::new(&clone, &self.settings, &self.queue, finish);
+            worker.work(claim, &taken, worker.head(&taken)?.as_deref(), &Timings::default())
+        });
+        // An interrupted heal has not failed, and starts again after the restart.
+        if worked.is_ok() || crate::base::process::check_interrupt().is_ok() {
+            self.record(store, &taken.handoff, &worked, started);
+        }
+        let worked = worked?;
         store.add_duration("heal", started)?;
         worked.delivered?;
         let place =

@@ -13,6 +13,7 @@ use crate::flows::history::reporter::Reporter;
 use crate::flows::history::{gatekeeper, workflow};
 use crate::flows::triage::pipeline::{Mode, Triage};
 use crate::front::service::Service;
+use crate::front::service::mishaps::{UPLOAD, WEBHOOK};
 use crate::front::service::task::{Notice, Origin, Task, Trigger};
 use crate::rules::cause::cluster;
 use crate::rules::classification::classify;
@@ -44,6 +45,9 @@ impl Duty for Intake {
         // An interrupted job has not failed, and runs after the restart.
         if let Err(error) = &result {
             check_interrupt()?;
+            if let Some((origin, source)) = task.as_ref().ok().and_then(origin_of) {
+                service.note_mishap(store, &origin, source, &in_words(error));
+            }
             store.end_job(job.id, &in_words(error), true)?;
         }
         info!("Job {}: {}", job.id, result.unwrap_or_else(|error| format!("failed: {}", in_words(&error))));
@@ -51,6 +55,15 @@ impl Duty for Intake {
             _ = std::fs::remove_dir_all(service.uploads().join(file));
         }
         Ok(true)
+    }
+}
+
+/// The build that a job is about, and the way that it came.
+fn origin_of(task: &Task) -> Option<(Origin, &'static str)> {
+    match task {
+        Task::Upload { origin, .. } => Some((origin.clone(), UPLOAD)),
+        Task::Notice(notice) => Some((notice.origin.clone(), WEBHOOK)),
+        Task::Trigger { run, .. } => Some((Origin { build: run.clone()?, ..Origin::default() }, WEBHOOK)),
     }
 }
 
@@ -64,6 +77,7 @@ impl Service {
                 let reporter = Reporter::of(&self.settings).with_context(|| format!("no run {id} is recorded"))?;
                 store.start_job(job.id)?;
                 let (build, mut run) = reporter.run(id, &workflow(&self.settings), self.branches.base())?;
+                store.forget_mishap(id, WEBHOOK)?;
                 self.triage(store, &mut run, build)?
             }
             // All that it does is in the store, so it is done and ended in one transaction.
@@ -80,8 +94,7 @@ impl Service {
                 store.start_job(job.id)?;
                 let reports = [self.uploads().join(file).join("report")];
                 let build = self.build(origin, &reports);
-                let read = guarded(|| TestRun::read_all(&reports, &self.uploads().join(file)));
-                let run = read.inspect_err(|error| _ = store.note_mishap(&build, "upload", &in_words(error)))?;
+                let run = TestRun::read_all(&reports, &self.uploads().join(file))?;
                 self.triage(store, &mut run.without_outside_files(), build)?
             }
         };
@@ -124,7 +137,7 @@ impl Service {
     }
 
     /// What the sender does not say, the reports may.
-    pub(super) fn build(&self, said: &Origin, reports: &[PathBuf]) -> Build {
+    pub fn build(&self, said: &Origin, reports: &[PathBuf]) -> Build {
         let Origin { build: tag, workflow: named, branch, commit } = said.clone();
         let commit = commit.or_else(|| origin::commit(reports));
         let branch = branch.unwrap_or_else(|| self.branches.base().to_owned());
@@ -180,6 +193,7 @@ impl Service {
             self.queue.add(handoff, Evidence::new(std::collections::BTreeMap::new()))?;
             store.count_action(Counted::BatchOf(&run.build.workflow), run.at)?;
         }
+        store.forget_mishaps_of(&run.build, WEBHOOK)?;
         Ok(format!("Build {}: {}, {queued} queued.", run.build.tag, count(failures.len(), "failure")))
     }
 

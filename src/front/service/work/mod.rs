@@ -3,6 +3,7 @@
 mod clerk;
 mod healer;
 mod intake;
+mod record;
 mod watch;
 
 use super::Service;

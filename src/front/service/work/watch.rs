@@ -134,11 +134,11 @@ impl Watch {
             .filter(|it| has_extension(it, &REPORTS) && it.to_str().is_some())
             .min_by_key(|it| modified(it));
         let first = first.map(|file| (file.clone(), stamp_of(&file).0));
+        let origin = Origin { build: tag.clone(), ..Origin::default() };
         let triaged = guarded(|| {
             let reports = [path.clone()];
-            let build = service.build(&Origin { build: tag.clone(), ..Origin::default() }, &reports);
-            let read = guarded(|| TestRun::read_with_artifacts(&reports, &service.root));
-            let mut run = read.inspect_err(|error| _ = store.note_mishap(&build, name, &in_words(error)))?;
+            let build = service.build(&origin, &reports);
+            let mut run = TestRun::read_with_artifacts(&reports, &service.root)?;
             store.forget_mishap(&tag, name)?;
             service.triage(store, &mut run, build)
         });
@@ -149,6 +149,7 @@ impl Watch {
             }
             Err(error) => {
                 crate::base::process::check_interrupt()?;
+                _ = store.note_mishap(&service.build(&origin, &[]), name, &in_words(&error));
                 warn!("{name} is left until it changes: {}", in_words(&error));
                 Read { stamp: stamp.clone(), ..self.read.get(name).cloned().unwrap_or_default() }
             }
