@@ -39,8 +39,7 @@ async function signIn(page, token = TOKEN) {
 
 // The second click comes after the next page has loaded, as it does on a fast network.
 async function slowDoubleClick(page, target) {
-  const box = await target.boundingBox();
-  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+  await target.hover();
   const click = async (clickCount) => {
     await page.mouse.down({ clickCount });
     await page.mouse.up({ clickCount });
@@ -148,6 +147,10 @@ async function dryRun(page) {
   await expect(heal).toContainText(/Build 1.*dry run.*Healed 1 of 2 tests/s);
   await expect(heal.locator('.added')).toContainText('#cart-button');
   await expect(page.locator('.candidate')).toContainText(['pay-card', 'pay-cash']);
+
+  await section(page, 'Failures');
+  await expect(page.locator('#queue')).toContainText('dry run done');
+  await section(page, 'Heals');
 
   await link(heal, 'Report').click();
   await expect(page).toHaveTitle(/Build 1/);

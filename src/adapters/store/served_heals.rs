@@ -36,6 +36,8 @@ pub struct RefusedTest {
     pub test: String,
     pub reason: String,
     pub detail: String,
+    /// It has code between backticks.
+    pub next_step: String,
 }
 
 /// What a person needs to know to answer a question.

@@ -1,6 +1,7 @@
 //! Commands to paste, with this service's own address, folders and suite filled in.
 
 use super::visit::{View, address};
+use crate::base::files::real_path;
 use crate::front::service::Service;
 use crate::front::setup::survey::Survey;
 use maud::{Markup, html};
@@ -21,13 +22,13 @@ impl Service {
                 (self.root.clone(), Some(words).filter(|words| !words.concat().contains('{'))?)
             } else {
                 let suite = Survey::of(&self.root, &self.settings).ok()?.suites.into_iter().next()?;
-                (self.root.join(suite.folder), suite.command)
+                (self.root.join(suite.folder).components().collect(), suite.command)
             };
             let [folder, root, queue] =
                 [&folder, &self.root, &self.queue.folder].map(|it| quoted(&it.to_string_lossy()));
             let place =
                 if self.queue.folder == self.root.join("queue") { String::new() } else { format!(" --queue {queue}") };
-            let place = if folder.trim_end_matches('/') == root { place } else { format!(" --repo {root}{place}") };
+            let place = if folder == root { place } else { format!(" --repo {root}{place}") };
             let words = shlex::try_join(words.iter().map(String::as_str)).ok()?;
             Some(format!("cd {folder} && locmend run{place} -- {words}"))
         };
@@ -36,8 +37,9 @@ impl Service {
 }
 
 /// `None` if the service has no secret, and so takes no upload.
-fn upload(view: &View, file: &str) -> Option<String> {
-    let (header, path) = (view.service.access.upload_header()?, address("/api/reports", Some(view.branch), &[]));
+fn upload(view: &View, file: &str, workflow: &str) -> Option<String> {
+    let (header, path) =
+        (view.service.access.upload_header()?, address("/api/reports", Some(view.branch), &[("workflow", workflow)]));
     Some(format!(
         "curl -H \"{header}\" --data-binary @{file} \\\n  \"{}{path}&build=upload-$(date +%s)\"",
         view.visit.origin
@@ -55,17 +57,18 @@ fn no_upload() -> Markup {
 pub fn first_build(view: &View) -> Markup {
     let service = view.service;
     let folder = Some(&service.settings.serve.reports).filter(|it| !it.is_empty());
-    let folder = folder.map(|it| quoted(&service.root.join(it).to_string_lossy()));
+    let folder = folder.map(|it| service.root.join(it));
+    let folder = folder.map(|it| quoted(&real_path(&it).unwrap_or(it).to_string_lossy()));
     html! {
         h2 { "No build is recorded yet" }
-        p.quiet { "Send one in any of these ways, and it appears here within seconds." }
+        p.lead { "Send one in any of these ways, and it appears here within seconds." }
         article.inside.steps {
             h3 { "Run the tests on the service's machine" }
             @if let Some(it) = service.run_command() { (command(it)) } @else {
                 p { "In the repository, put " code { "locmend run --" } " before the command that runs your tests." }
             }
             h3 { "Upload a report" }
-            @if let Some(it) = upload(view, "report.xml") {
+            @if let Some(it) = upload(view, "report.xml", "") {
                 p {
                     "Run this where your report is, in a shell that has the same secret as the service. Change "
                     code { "report.xml" } " to its name; JUnit XML, Playwright's JSON and the other formats all work."
@@ -81,7 +84,7 @@ pub fn first_build(view: &View) -> Markup {
 }
 
 /// `id` keeps it open while the page updates.
-pub fn send_a_trace(view: &View, id: &str) -> Markup {
+pub fn send_a_trace(view: &View, id: &str, workflow: &str) -> Markup {
     html! {
         details id={ "trace-" (id) } {
             summary { "No trace came with this failure. How to send one" }
@@ -89,8 +92,8 @@ pub fn send_a_trace(view: &View, id: &str) -> Markup {
                 p { "A trace holds the pages and requests of a test. Send it for passing builds too, so that locmend can see what changed." }
                 p { "With Playwright Test, write a blob report, which has the traces inside, and upload that:" }
                 (command(BLOB_REPORT))
-                @if let Some(it) = upload(view, "report.zip") { (command(&it)) } @else { (no_upload()) }
-                p { "With any framework, put " code { "locmend run --" } " before your test command, in the service's repository. It records the pages itself." }
+                @if let Some(it) = upload(view, "report.zip", workflow) { (command(&it)) } @else { (no_upload()) }
+                p { "With Selenium, Selenide and the other frameworks, put " code { "locmend run --" } " before your test command, in the service's repository. It records the pages itself." }
                 @if let Some(it) = view.service.run_command() { (command(it)) }
             }
         }

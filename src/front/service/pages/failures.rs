@@ -2,13 +2,14 @@
 
 use super::commands::{first_build, send_a_trace};
 use super::layout::{Content, Section};
-use super::parts::{STANDING_HEADINGS, ago, badge, empty, figures, legend, link, standing_row, table};
+use super::parts::{STANDING_HEADINGS, advice, ago, badge, empty, figures, legend, link, standing_row, table};
 use super::visit::{View, Visit};
-use crate::adapters::store::Mishap;
+use crate::adapters::store::{Mishap, ServedHeal};
 use crate::base::text::{count, percent};
 use crate::flows::history::analysis::Failed;
 use crate::front::service::mishaps::{QUEUE, WEBHOOK};
 use crate::front::service::views::{CauseView, Failures, Filter, Queued, RunView};
+use crate::rules::diagnosis::FailureKind;
 use crate::rules::policy::limits::DAY;
 use anyhow::Result;
 use axum::response::Response;
@@ -20,7 +21,10 @@ const MISHAPS_ELSEWHERE: usize = 10;
 pub async fn page(visit: Visit) -> Response {
     let draw = |view: &View| {
         let filter = Filter { branch: Some(view.branch.to_owned()), ..Filter::default() };
-        Ok(Content::live(content(view, &view.service.failures(view.store, &filter)?, &mishaps_elsewhere(view)?)))
+        let mut failures = view.service.failures(view.store, &filter)?;
+        // A green workflow must not push a red one out of sight.
+        failures.runs.sort_by_key(|it| it.causes.is_empty());
+        Ok(Content::live(content(view, &failures, &mishaps_elsewhere(view)?)))
     };
     visit.show(Section::Failures, draw).await
 }
@@ -120,6 +124,7 @@ fn cause(view: &View, shown: &CauseView, of: &RunView) -> Markup {
     let rows = |tests: &[Failed]| {
         table(STANDING_HEADINGS, tests.iter().map(|it| standing_row(view.test(&it.test), &it.standing)))
     };
+    let is_in_hand = shown.pull_request.is_some() || matches!(&*shown.healing, "queued" | "healing" | "fixed");
     let evidence: Vec<&str> = cause
         .evidence
         .iter()
@@ -133,17 +138,17 @@ fn cause(view: &View, shown: &CauseView, of: &RunView) -> Markup {
                 h3 { (cause.summary) }
                 (link("Pull request", shown.pull_request.as_deref())) (link("Issue", shown.issue.as_deref()))
                 (badge(&cause.diagnosis.to_string()))
-                @if cause.is_healable { (badge(&shown.healing)) }
+                @if cause.is_healable { (progress(view, &shown.healing, &of.run.build.tag)) }
             }
             .inside {
                 @if !evidence.is_empty() { pre { (evidence.join("\n")) } }
                 @if cause.is_models_opinion { p { "A model says: " (cause.reason) } }
-                @if shown.pull_request.is_none() && !matches!(&*shown.healing, "queued" | "healing" | "fixed") { p.quiet { (cause.suggestion) } }
+                @if !(is_in_hand && matches!(cause.diagnosis, FailureKind::SelectorDrift | FailureKind::Unknown)) { p.quiet { (advice(&cause.suggestion)) } }
                 details id={ "error-" (id) } {
                     summary { "The error" @if cause.script.is_some() { ", and steps to reproduce" } @if shown.refusal.is_some() { ", and why heal left it" } }
                     .inside { @for text in [Some(&cause.error), cause.script.as_ref(), shown.refusal.as_ref()].into_iter().flatten() { pre { (text) } } }
                 }
-                @if cause.has_trace == Some(false) { (send_a_trace(view, &id)) }
+                @if cause.has_trace == Some(false) { (send_a_trace(view, &id, &of.run.build.workflow)) }
             }
             (rows(first))
             @if !rest.is_empty() {
@@ -157,11 +162,25 @@ fn cause(view: &View, shown: &CauseView, of: &RunView) -> Markup {
     }
 }
 
+/// A dry run leaves its build in the queue, where it would seem to wait still.
+fn progress(view: &View, state: &str, tag: &str) -> Markup {
+    let was_tried = |heal: ServedHeal| heal.is_dry && heal.error.is_none();
+    let id = || ServedHeal { base: view.branch.to_owned(), build_tag: tag.to_owned(), ..ServedHeal::default() }.id();
+    let is_done = state == "queued"
+        && !view.service.settings.auto_push
+        && view.store.served_heal(&id()).ok().flatten().is_some_and(was_tried);
+    badge(if is_done { "dry run done" } else { state })
+}
+
 fn queued(view: &View, handoff: &Queued) -> [Markup; 3] {
     let tests = html! {
         @for test in handoff.tests.iter().take(OPEN_TESTS) { div { (view.test(test)) } }
         @if handoff.tests.len() > OPEN_TESTS { .quiet { "and more" } }
         @if let Some(note) = &handoff.note { pre { (note) } a href=(view.to("/heals", &[])) { "See it under Heals" } }
     };
-    [html! { (handoff.build_tag) }, tests, badge(if handoff.is_healing { "healing" } else { "queued" })]
+    [
+        html! { (handoff.build_tag) },
+        tests,
+        progress(view, if handoff.is_healing { "healing" } else { "queued" }, &handoff.build_tag),
+    ]
 }

@@ -26,6 +26,7 @@ function restore(form, draft) {
 }
 
 const drafts = JSON.parse(sessionStorage.getItem(DRAFTS) ?? '{}');
-sessionStorage.removeItem(DRAFTS);
+// The sign-in page may come in between.
+if (drafted.length) sessionStorage.removeItem(DRAFTS);
 for (const form of drafted.filter((it) => drafts[it.id])) restore(form, drafts[form.id]);
 document.querySelector('[aria-invalid]')?.focus();

@@ -1,7 +1,7 @@
 //! What heal has done, and how well.
 
 use super::layout::{Content, Section};
-use super::parts::{Pager, ago, badge, diff, empty, figures, link, table};
+use super::parts::{Pager, advice, ago, badge, diff, empty, figures, link, table};
 use super::questions;
 use super::visit::{View, Visit};
 use crate::adapters::store::{Attempt, Change, ServedHeal};
@@ -54,7 +54,7 @@ pub async fn page(visit: Visit, Query(place): Query<Place>) -> Response {
             @if attempts.is_empty() && heals.is_empty() {
                 (empty("Nothing has been healed yet", &html! { "When a build fails on a stale locator, the fix or the refusal appears here with its evidence." }))
             }
-            @if !heals.is_empty() { h2 { "Builds that the service took on" } }
+            @if !heals.is_empty() { h2 { "The service's heals, build by build" } }
             @for it in builds.slice(&heals) { (served(view, it)) }
             (builds.links(view, "/heals", &[]))
             @if !attempts.is_empty() { (by_test(view, &attempts, place.offset)) }
@@ -109,7 +109,7 @@ fn served(view: &View, heal: &ServedHeal) -> Markup {
                         @if heal.is_dry { "Nothing was changed, because " code { "auto_push" } " is off." }
                         @if let Some(branch) = &heal.branch {
                             "The fixes are on the branch " code { (branch) }
-                            @if heal.pull_request.is_none() { ", in the service's clone. No pull request was opened" } "."
+                            @if heal.pull_request.is_none() && heal.error.is_none() { ", in the service's clone. No pull request was opened" } "."
                         }
                     }
                 }
@@ -117,8 +117,8 @@ fn served(view: &View, heal: &ServedHeal) -> Markup {
             }
             @for it in &heal.changes { (change(it)) }
             @if !heal.refusals.is_empty() {
-                (table(["Test that was not healed", "Why", "Reason"], heal.refusals.iter().map(|it| {
-                    [view.test(&it.test), html! { (it.detail.lines().next().unwrap_or_default()) }, badge(&it.reason)]
+                (table(["Test that was not healed", "Why", "Kind"], heal.refusals.iter().map(|it| {
+                    [view.test(&it.test), html! { (it.detail) br; span.quiet { (advice(&it.next_step)) } }, badge(&it.reason)]
                 })))
             }
         }
@@ -162,7 +162,7 @@ pub fn attempt(view: &View, attempt: &Attempt) -> Markup {
 
 fn change(change: &Change) -> Markup {
     html! {
-        (diff(change.line, &change.old, &change.new))
         p.inside { code { (change.file) } " " (badge(&change.grade)) " " span.quiet { (change.evidence) } }
+        (diff(change.line, &change.old, &change.new))
     }
 }

@@ -3,7 +3,7 @@
 use super::commands::send_a_trace;
 use super::heals::attempt;
 use super::layout::{Content, Section};
-use super::parts::{Pager, STANDING_HEADINGS, ago, badge, empty, legend, standing_row, table};
+use super::parts::{Pager, STANDING_HEADINGS, advice, ago, badge, empty, legend, standing_row, table};
 use super::problems::problem;
 use super::switches;
 use super::visit::{View, Visit};
@@ -38,7 +38,8 @@ pub async fn page(visit: Visit, Query(place): Query<Place>) -> Response {
 }
 
 fn content(view: &View, place: &Place) -> Result<Content> {
-    let (name, known) = (place.id.trim(), view.store.test_names()?);
+    let known = view.store.test_names()?;
+    let name = if known.iter().any(|(_, name)| *name == place.id) { &place.id } else { place.id.trim() };
     let Ok(Some((_, test))) = find_test(name, &known, |(_, name)| name) else {
         let text = format!("No recorded run has a test named exactly “{}”.", clip(name, 300));
         let search = html! { a href=(view.to("/tests", &[("q", name)])) { "Search the tests for it" } };
@@ -79,8 +80,8 @@ fn past(view: &View, test: &str, past: &Past, offset: usize) -> Markup {
                 .inside {
                     p { (badge(&cause.diagnosis.to_string())) " Last failure: " (cause.summary) }
                     pre { (cause.error) }
-                    p.quiet { (cause.suggestion) }
-                    @if cause.has_trace == Some(false) { (send_a_trace(view, &digest(&[&past.workflow]))) }
+                    p.quiet { (advice(&cause.suggestion)) }
+                    @if cause.has_trace == Some(false) { (send_a_trace(view, &digest(&[&past.workflow]), &past.workflow)) }
                 }
             }
         }

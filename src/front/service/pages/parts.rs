@@ -24,8 +24,8 @@ pub fn figures(figures: &[(&str, String, &str)]) -> Markup {
 pub fn badge(word: &str) -> Markup {
     let tone = match word.to_lowercase().as_str() {
         "passing" | "fixed" | "merged" | "stayed green" | "matched" | "accepted" | "approved" => "good",
-        "new" | "queued" | "healing" | "in review" | "selector-drift" | "inferred" => "fair",
-        "persistent" | "regression" | "failed again" | "server-error" | "page-error" => "bad",
+        "new failure" | "dry run done" | "queued" | "healing" | "in review" | "selector-drift" | "inferred" => "fair",
+        "keeps failing" | "regression" | "failed again" | "server-error" | "page-error" => "bad",
         "not queued" | "unknown" | "environment" | "rejected" | "lapsed" => "",
         _ => "doubtful",
     };
@@ -51,6 +51,11 @@ pub fn ago(time: Timestamp) -> Markup {
 pub fn sentence(text: &str) -> String {
     let mut letters = text.trim_end().trim_end_matches('.').chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+/// locmend's own advice, which has its code between backticks.
+pub fn advice(text: &str) -> Markup {
+    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
 /// On a phone each row is a block, and its cells show their headings themselves.
@@ -135,7 +140,13 @@ pub fn standing_row(first: Markup, standing: &Standing) -> [Markup; 5] {
         strip(standing),
         html! { span.number { (format!("{:.2}", standing.flakiness_score)) } },
         html! { span class={ "number " (tone) } { (trend) } },
-        badge(&standing.class.as_ref().map_or_else(|| "passing".to_owned(), Class::to_string)),
+        badge(match standing.class {
+            None => "passing",
+            Some(Class::New) => "new failure",
+            Some(Class::Recurring) => "failing again",
+            Some(Class::Persistent) => "keeps failing",
+            Some(Class::Flaky) => "flaky",
+        }),
     ]
 }
 

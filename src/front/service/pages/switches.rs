@@ -29,7 +29,7 @@ pub struct Mistake {
 
 pub async fn switch(visit: Visit, Form(Fields { test_id, heal, from }): Form<Fields>) -> Response {
     let switched = visit.service.write(StatusCode::INTERNAL_SERVER_ERROR, move |_, store| {
-        let found = full_name(store, test_id.trim())?.map_err(|why| Mistake { typed: test_id, why });
+        let found = full_name(store, &test_id)?.map_err(|why| Mistake { typed: test_id, why });
         found.iter().try_for_each(|test| store.switch(test, heal)).map(|()| found)
     });
     match (switched.await, from) {
@@ -46,6 +46,7 @@ fn full_name(store: &Store, name: &str) -> Result<Result<String, String>> {
     known.extend(store.test_names()?.into_iter().map(|(_, name)| name));
     known.sort();
     known.dedup();
+    let name = if known.iter().any(|it| it == name) { name } else { name.trim() };
     Ok(match find_test(name, &known, |name| name) {
         _ if name.is_empty() => Err("Type the name of a test.".to_owned()),
         Ok(Some(test)) => Ok(test.clone()),

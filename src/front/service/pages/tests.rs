@@ -16,6 +16,7 @@ use serde::Deserialize;
 use std::collections::HashSet;
 
 const CHARTED_RUNS: usize = 60;
+const CHARTED_WORKFLOWS: usize = 4;
 const SCOPES: [(Scope, &str, &str); 3] =
     [(Scope::All, "", "All"), (Scope::Failing, "failing", "Failing"), (Scope::Flaky, "flaky", "Flaky")];
 
@@ -37,7 +38,6 @@ fn content(view: &View, search: &Search) -> Result<Markup> {
     let fits = |name: &String| name.to_lowercase().contains(&part);
     let mut runs = view.store.latest_runs(u32::MAX)?;
     runs.retain(|run| run.build.branch == view.branch);
-    runs.truncate(CHARTED_RUNS);
     let mut found = scan(view.store, view.branch, &view.service.branches.default, scope, 0)?;
     found.retain(|health| fits(&health.test_id));
     // A test that has been deleted, or that runs on another branch, can still be searched for.
@@ -51,7 +51,7 @@ fn content(view: &View, search: &Search) -> Result<Markup> {
     let pager = Pager { key: "offset", offset: search.offset, size: PAGE, total: found.len() };
     Ok(html! {
         (view.headline(&html! { "Tests on " (view.branch) }, "/tests", &here))
-        (pass_rates(&runs))
+        @if query.is_empty() { (charts(&runs)) }
         (search_form(view, scope, query))
         @if !found.is_empty() {
             p.lead { (count(found.len(), "test")) @if !query.is_empty() { " with “" (query) "” in the name" } ", the flakiest first." }
@@ -85,7 +85,17 @@ fn search_form(view: &View, scope: Scope, query: &str) -> Markup {
     }
 }
 
-fn pass_rates(runs: &[Run]) -> Markup {
+/// Workflows run different tests and number their builds each by itself, so each has its own chart.
+fn charts(runs: &[Run]) -> Markup {
+    let mut seen = HashSet::new();
+    let workflows = runs.iter().map(|run| &run.build.workflow).filter(|it| seen.insert(*it)).take(CHARTED_WORKFLOWS);
+    let runs_of = |workflow: &String| {
+        runs.iter().filter(|run| run.build.workflow == *workflow).take(CHARTED_RUNS).collect::<Vec<_>>()
+    };
+    html! { .charts { @for workflow in workflows { section { (pass_rates(&runs_of(workflow))) } } } }
+}
+
+fn pass_rates(runs: &[&Run]) -> Markup {
     let bar = |run: &Run| Bar {
         tone: match run {
             Run { failed: 0, .. } => "good",
@@ -96,10 +106,10 @@ fn pass_rates(runs: &[Run]) -> Markup {
         name: format!("Build {}", run.build.tag),
         value: format!("{} passed", percent(run.pass_rate())),
     };
-    let bars: Vec<Bar> = runs.iter().rev().map(bar).collect();
+    let bars: Vec<Bar> = runs.iter().rev().copied().map(bar).collect();
     html! {
         @if let Some(last) = runs.first() {
-            h2 { "Pass rate " span.quiet { (percent(last.pass_rate())) " in build " (last.build.tag) } }
+            h2 { "Pass rate " span.quiet { (last.build.workflow) " · " (percent(last.pass_rate())) " in build " (last.build.tag) } }
             article.inside { (chart("The pass rate of the latest runs", &bars, &[0.0, 0.5, 1.0].map(percent))) }
         }
     }
@@ -107,7 +117,8 @@ fn pass_rates(runs: &[Run]) -> Markup {
 
 fn listing(view: &View, found: &[Health]) -> Markup {
     let has_workflows = found.iter().any(|it| it.workflow != found[0].workflow);
-    let name = |it: &Health| html! { (view.test(&it.test_id)) @if has_workflows { " " span.quiet { (it.workflow) } } };
+    let name =
+        |it: &Health| html! { (view.test(&it.test_id)) @if has_workflows { span.quiet { " · " (it.workflow) } } };
     table(STANDING_HEADINGS, found.iter().map(|it| standing_row(name(it), &it.standing)))
 }
 

@@ -72,7 +72,12 @@ fn summary(Worked { outcome, delivery, delivered }: &Worked, blank: ServedHeal) 
     let refused = |review: &Review| RefusedTest {
         test: review.test_name.clone(),
         reason: review.refusal.reason.to_string(),
-        detail: clip(&review.refusal.detail, 1000),
+        detail: clip(review.refusal.detail.lines().next().unwrap_or_default(), 1000),
+        next_step: if outcome.questions.iter().any(|it| it.tests.contains(&review.test_name)) {
+            "Answer its question at the top of this page.".to_owned()
+        } else {
+            outcome.next_step(review)
+        },
     };
     ServedHeal {
         queued: outcome.queued,
