@@ -2,7 +2,7 @@
 
 use super::commands::{first_build, send_a_trace};
 use super::layout::{Content, Section};
-use super::parts::{STANDING_HEADINGS, advice, ago, badge, empty, figures, legend, link, standing_row, table};
+use super::parts::{STANDING_HEADINGS, ago, badge, empty, figures, legend, link, prose, standing_row, table};
 use super::visit::{View, Visit};
 use crate::adapters::store::{Mishap, ServedHeal};
 use crate::base::text::{count, percent};
@@ -143,7 +143,7 @@ fn cause(view: &View, shown: &CauseView, of: &RunView) -> Markup {
             .inside {
                 @if !evidence.is_empty() { pre { (evidence.join("\n")) } }
                 @if cause.is_models_opinion { p { "A model says: " (cause.reason) } }
-                @if !(is_in_hand && matches!(cause.diagnosis, FailureKind::SelectorDrift | FailureKind::Unknown)) { p.quiet { (advice(&cause.suggestion)) } }
+                @if !(is_in_hand && matches!(cause.diagnosis, FailureKind::SelectorDrift | FailureKind::Unknown)) { p.quiet { (prose(&cause.suggestion)) } }
                 details id={ "error-" (id) } {
                     summary { "The error" @if cause.script.is_some() { ", and steps to reproduce" } @if shown.refusal.is_some() { ", and why heal left it" } }
                     .inside { @for text in [Some(&cause.error), cause.script.as_ref(), shown.refusal.as_ref()].into_iter().flatten() { pre { (text) } } }

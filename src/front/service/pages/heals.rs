@@ -1,7 +1,7 @@
 //! What heal has done, and how well.
 
 use super::layout::{Content, Section};
-use super::parts::{Pager, advice, ago, badge, diff, empty, figures, link, table};
+use super::parts::{Pager, ago, badge, diff, empty, figures, link, prose, table};
 use super::questions;
 use super::visit::{View, Visit};
 use crate::adapters::store::{Attempt, Change, ServedHeal};
@@ -118,7 +118,7 @@ fn served(view: &View, heal: &ServedHeal) -> Markup {
             @for it in &heal.changes { (change(it)) }
             @if !heal.refusals.is_empty() {
                 (table(["Test that was not healed", "Why", "Kind"], heal.refusals.iter().map(|it| {
-                    [view.test(&it.test), html! { (it.detail) br; span.quiet { (advice(&it.next_step)) } }, badge(&it.reason)]
+                    [view.test(&it.test), html! { (prose(&it.detail)) br; span.quiet { (prose(&it.next_step)) } }, badge(&it.reason)]
                 })))
             }
         }
@@ -162,7 +162,7 @@ pub fn attempt(view: &View, attempt: &Attempt) -> Markup {
 
 fn change(change: &Change) -> Markup {
     html! {
-        p.inside { code { (change.file) } " " (badge(&change.grade)) " " span.quiet { (change.evidence) } }
+        p.inside { code { (change.file) } " " (badge(&change.grade)) " " span.quiet { (prose(&change.evidence)) } }
         (diff(change.line, &change.old, &change.new))
     }
 }

@@ -3,7 +3,7 @@
 use super::commands::send_a_trace;
 use super::heals::attempt;
 use super::layout::{Content, Section};
-use super::parts::{Pager, STANDING_HEADINGS, advice, ago, badge, empty, legend, standing_row, table};
+use super::parts::{Pager, STANDING_HEADINGS, ago, badge, empty, legend, prose, standing_row, table};
 use super::problems::problem;
 use super::switches;
 use super::visit::{View, Visit};
@@ -80,7 +80,7 @@ fn past(view: &View, test: &str, past: &Past, offset: usize) -> Markup {
                 .inside {
                     p { (badge(&cause.diagnosis.to_string())) " Last failure: " (cause.summary) }
                     pre { (cause.error) }
-                    p.quiet { (advice(&cause.suggestion)) }
+                    p.quiet { (prose(&cause.suggestion)) }
                     @if cause.has_trace == Some(false) { (send_a_trace(view, &digest(&[&past.workflow]), &past.workflow)) }
                 }
             }

@@ -1,7 +1,7 @@
 //! What several pages are made of.
 
 use super::visit::View;
-use crate::base::text::{duration, minute};
+use crate::base::text::{duration, minute, spans};
 use crate::front::summary::html::marked;
 use crate::rules::policy::standing::{Class, Standing};
 use jiff::Timestamp;
@@ -53,9 +53,9 @@ pub fn sentence(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
-/// locmend's own advice, which has its code between backticks.
-pub fn advice(text: &str) -> Markup {
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+/// One of locmend's own sentences, which has its code between backticks.
+pub fn prose(text: &str) -> Markup {
+    html! { @for (part, is_code) in spans(text) { @if is_code { code { (part) } } @else { (part) } } }
 }
 
 /// On a phone each row is a block, and its cells show their headings themselves.

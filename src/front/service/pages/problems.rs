@@ -1,7 +1,7 @@
 //! What a browser is shown when a request fails: a page with a way back, and never JSON.
 
 use super::layout::{Content, Section, frame};
-use super::parts::sentence;
+use super::parts::{prose, sentence};
 use super::visit::{View, Visit, address};
 use crate::base::text::clip;
 use crate::front::service::Service;
@@ -12,7 +12,7 @@ use axum::response::Response;
 use maud::{Markup, html};
 
 pub fn problem(status: StatusCode, title: &str, text: &str, way_back: &Markup) -> Content {
-    Content::still(html! { h1 { (title) } p.notice.bad role="alert" { (text) } (way_back) }).with_status(status)
+    Content::still(html! { h1 { (title) } p.notice.bad role="alert" { (prose(text)) } (way_back) }).with_status(status)
 }
 
 fn back_to(section: Section, branch: Option<&str>) -> Markup {

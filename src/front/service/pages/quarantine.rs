@@ -1,7 +1,7 @@
 //! Proposals to answer, the decisions on them, and the tests in quarantine.
 
 use super::layout::{Content, Section};
-use super::parts::{Pager, ago, badge, confirmation, empty, link, table};
+use super::parts::{Pager, ago, badge, confirmation, empty, link, prose, table};
 use super::visit::{View, Visit};
 use crate::adapters::store::Proposal;
 use crate::base::text::minute;
@@ -145,7 +145,7 @@ fn on_the_way(changes: &[OnTheWay]) -> Markup {
         html! {
             @if note.starts_with("http") { (link("Pull request", Some(note))) }
             @else if note.is_empty() { "Opening the pull request" }
-            @else { "No pull request yet: " (note) }
+            @else { "No pull request yet: " (prose(note)) }
         }
     };
     html! {

@@ -1,7 +1,7 @@
 //! The fixes that heal will not try until a person accepts them.
 
 use super::layout::{Content, Section};
-use super::parts::{confirmation, diff};
+use super::parts::{confirmation, diff, prose, sentence};
 use super::visit::{View, Visit};
 use crate::adapters::store::{Doubt, ServedHeal};
 use crate::flows::ship::Asked;
@@ -32,7 +32,7 @@ fn doubt_of<'a>(question: &Asked, heals: &'a [ServedHeal]) -> Option<&'a Doubt> 
 pub fn list(view: &View, heals: &[ServedHeal]) -> Markup {
     let kept = match Questions::read(&view.service.root) {
         Ok(kept) => kept,
-        Err(error) => return html! { p.notice.bad { (super::parts::sentence(&format!("{error:#}"))) } },
+        Err(error) => return html! { p.notice.bad { (sentence(&format!("{error:#}"))) } },
     };
     let mut seen = HashSet::new();
     let open: Vec<&Asked> = kept.open().filter(|it| seen.insert(&it.id)).collect();
@@ -56,7 +56,7 @@ fn question(view: &View, question: &Asked, doubt: Option<&Doubt>, kept: &Questio
             }
             @if let Some(doubt) = doubt {
                 .inside {
-                    p { (doubt.why) }
+                    p { (prose(&doubt.why)) }
                     @for test in &doubt.tests { p { span.quiet { "Test: " } (view.test(test)) } }
                     @if let Some(it) = &doubt.element_before { p.quiet { "The element before:" } pre { (it) } }
                 }
