@@ -15,9 +15,9 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_UNPACKED_BYTES: u64 = 16 << 30;
 /// What results may weigh, so that triage fits into a gigabyte.
 const MAX_HELD_BYTES: usize = 850 << 20;
-/// Measured at triage's peak.
+/// Measured at triage's peak by `bench/speed.py memory`.
 const RESULT_BYTES: usize = 800;
-const FAILURE_BYTES: usize = 3000;
+const FAILURE_BYTES: usize = 7000;
 const UNPACKED_PREFIX: &str = "unpacked-";
 
 pub struct Reading {
