@@ -244,3 +244,26 @@ test('sends', ({ page }) => page.locator(byId('send')).click());";
 
     assert_eq!(project.heal(&["--apply"]).fixes(), ["'send-message' matched"]);
 }
+
+#[test]
+fn a_state_that_no_saved_page_shows_is_kept_and_each_use_is_held_to_its_own_green_element() {
+    let tests = "test('asks for a name', ({ page }) => expect(page.locator('#name:invalid')).toBeVisible());
+test('signs out', async ({ page }) => {
+  await expect(page.locator('.bar')).toHaveText('Signed in as Ada');
+  await page.locator('#out').click();
+  await expect(page.locator('.bar')).toHaveText('Please come again');
+});";
+    let page = r#"<nav class="bar">Signed in as Ada</nav><label>Name <input id="name" required></label>
+<button id="out" onclick="document.querySelector('nav').textContent = 'Please come again'">Leave</button>"#;
+    let project = project_with(page, tests);
+    record(&project, "1");
+    release(&project, &page.replace("\"bar\"", "\"top-bar\"").replace("\"name\"", "\"full-name\""), "Rename");
+    let spec = project.git(&["grep", "--files-with-matches", "signs out"]);
+    project.write(&spec, project.read(&spec).replacen("'.bar'", "'.top-bar'", 1));
+    project.commit_all("Mend the first use");
+    record(&project, "2");
+
+    let fixes = project.heal(&["--apply"]).fixes();
+
+    assert_eq!(fixes, ["locator('#full-name:invalid') matched", "locator('.top-bar') matched"]);
+}

@@ -140,3 +140,17 @@ fn a_command_that_replaces_the_python_path_still_runs() {
     let command = ["env", "PYTHONPATH=.", ".venv/bin/python", "-m", "pytest", "-k", "known"];
     assert_eq!(run(&project, &command, 0)["tests"], 1);
 }
+
+#[test]
+fn a_test_that_passes_here_does_not_speak_for_another_with_the_same_miss() {
+    let project = Project::of_build("pytest");
+    project.write("results/ran", "");
+    let rows = ["\\xe9", "x::y/z.py"]
+        .map(|row| format!("tests/sub.dir/test_outcomes.py::TestOuter::TestInner::test_row[{row}]"));
+    project.queue(&[(&rows[0], "#pay"), (&rows[1], "#pay")]);
+
+    let healed = project.heal(&["--dry-run"]);
+
+    assert_eq!(project.read("results/ran"), "é\nx::y/z.py\n");
+    assert_eq!(healed.json["tests"], json!({"pass": 1, "fail": 1, "not_run": 0}));
+}

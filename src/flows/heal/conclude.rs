@@ -67,9 +67,15 @@ pub fn conclude(context: &Context, board: &Board, adviser: &Adviser, others: &[R
     }
     let has_run =
         |name: &&String| others.iter().any(|it| it.status != Status::Skipped && it.test.id.names(&TestId::parse(name)));
+    let passes_as_it_is = |case: &&Case| {
+        !case.has_failed_here
+            && !case.is_recorded
+            && matches!(&case.state, State::Stopped(it) if it.refusal.reason == Reason::NotReproduced)
+    };
+    let unbroken = board.cases.iter().filter(passes_as_it_is).count();
     let tally = Tally {
-        pass: healed + others.iter().filter(|it| it.was_failing && it.status == Status::Passed).count(),
-        fail: needs_review.len(),
+        pass: healed + unbroken + others.iter().filter(|it| it.was_failing && it.status == Status::Passed).count(),
+        fail: needs_review.len() - unbroken,
         not_run: spared + context.job.taken.handoff.not_run.iter().filter(|name| !has_run(name)).count(),
     };
     Outcome {

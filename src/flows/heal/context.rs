@@ -10,7 +10,7 @@ use crate::adapters::queue::{Issue, Taken};
 use crate::base::secrets::{Redactor, mask_personal};
 use crate::base::settings::Settings;
 use crate::base::test_id::TestId;
-use crate::base::text::{clip, count, excerpt};
+use crate::base::text::{clip, count, excerpt, squash};
 use crate::base::timings::Timings;
 use crate::rules::diagnosis::FailureKind;
 use crate::rules::edit::{Definition, SourceFile};
@@ -188,7 +188,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn note(&self, text: &str) {
-        info!("{:12}{}", "", crate::base::text::clip(&self.redactor.borrow().redact(text), 300));
+        info!("{:12}{}", "", clip(&squash(&mask_personal(&self.redacted(text))), 300));
     }
 
     pub fn recording_of(&self, result: &TestResult) -> Option<Recording> {

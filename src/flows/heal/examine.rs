@@ -147,8 +147,12 @@ pub fn examine(
     let earlier_uses =
         worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref() && !found_nothing(step)).count();
     let here = route(page.as_ref().map_or("", |page| &page.url));
-    let baseline =
-        hidden.or_else(|| context.baselines.find(&failure.result.id, &board.as_written(locator), earlier_uses, &here));
+    let before = worked.iter().filter(|step| failure.step.is_some_and(|miss| step.started < miss.started));
+    let before: Vec<String> = before.map(|step| board.as_written(&step.locator).key()).collect();
+    let (test, written) = (&failure.result.id, board.as_written(locator));
+    let turn =
+        context.baselines.green_run(test).map_or(earlier_uses, |it| it.use_after(&written, &before, earlier_uses));
+    let baseline = hidden.or_else(|| context.baselines.find(test, &written, turn, &here));
     let masked =
         |page: &Page| baseline.as_ref().and_then(|it| it.run.masked_like(&it.hit, page, &context.redactor.borrow()));
     let page = page.map(|page| masked(&page).map_or(page, Rc::new));

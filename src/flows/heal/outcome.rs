@@ -182,7 +182,12 @@ impl Outcome {
 
     /// What a person can do about a test that is left, with code between backticks.
     pub fn next_step(&self, review: &Review) -> String {
-        match self.questions.iter().find(|question| question.tests.contains(&review.test_name)) {
+        let is_its_own = |question: &&Question| {
+            question.tests.contains(&review.test_name)
+                && !matches!(review.refusal.reason, Reason::ElementGone | Reason::ElementHidden | Reason::WrongPage)
+                && review.site.as_ref().is_none_or(|it| (&it.file, it.line) == (&question.file, question.line))
+        };
+        match self.questions.iter().find(is_its_own) {
             Some(Question { id, .. }) => {
                 format!("Read question `{id}`, and if its edit is right run `locmend accept {id}`.")
             }

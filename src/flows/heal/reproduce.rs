@@ -24,14 +24,15 @@ use std::collections::HashSet;
 /// Without those that may not be run, or that the cap leaves no room for.
 pub fn admissible(context: &Context, board: &mut Board, mut groups: Vec<Vec<CaseId>>) -> Vec<Vec<CaseId>> {
     for members in groups.extract_if(.., |members| !context.may_rerun(&board.cases[members[0]])).collect::<Vec<_>>() {
-        board.refuse(
-            &members,
-            &Reason::NeverRerun.because("`never_rerun` names this test, so no fix for it can be verified."),
-        );
+        board.refuse(&members, &never_rerun());
     }
     let beyond = split_off_surplus(context, board, &mut groups);
     board.refuse(&beyond.concat(), &context.over_cap());
     groups
+}
+
+fn never_rerun() -> Refusal {
+    Reason::NeverRerun.because("`never_rerun` names this test, so no fix for it can be verified.")
 }
 
 /// One test a locator, all in one run. If that test gives nothing to go on, one more of its group is tried.
@@ -77,6 +78,14 @@ pub fn reproduce(context: &Context, board: &mut Board, adviser: &Adviser, mut gr
                 continue;
             }
             let planned = plan_from(context, board, members[0], result);
+            // That one test passes says nothing of the others.
+            if result.is_some_and(|it| it.status == Status::Passed) {
+                let others = members.split_off(1);
+                let (allowed, barred): (Vec<_>, _) =
+                    others.into_iter().partition(|it| context.may_rerun(&board.cases[*it]));
+                board.refuse(&barred, &never_rerun());
+                groups.extend(allowed.into_iter().map(|case| vec![case]));
+            }
             let has_another = !is_hopeful(adviser, &planned)
                 && number == 1
                 && members.get(1).is_some_and(|case| context.may_rerun(&board.cases[*case]));
@@ -151,7 +160,7 @@ pub fn plan_from(
             plan_for(context, board, case, &Failure::new(result, recording.as_ref(), board.cases[case].issue.locator()))
         }
         Status::Passed | Status::Flaky => Err(Reason::NotReproduced.because(
-            "It passes here on untouched code, so it is flaky or the application has changed since the build.",
+            "It passes here on untouched code, so it is flaky, or the tests or the application have changed since the build.",
         )),
         Status::Skipped | Status::ExpectedToFail => {
             Err(Reason::NotRun.because("The runner skipped it, or it is marked as a known failure."))

@@ -35,14 +35,23 @@ pub fn roll_back(context: &Context, board: &mut Board, adviser: &Adviser, retry:
         let may_be_wrong = adviser.is_at_hand()
             && proposal.grade < Grade::Matched
             && !matches!(refusal.reason, Reason::OverCap | Reason::OutOfTime | Reason::Regression | Reason::OtherKind);
+        let told = refusal.detail.lines().next().unwrap_or_default().to_owned();
+        let is_held_back = !is_at_locator && proposal.accepted_by.is_some();
         if !is_at_locator && proposal.got_further && fix.repair.is_none() && proposal.accepted_by.is_none() {
-            let doubt = format!("The edit got the test further, but no test passed with it. {}", refusal.detail);
+            let doubt = format!("The edit got the test further, but no test passed with it. Further on: {told}");
             let candidates = vec![Candidate { code: new.clone(), element: proposal.element }];
             fix.asked = Some(Asked { doubt, candidates });
         }
         fix.tries.push(Try { locator: new, outcome: refusal.detail.clone() });
         let has_try = fix.tries.len() < context.job.settings.max_attempts && retry == Retry::Allowed;
-        context.note(&format!("{site}: rolled back. {}", refusal.detail.lines().take(2).collect::<Vec<_>>().join(" ")));
+        context.note(&format!("{site}: rolled back. {told}"));
+        for case in cases.iter().filter(|_| is_held_back) {
+            if let State::Stopped(setback) = &mut board.cases[*case].state {
+                let news = format!(" The accepted edit at {site} waits until a test passes with it.");
+                let end = setback.refusal.detail.find('\n').unwrap_or(setback.refusal.detail.len());
+                setback.refusal.detail.insert_str(end, &news);
+            }
+        }
         if has_try
             && refusal.reason != Reason::NotReproduced
             && (may_be_wrong || (is_at_locator && (adviser.is_at_hand() || refusal.reason == Reason::TriesFailed)))

@@ -28,7 +28,7 @@ pub fn questions_within(body: &mut String, questions: &[Question], limit: usize)
 fn entry(question: &Question) -> String {
     let Question { id, file, line, old, doubt, element_before, tests, candidates, .. } = question;
     let mut entry = format!("\n## Question {} at {}\n\n", code(id), code(&format!("{file}:{line}")));
-    _ = writeln!(entry, "- Not run, since it is unproven: {}", prose(doubt));
+    _ = writeln!(entry, "- Why it is asked: {}", prose(doubt));
     _ = writeln!(entry, "- Tests: {}", listed(tests, code, ", "));
     entry.extend(element_before.iter().map(|element| format!("- Element before: {}\n", code(element))));
     _ = writeln!(

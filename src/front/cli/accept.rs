@@ -96,7 +96,10 @@ pub fn run(args: &Args) -> Result<()> {
         let next = if handoffs.is_empty() {
             "No handoff here holds this failure: run the tests under `locmend run`, and then `locmend heal`.".to_owned()
         } else {
-            format!("Run `locmend heal` to verify it with {}.", Vec::from_iter(handoffs.clone()).join(", "))
+            format!(
+                "Run `locmend heal` to verify it with {}; add `--apply` to keep the edit here instead of pushing it.",
+                Vec::from_iter(handoffs.clone()).join(", ")
+            )
         };
         lines.chain([format!("Accepted as {by}. {next}").into()]).collect::<Lines>()
     })

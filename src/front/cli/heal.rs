@@ -19,6 +19,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -232,7 +233,8 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Lines {
     lines.extend(outcome.fixes.iter().map(|fix| match fix.kind {
         FailureKind::SelectorDrift => {
             let by = fix.accepted_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
-            let told = format!("{}:{}  {} → {} ({}{by})", fix.file, fix.line, fix.old, fix.new, fix.grade);
+            let told =
+                format!("{}:{}  {} → {} ({}{by})", fix.file, fix.line, squash(&fix.old), squash(&fix.new), fix.grade);
             let mut lines = Lines::labelled(Tone::Good, "fixed   ", &told);
             let changed = fix.change_in_words(&|value| ticked(value)).filter(|_| !fix.is_copy);
             lines.extend(changed.map(|words| format!("        {words}")));
@@ -244,11 +246,11 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Lines {
             &format!("{}:{}  {kind}: {}", fix.file, fix.line, clip(&squash(&fix.evidence), 200)),
         ),
     }));
-    lines.extend(outcome.fixes.iter().flat_map(|fix| {
-        fix.other_copies.iter().map(move |place| {
-            let told = format!("{place}  also has {}, and nothing shows that it means the same element", fix.old);
-            Lines::labelled(Tone::Doubtful, "left    ", &told)
-        })
+    let copies = outcome.fixes.iter().flat_map(|fix| fix.other_copies.iter().map(move |place| (place, fix)));
+    let mut listed = HashSet::new();
+    lines.extend(copies.filter(|(place, _)| listed.insert(*place)).map(|(place, fix)| {
+        let told = format!("{place}  also has {}, and nothing shows that it means the same element", squash(&fix.old));
+        Lines::labelled(Tone::Doubtful, "left    ", &told)
     }));
     lines.extend(outcome.needs_review.iter().map(|it| {
         let told = format!(
@@ -258,6 +260,7 @@ fn details(tag: &str, outcome: &Outcome, finish: Finish) -> Lines {
             it.refusal.detail.lines().next().unwrap_or_default()
         );
         let mut lines = Lines::labelled(Tone::Doubtful, "review  ", &told);
+        lines.extend(it.site.iter().map(|site| format!("        Locator: {site}")));
         lines.push(format!("        Next: {}", outcome.next_step(it)));
         lines
     }));

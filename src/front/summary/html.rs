@@ -143,7 +143,7 @@ fn question(question: &Question, reviews: &[Review]) -> Markup {
     let mut waiting = reviews.iter().filter(|review| question.tests.contains(&review.test_name));
     html! {
         article.question {
-            .title { h3 { code { (file) ":" (line) } } span.quiet { "Not run until you accept it" } span.badge.doubtful { (id) } }
+            .title { h3 { code { (file) ":" (line) } } span.quiet { "Not made until you accept it" } span.badge.doubtful { (id) } }
             .columns {
                 dl.facts {
                     dt { "Why it is asked" }
@@ -361,7 +361,7 @@ mod tests {
         assert_eq!(texts("article:first-of-type .diff ins"), ["buy"]);
         assert_eq!(texts("article:first-of-type .outlined"), ["Pay"]);
         assert_eq!(texts("article:first-of-type .sketch"), ["<script>Pay"]);
-        assert!(texts("article:last-of-type dd").pop().unwrap().contains("locmend accept q1"));
+        assert!(texts("article:last-of-type dd").pop().unwrap().contains("removed on purpose"));
         assert_eq!(texts("article:last-of-type h3"), [format!("{HOSTILE} and 1 more")]);
     }
 }

@@ -129,7 +129,7 @@ impl<'a> Judge<'a> {
 impl<'a> Seen<'a> {
     fn weigh(&self, links: &[Link]) -> Weighed<'a> {
         let Case { scene, hints, other_run, .. } = &self.case;
-        let Some(found) = scene.page.find_likely(&scene.locator_with(links).links) else {
+        let Some(found) = scene.run_with(links) else {
             return Weighed {
                 element: None,
                 proof: Err(Doubt::unsound("it cannot be checked against the saved page")),

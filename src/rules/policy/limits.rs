@@ -54,7 +54,9 @@ impl Limits<'_> {
     pub fn objection(&self, action: &Action) -> Result<Option<String>> {
         let (it, minutes) = (self.settings, |count: u32| SignedDuration::from_mins(count.into()));
         let cooldown = |test| (Counted::ActionOn(test), 1, minutes(it.cooldown_minutes), "cooldown_minutes");
-        let mut limits: Vec<_> = action.tests().iter().map(|test| cooldown(test)).collect();
+        // A proposal only lets a person decide, and the retry that shows a test to be flaky comes just before it.
+        let is_held = !matches!(action, Action::Proposal { .. });
+        let mut limits: Vec<_> = action.tests().iter().filter(|_| is_held).map(|test| cooldown(test)).collect();
         limits.extend(match action {
             Action::Retry { test, .. } => Some((Counted::RetryOf(test), it.retries_per_day, DAY, "retries_per_day")),
             Action::Message { .. } => {

@@ -166,6 +166,18 @@ impl GreenRun {
         self.hits.iter().filter(|hit| hit.locator == locator).take(earlier_uses + 1).last()
     }
 
+    /// Which use of the locator follows the lookups that `before` ends with. `counted` stands unless another fits better:
+    /// it is too low where an earlier place with the same locator has been mended.
+    pub fn use_after(&self, locator: &Locator, before: &[String], counted: usize) -> usize {
+        let key = locator.key();
+        let shared = |at: usize| {
+            self.hits[..at].iter().rev().zip(before.iter().rev()).take_while(|(hit, own)| hit.locator == **own).count()
+        };
+        let uses = (0..self.hits.len()).filter(|at| self.hits[*at].locator == key).map(shared).enumerate();
+        let best = uses.skip(counted).min_by_key(|(_, shared)| std::cmp::Reverse(*shared));
+        best.map_or(counted, |(number, _)| number)
+    }
+
     /// Every locator that the test used, in one text.
     pub fn locators(&self) -> String {
         self.hits.iter().map(|hit| hit.locator.as_str()).collect::<Vec<_>>().join(" ")

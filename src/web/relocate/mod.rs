@@ -16,9 +16,11 @@ mod vocabulary;
 pub use conventions::is_presentational;
 pub use vocabulary::{distinctive as naming_words, is_naming_attribute, is_state, is_test_attribute};
 
-use crate::web::locator::{Link, Locator};
+use crate::base::text::regex;
+use crate::web::locator::{Link, Locator, Strategy};
 use crate::web::page::{Node, Page};
 use crate::web::recording::{Action, Needs};
+use std::borrow::Cow;
 
 /// A locator that failed, with the page that it failed on.
 #[derive(Clone, Copy)]
@@ -50,12 +52,27 @@ impl<'a> Scene<'a> {
 
     /// What the whole locator matches with these links in the broken one's place.
     pub fn found_with(&self, links: &[Link]) -> Vec<Node<'a>> {
-        self.page.find_likely(&self.locator_with(links).links).unwrap_or_default()
+        self.run_with(links).unwrap_or_default()
+    }
+
+    /// The same, or `None` when the saved page cannot tell.
+    pub fn run_with(&self, links: &[Link]) -> Option<Vec<Node<'a>>> {
+        self.page.find_likely(&self.locator_with(&self.judged(links)).links)
     }
 
     /// What the chain matches up to and including these links.
     pub fn reached_with(&self, links: &[Link]) -> Vec<Node<'a>> {
-        self.page.find_likely(&[&self.locator.links[..self.link], links].concat()).unwrap_or_default()
+        self.page.find_likely(&[&self.locator.links[..self.link], &self.judged(links)].concat()).unwrap_or_default()
+    }
+
+    /// A saved page does not show `:invalid` or `:focus`. Where the old link broke before such a state, the state is
+    /// left for the verifying run to check.
+    fn judged<'l>(&self, links: &'l [Link]) -> Cow<'l, [Link]> {
+        let (Some((old, state)), [new]) = (without_live_state(self.old_link()), links) else { return links.into() };
+        let is_gone = || self.page.find(&[&self.locator.links[..self.link], &[old]].concat()) == Some(Vec::new());
+        without_live_state(new)
+            .filter(|(_, kept)| *kept == state && is_gone())
+            .map_or(links.into(), |it| vec![it.0].into())
     }
 
     pub fn wants_list(&self) -> bool {
@@ -86,6 +103,15 @@ impl<'a> Scene<'a> {
             "html" | "body" | "head" | "title" | "meta" | "link" | "script" | "style" | "base"
         ) && (self.action.reads_hidden() || !element.is_hidden())
     }
+}
+
+fn without_live_state(link: &Link) -> Option<(Link, &str)> {
+    let Link::Selector(Strategy::Css, css) = link else { return None };
+    let state = regex!(
+        r":(?:(?:user-)?(?:in)?valid|focus(?:-within|-visible)?|hover|active|target|placeholder-shown|indeterminate|(?:in|out-of)-range)$"
+    );
+    let found = state.find(css)?;
+    Some((Link::css(&css[..found.start()]), found.as_str()))
 }
 
 pub fn is_field(element: Node) -> bool {
