@@ -354,6 +354,29 @@ const KNOWN_MISSES: [&str; 5] = [
     "ag-grid-column-key",
 ];
 
+#[test]
+fn a_reworded_button_is_proven_by_the_form_that_it_posts() {
+    let page =
+        |form: &str, fields: &str, buttons: &str| format!("<h1>Redirect</h1><form {form}>{fields}{buttons}</form>");
+    let (post, field) = ("method=post action=/redirects/add", "<label>From <input name=source></label>");
+    let (save, create) = ("<input type=submit value=Save>", "<footer><button>Create</button></footer>");
+    let is_healed = |old: &str, new: &str| {
+        !after("getByRole('button', { name: 'Save' })", "click", old, new).answer().starts_with(['?', '!'])
+    };
+    let old = page(post, field, save);
+
+    assert!(is_healed(&old, &page(post, field, create)));
+    assert!(!is_healed(&old, &page("method=post action=/redirects/import", field, create)));
+    assert!(!is_healed(&old, &page(post, &format!("{field}<input name=card>"), create)));
+    assert!(!is_healed(&old, &page(post, field, "<button name=publish>Create</button>")));
+    assert!(!is_healed(&old, &page(post, field, "<button type=button>Create</button>")));
+    assert!(!is_healed(&old, &page(post, field, "<button>Create</button><button>Preview</button>")));
+    assert!(!is_healed(&old, &page(post, field, "<button>Delete</button>")));
+    for (form, fields) in [("", field), (post, "<input type=hidden name=action>")] {
+        assert!(!is_healed(&page(form, fields, save), &page(form, fields, create)), "{form} {fields}");
+    }
+}
+
 /// Each trap whose pages need no browser, with a green run and without.
 #[test]
 fn no_trap_gets_a_wrong_edit() {

@@ -1,7 +1,8 @@
-//! What an element's developers own, and change only on purpose: its test id, id, field name and link target.
+//! What an element's developers own, and change only on purpose: its test id, id, field name, link target and request.
 
 use super::reading::{Reading, control_of, is_control};
 use super::wording::Rewording;
+use super::{forms, vetoes};
 use crate::base::text::{regex, words};
 use crate::web::page::Node;
 use crate::web::recording::route;
@@ -18,6 +19,7 @@ pub enum Handle {
     Id,
     FieldName,
     LinkTarget,
+    Request,
 }
 
 impl std::fmt::Display for Handle {
@@ -27,12 +29,13 @@ impl std::fmt::Display for Handle {
             Self::Id => "id",
             Self::FieldName => "field name",
             Self::LinkTarget => "link target",
+            Self::Request => "form, fields and target",
         })
     }
 }
 
 impl Handle {
-    pub const ALL: [Self; 4] = [Self::TestId, Self::Id, Self::FieldName, Self::LinkTarget];
+    const ALL: [Self; 5] = [Self::TestId, Self::Id, Self::FieldName, Self::LinkTarget, Self::Request];
 
     pub fn on(self, element: Node) -> Option<String> {
         let attribute = |name: &str| element.attribute(name).filter(|value| !value.is_empty());
@@ -63,6 +66,7 @@ impl Handle {
                 let plain = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
                 (!is_here).then(|| format!("{method} {plain}"))
             }
+            Self::Request => forms::request_of(element),
         }
     }
 
@@ -104,7 +108,9 @@ pub fn kept<'a>(readings: [&Reading<'a>; 2], old: Node<'a>, new: Node<'a>) -> Op
             return None;
         }
     }
-    Handle::ALL.into_iter().find(|handle| {
+    // A script may tell two buttons of one form apart by their names.
+    let counts = |handle: &Handle| *handle != Handle::Request || !vetoes::has_other_name(old, new);
+    Handle::ALL.into_iter().filter(counts).find(|handle| {
         let value = handle.of(old).filter(|value| handle.of(new).as_ref() == Some(value));
         value.is_some_and(|it| handle.singles_out(readings[0], old, &it) && handle.singles_out(readings[1], new, &it))
     })
@@ -124,7 +130,7 @@ pub fn is_its_alone(handle: Handle, element: Node) -> bool {
 pub fn names_a_slot(handle: Handle, element: Node) -> bool {
     let is_place = |word: &String| regex!(r"^(?:\d{1,2}|primary|secondary|tertiary)$").is_match(word);
     let is_of_place = |value: String| words(&value).iter().any(is_place);
-    handle != Handle::LinkTarget && handle.of(element).is_some_and(is_of_place)
+    !matches!(handle, Handle::LinkTarget | Handle::Request) && handle.of(element).is_some_and(is_of_place)
 }
 
 /// A handle that tells what the element does, and that has another value now.

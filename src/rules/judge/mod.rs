@@ -6,6 +6,7 @@ mod answer;
 mod columns;
 mod context;
 mod expected;
+mod forms;
 mod green;
 mod handles;
 mod looks;
