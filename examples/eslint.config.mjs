@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['java/', 'selenide/', 'selenium/', '*/test-results/']),
+  globalIgnores(['java/', 'python/', 'selenide/', 'selenium/', '*/test-results/']),
   js.configs.recommended,
   {
     files: ['probes/browser/*.js', 'src/front/service/pages/*.js'],
