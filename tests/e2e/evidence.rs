@@ -55,7 +55,7 @@ fn baselines_heal_the_same_element_and_refuse_what_would_only_go_green() {
         healed.refusals(),
         ["archives: wrong-element", "cancels the order: element-gone", "reports the order: meaning-changed"]
     );
-    assert!(healed.log.contains("now calls `/api/delete`") && healed.log.contains("Before: `<button>Buy`"));
+    assert!(healed.log.contains("now calls `/api/delete`") && healed.log.contains("Element: `<button>Buy`"));
 
     let claude = Claude::start(|prompt| Reply::Json(rewriting(prompt, "#cancel-order", "#cancel-plan")));
     let overruled = Healed::from(project.locmend(&["heal", "--dry-run"]).envs(claude.env()));
