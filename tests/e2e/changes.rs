@@ -154,7 +154,36 @@ test.describe.serial('in turn', () => {
     assert_eq!(healed.json["tests"], json!({"pass": 5, "fail": 2, "not_run": 0}));
 }
 
-const CATCHING: &str = r#"package shop;
+const BASKET: &str = r#"<div id="basket"><a href="/basket" class="open">View basket</a>
+<ul hidden><li>Two items</li><li><a href="/basket" class="small">View basket</a></li></ul></div>"#;
+
+/// The link that was shown becomes a button, so that a locator for it falls on the link in the closed menu.
+fn with_basket_button(html: &str) -> String {
+    html.replace(r#"<a href="/basket" class="open">View basket</a>"#, r#"<button class="open">View basket</button>"#)
+}
+
+#[test]
+fn a_locator_that_falls_on_a_hidden_twin_is_healed_and_an_element_that_was_hidden_is_not() {
+    let tests = r"
+test('by role', ({ page }) => page.getByRole('link', { name: 'View basket' }).click());
+test('by the first', ({ page }) => page.locator('#basket a').first().click());
+test('prints', ({ page }) => page.locator('#print').click());";
+    let html = format!("{BASKET}{FRUIT}");
+    let project = project_with(&html, tests);
+    record(&project, "1");
+    release(&project, &with_basket_button(&html).replace("id=\"extras\">", "id=\"extras\" hidden>"), "Redesign");
+    record(&project, "2");
+
+    let healed = project.heal(&["--apply"]);
+
+    assert_eq!(
+        healed.fixes(),
+        ["getByRole('button', { name: 'View basket' }) matched", "locator('#basket button') matched"]
+    );
+    assert_eq!(healed.json["tests"], json!({"pass": 2, "fail": 1, "not_run": 0}));
+}
+
+const CATCHING: &str = r##"package shop;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -202,12 +231,17 @@ class FruitTest extends BaseTest {
     }
 
     @Test
+    void meetsTheHiddenTwin() {
+        assertTrue(isShown(By.cssSelector("#basket a")));
+    }
+
+    @Test
     void findsNone() {
         ((org.openqa.selenium.JavascriptExecutor) driver).executeScript("document.querySelector('p').remove()");
         assertTrue(driver.findElements(By.id("banner")).isEmpty());
     }
 }
-"#;
+"##;
 
 #[test]
 fn selenium_helpers_that_catch_a_miss_do_not_hide_it() {
@@ -219,17 +253,24 @@ fn selenium_helpers_that_catch_a_miss_do_not_hide_it() {
         let arguments = ["run", "--json", "--build", build, "--", "mvn", "--batch-mode", "test", "-Dtest=FruitTest"];
         serde_json::from_slice(&project.locmend(&arguments).output().unwrap().stdout).unwrap()
     };
-    assert_eq!(run("1", FRUIT)["failures"], json!([]));
-    let changed = FRUIT.replace("\"banner\"", "\"greeting\"").replace("\"row\"", "\"fruit\"");
+    let html = format!("{BASKET}{FRUIT}");
+    assert_eq!(run("1", &html)["failures"], json!([]));
+    let changed = with_basket_button(&html).replace("\"banner\"", "\"greeting\"").replace("\"row\"", "\"fruit\"");
     let red = run("2", &changed.replace("\"save\"", "\"store\""));
     let verdicts = red["failures"].as_array().unwrap().iter().map(|it| (text(&it["confidence"]), &it["queued"]));
-    assert_eq!(verdicts.collect::<Vec<_>>(), [("HIGH", &json!(true)); 3]);
+    assert_eq!(verdicts.collect::<Vec<_>>(), [("HIGH", &json!(true)); 4]);
 
     let healed = project.heal(&["--apply"]);
 
-    let fixes = [("className", "fruit"), ("id", "greeting"), ("id", "greeting"), ("id", "store")];
+    let fixes = [
+        ("className", "fruit"),
+        ("cssSelector", "#basket button"),
+        ("id", "greeting"),
+        ("id", "greeting"),
+        ("id", "store"),
+    ];
     assert_eq!(healed.fixes(), fixes.map(|(by, value)| format!("By.{by}({value:?}) matched")));
-    assert_eq!(healed.json["tests"], json!({"pass": 3, "fail": 0, "not_run": 0}));
+    assert_eq!(healed.json["tests"], json!({"pass": 4, "fail": 0, "not_run": 0}));
 }
 
 #[test]

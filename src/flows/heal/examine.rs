@@ -9,7 +9,7 @@ use crate::base::files::real_path;
 use crate::base::text::{self, excerpt};
 use crate::rules::diagnosis::veto;
 use crate::rules::finding::hidden;
-use crate::rules::lookups::{Lookups, found_nothing};
+use crate::rules::lookups::{Lookups, found_nothing, meets_hidden_twin};
 use crate::rules::observation::{is_vague, observe};
 use crate::suite::report::{TestResult, artifacts};
 use crate::web::locator::Locator;
@@ -143,6 +143,8 @@ pub fn examine(
     let seen = failure.step.and_then(Step::sight).map(|sight| sight.page.clone());
     let page = seen.or_else(|| saved_page(context, board, case, failure.result, locator).map(Rc::new));
     let steps = failure.recording.iter().flat_map(|recording| &recording.steps);
+    // A WebDriver lookup that finds a hidden twin passes.
+    let steps = steps.filter(|step| failure.step.is_none_or(|miss| !std::ptr::eq(miss, *step)));
     let worked: Vec<&Step> = steps.filter(|step| step.outcome == StepStatus::Passed && !step.expects_absence).collect();
     let earlier_uses =
         worked.iter().filter(|step| Some(&step.locator) == failure.locator.as_ref() && !found_nothing(step)).count();
@@ -167,14 +169,16 @@ pub fn examine(
     let names = format!("{} {}", failure.result.id, failure.result.error);
     let recorded = failure.recording.zip(failure.step);
     let fault = failure.recording.and_then(|it| veto::fault(it, failure.step, page.as_deref(), green.as_deref()));
+    let element_before = baseline.as_ref().and_then(|it| it.elements().first().copied());
+    let is_twin = page.as_ref().is_some_and(|page| meets_hidden_twin(page, locator, element_before));
     let veto = (page.as_ref())
         .and_then(|page| veto::wrong_page(failure.recording, page, baseline.as_ref().map(Baseline::page), &names))
-        .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous)?, locator))
+        .or_else(|| veto::still_there(page.as_ref().filter(|_| is_own_miss && !is_ambiguous && !is_twin)?, locator))
         .or_else(|| recorded.and_then(|(recording, step)| veto::came_later(recording, step)));
     if let Some(refusal) = veto {
         return Err(fault.unwrap_or(refusal));
     }
-    let action = failure.step.map(|step| step.action.clone()).filter(Action::is_known);
+    let action = failure.step.map(|step| step.action.clone()).filter(|action| action.is_known() && !is_twin);
     let action = action.or_else(|| Some(baseline.as_ref()?.hit.action.clone())).unwrap_or_default();
     Ok(Miss {
         case,

@@ -4,7 +4,7 @@ use super::board::Board;
 use super::context::Context;
 use super::state::FixId;
 use crate::base::test_id::TestId;
-use crate::web::locator::Link;
+use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, Page};
 use crate::web::recording::{Recording, Step, StepStatus, route};
 use crate::web::relocate::matcher::{Matcher, Verdict};
@@ -23,8 +23,10 @@ pub fn shows_old_miss(board: &Board, id: FixId, recording: &Recording) -> bool {
     let fix = &board.fixes[id];
     let was_ambiguous = fix.plans.iter().any(|plan| plan.miss.is_ambiguous);
     uses_of(board, id, recording).into_iter().any(|step| {
-        let matches = step.sight().and_then(|sight| sight.page.find_likely(&fix.undo(&step.locator).links));
-        matches.is_some_and(|all| if was_ambiguous { all.len() > 1 } else { all.is_empty() })
+        let find = |locator: &Locator| step.sight().and_then(|sight| sight.page.find_likely(&locator.links));
+        let is_shown = || find(&step.locator).is_some_and(|all| all.first().is_some_and(|it| !it.is_hidden()));
+        let is_missed = |all: &[Node]| all.first().is_none_or(|it| it.is_hidden() && is_shown());
+        find(&fix.undo(&step.locator)).is_some_and(|all| if was_ambiguous { all.len() > 1 } else { is_missed(&all) })
     })
 }
 

@@ -226,7 +226,8 @@ fn read_failure(
     }
     let old = failure.locator.as_ref().filter(|_| is_at_new_locator && !board.cases[case].has_failed_here);
     let old_hits = old.zip(failure.page()).and_then(|(new, page)| page.find(&board.fixes[id].undo(new).links));
-    if old_hits.is_some_and(|hits| hits.len() == 1) && failure.broken_locator().is_some() {
+    if old_hits.is_some_and(|hits| matches!(hits[..], [hit] if !hit.is_hidden())) && failure.broken_locator().is_some()
+    {
         let told = "The old locator finds its element here, so the test is flaky or the application has changed since the build.";
         return board.stop(case, Reason::NotReproduced.because(told), true);
     }

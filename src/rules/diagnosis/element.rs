@@ -5,6 +5,7 @@ use super::{Diagnosis, FailureKind, Scene, veto};
 use crate::base::text::regex;
 use crate::rules::finding::{Finding, hidden};
 use crate::rules::judge::{Reason, Refusal};
+use crate::rules::lookups::meets_hidden_twin;
 use crate::web::locator::Locator;
 use crate::web::page::{Node, Page};
 use crate::web::recording::green_run::Hit;
@@ -54,7 +55,8 @@ pub fn wrong_page(scene: &Scene) -> Option<Diagnosis> {
 
 /// What the search and the judge make of the miss, as they would in a heal.
 pub fn search(scene: &Scene) -> Option<Finding> {
-    miss(scene).filter(|(locator, page)| veto::still_there(page, locator).is_none())?;
+    let is_twin = |page, locator| meets_hidden_twin(page, locator, before(scene).map(|old| old[0]));
+    miss(scene).filter(|(locator, page)| veto::still_there(page, locator).is_none() || is_twin(page, locator))?;
     scene.lookups()?.search(missing_step(scene)?)
 }
 

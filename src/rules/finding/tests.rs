@@ -623,3 +623,35 @@ fn a_state_that_moved_down_a_step_keeps_the_rest_of_the_selector() {
     let new = "<ul class=tabs><li><a href=/list>List</a></li><li><a class=active href=/edit>Edit</a></li></ul>";
     assert_eq!(after(".tabs > li.active > a", "to.have.text", old, new).answer(), ".tabs > li > a.active");
 }
+
+#[test]
+fn a_locator_that_said_which_control_it_meant_is_not_left_with_its_kind() {
+    let selenium = |locator, action, old, new| Broken { is_selenium: true, ..after(locator, action, old, new) };
+    let pager = selenium(
+        "By.cssSelector: ul.pager li.next a",
+        "click",
+        "<ul class=pager><li class=current>Page 1 of 2<li class=next><a href='?page=2'>next</a></ul>",
+        "<ul class=pagination><li class=page-item><span class=page-link>Page 1 of 2</span>
+         <li class=page-item><a class=page-link href='?page=2'>next</a></ul>",
+    );
+    assert_eq!(pager.answer(), ".//a[normalize-space()='next']");
+    assert_eq!(pager.grade_of("By.cssSelector: a.page-link", Proposer::Model), None);
+
+    let tick = selenium(
+        "By.cssSelector: .stock i.icon-ok",
+        "waitForSelector",
+        "<p class=stock><i class=icon-ok></i> In stock</p><p><i class=icon-star></i> Rated</p>",
+        "<p class=stock><i class='fas fa-ok'></i> In stock</p><p><i class='fas fa-star'></i> Rated</p>",
+    );
+    assert_eq!(tick.answer(), ".stock i.fa-ok");
+    assert_eq!(tick.grade_of("By.cssSelector: .stock i", Proposer::Model), None);
+
+    let renamed = "<button class=commit>Save</button><button class=drop>Cancel</button>";
+    let save = selenium(
+        "By.cssSelector: button.save",
+        "click",
+        "<button class=save>Save</button><button>Cancel</button>",
+        renamed,
+    );
+    assert_eq!(save.grade_of("By.cssSelector: button.commit", Proposer::Search), Some(Grade::Matched));
+}

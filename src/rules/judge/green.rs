@@ -3,7 +3,7 @@
 use super::answer::{Doubt, Ground};
 use super::successor::Pages;
 use super::wording::{Wording, are_same_words, plain};
-use super::{Case, Weighed, unaided, vetoes};
+use super::{Case, Weighed, naming, unaided, vetoes};
 use crate::base::text::regex;
 use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, NodeId};
@@ -164,7 +164,7 @@ impl<'a> Witness<'a> {
             };
         };
         let subject = reached.iter().rfind(|it| it.contains(element)).or(reached.first()).copied().unwrap_or(element);
-        let proof = self.has_old_reach(found, &reached, subject).and_then(|()| {
+        let proof = self.has_old_reach(links, found, &reached, subject).and_then(|()| {
             let proof = if self.members.len() > 1 || self.scene.wants_list() {
                 self.prove_list(found)
             } else {
@@ -225,10 +225,22 @@ impl<'a> Witness<'a> {
     }
 
     /// Other tests use the same link, so it has to match what it did: one holder, or all of a kind.
-    fn has_old_reach(&self, found: &[Node<'a>], reached: &[Node<'a>], subject: Node<'a>) -> Result<(), Doubt> {
+    fn has_old_reach(
+        &self,
+        links: &[Link],
+        found: &[Node<'a>],
+        reached: &[Node<'a>],
+        subject: Node<'a>,
+    ) -> Result<(), Doubt> {
         let is_list = self.members.len() > 1 || self.scene.wants_list();
         if found.len() > 1 && !is_list && !self.takes_first {
             return Err(Doubt::Unsound(format!("it matches {} elements on the failing page", found.len())));
+        }
+        if self.reached.len() == 1
+            && !is_list
+            && naming::names_only_a_kind(self.scene.old_link(), links, self.subject, subject)
+        {
+            return Err(Doubt::unsound("it names a kind of element, where the old locator said which one"));
         }
         if self.subject != self.members[0] {
             let holder = self.pages.matcher.counterpart(self.subject).filter(|it| it.contains(found[0]));

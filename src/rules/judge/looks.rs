@@ -59,6 +59,13 @@ pub fn has_own_icon(element: Node) -> bool {
     others.all(|other| icon.compare(&Icon::of(other)) != IconChange::Same)
 }
 
+/// The picture that an icon font's class draws.
+pub fn icon_in_class(class: &str) -> Option<&str> {
+    let name = regex!(r"^(?:fa|bi|mdi|pi|ti|ri|lucide|glyphicon|[\w-]*icon)-{1,2}(.+)$").captures(class)?.get(1)?;
+    let is_style = regex!(r"^(?:solid|regular|light|fw|xs|sm|md|lg|xl|\dx|only|btn|button|small|large)$");
+    Some(name.as_str()).filter(|name| !is_style.is_match(name))
+}
+
 fn names_of(part: Node) -> Vec<String> {
     let is_picture = matches!(part.tag(), "use" | "img" | "image" | "input");
     let address =
@@ -66,13 +73,10 @@ fn names_of(part: Node) -> Vec<String> {
     let file = address.and_then(|it| it.split('?').next()?.rsplit(['/', '#']).next()?.split('.').next());
     let is_drawing = part.tag() == "svg" || part.tag().ends_with("-icon");
     let marks = ["data-icon", "data-testid", "name", "icon"].iter().filter(|it| is_drawing || **it == "data-icon");
-    let in_class = |class| {
-        let name = regex!(r"^(?:fa|bi|mdi|pi|ti|ri|lucide|glyphicon|[\w-]*icon)-{1,2}(.+)$").captures(class)?.get(1)?;
-        let is_style = regex!(r"^(?:solid|regular|light|fw|xs|sm|md|lg|xl|\dx|only|btn|button|small|large)$");
-        Some(name.as_str()).filter(|name| !is_style.is_match(name))
-    };
-    let named =
-        file.into_iter().chain(marks.filter_map(|it| part.attribute(it))).chain(part.classes().filter_map(in_class));
+    let named = file
+        .into_iter()
+        .chain(marks.filter_map(|it| part.attribute(it)))
+        .chain(part.classes().filter_map(icon_in_class));
     let bare = |name: &str| plain(&steady_pieces(name).collect::<String>()).replace("ICON", "");
     let text = part.own_text();
     let written =

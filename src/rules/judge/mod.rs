@@ -10,6 +10,7 @@ mod forms;
 mod green;
 mod handles;
 mod looks;
+mod naming;
 mod next_step;
 mod reading;
 mod refusal;

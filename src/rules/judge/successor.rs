@@ -82,6 +82,15 @@ impl<'a> Pages<'a> {
         chosen
     }
 
+    /// Whether `old` lives on in plain sight, so that the first of its locator's `matches` is only a hidden twin.
+    pub fn is_hidden_twin(&self, old: Node<'a>, matches: &[Node<'a>]) -> bool {
+        let Some((shown, _)) = self.successor(old).filter(|(it, _)| !it.is_hidden()) else { return false };
+        // Words alone are not enough: a link may have moved into a menu whose button has the same words.
+        matches.contains(&shown)
+            || self.kept_handle(old, shown).is_some()
+            || matches.first().is_some_and(|hidden| self.matcher.other_identity(old, *hidden).is_some())
+    }
+
     /// The matcher's ranking, in which an element counts as found only if it is proven.
     pub fn rank(&self, old: Node<'a>) -> Ranking<'a> {
         let mut ranking = self.matcher.rank(old);
