@@ -155,5 +155,6 @@ if __name__ == "__main__":
     if not set(arguments.parts) <= set(PARTS):
         parser.error(f"a PART is one of {', '.join(PARTS)}")
     named = {"now": arguments.locmend, "earlier": arguments.against}
-    for part in arguments.parts or PARTS:
+    # Always in this order: a child's peak memory counts this program's, which writing the reports raises.
+    for part in filter(lambda it: it in (arguments.parts or PARTS), PARTS):
         PARTS[part]({name: os.path.abspath(path) for name, path in named.items() if path}, arguments.runs)

@@ -2,11 +2,11 @@
 
 use super::{Attempt, Error, judge};
 use crate::base::test_id::TestId;
-use crate::suite::report::format::check_trailer;
+use crate::suite::report::format::{MAX_WHOLE_BYTES, check_trailer};
 use crate::suite::report::outline::Outline;
 use crate::suite::report::reading::Reading;
 use crate::suite::report::{Format, Reader, TestResult, TestRun};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use std::io::{BufRead, BufReader, Read};
 
@@ -53,8 +53,15 @@ struct Test {
 }
 
 fn read(text: &mut dyn BufRead, _: &mut Reading) -> Result<TestRun> {
-    // The parser takes one byte at a time, which only this type makes cheap.
-    let mut text = BufReader::with_capacity(1 << 16, text);
+    let mut head = Vec::new();
+    // The parser is several times as fast on bytes that it can see all at once.
+    if text.take(MAX_WHOLE_BYTES).read_to_end(&mut head)? as u64 != MAX_WHOLE_BYTES {
+        let mut values = serde_json::Deserializer::from_slice(&head).into_iter::<Report>();
+        let report = values.next().context("it is empty")??;
+        return check_trailer(&head[values.byte_offset()..]).map(|()| report.into());
+    }
+    // From a stream it takes one byte at a time, which only this type makes cheap.
+    let mut text = BufReader::with_capacity(1 << 16, head.chain(text));
     let report = Report::deserialize(&mut serde_json::Deserializer::from_reader(text.by_ref()))?;
     check_trailer(text).map(|()| report.into())
 }
