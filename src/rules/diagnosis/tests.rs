@@ -119,3 +119,23 @@ fn an_element_is_called_hidden_only_where_its_page_shows_it_to_be() {
     assert!(told("<link rel=stylesheet href=a.css>").starts_with(veto::MAY_BE_HIDDEN));
     assert!(told("").contains("came late"));
 }
+
+#[test]
+fn a_lost_field_explains_a_missing_element_and_a_moved_translation_does_not() {
+    let told = |path: &str| {
+        let [green, red] = [("pass-10", r#"{"orders": {"cancel": "Cancel"}}"#), ("fail-10", r#"{"orders": {}}"#)].map(
+            |(name, body)| {
+                let mut recording = sample(name);
+                let mut request = Request::new(format!("http://shop.test{path}"), 200, RequestKind::Data, 0.0);
+                request.take_body(body.as_bytes());
+                recording.requests.push(request);
+                recording
+            },
+        );
+        kind(&format!("{MISS}getByTestId('cancel-order')"), Some(&red), Some(&green))
+    };
+    assert_eq!(
+        ["/api/labels", "/locales/en/common.json"].map(told),
+        [FailureKind::ContractDrift, FailureKind::Regression]
+    );
+}

@@ -141,7 +141,8 @@ impl<'a> Traffic<'a> {
                     ..diagnosis
                 });
             }
-            let is_felt = !new.is_complaint() && !self.scene.mended.contains(&key) && self.is_felt(kind, &changes);
+            let is_felt =
+                !new.is_complaint() && !self.scene.mended.contains(&key) && self.is_felt(kind, endpoint, &changes);
             let mut diagnosis = is_felt.then(|| match kind {
                 FailureKind::StaleMock => {
                     kind.because(format!("The mock of {endpoint} does not have the shape of the real answer:"))
@@ -157,7 +158,7 @@ impl<'a> Traffic<'a> {
     }
 
     /// Whether the failure bears the marks of these changes. A page may well have followed them, and be wrong for another reason.
-    fn is_felt(&self, kind: FailureKind, changes: &[FieldChange]) -> bool {
+    fn is_felt(&self, kind: FailureKind, endpoint: &str, changes: &[FieldChange]) -> bool {
         let thrown: Vec<String> =
             self.new_faults().filter(|it| it.kind == FaultKind::PageError).map(|it| it.key).collect();
         let error = bare_error(self.scene.error);
@@ -173,7 +174,9 @@ impl<'a> Traffic<'a> {
             ["'", "\""].iter().any(|quote| format!("{error} {thrown:?}").contains(&format!("{quote}{name}{quote}")))
         };
         // A list that is read from a lost field renders nothing, and throws nothing if the page has a default.
-        let is_blank = super::element::missing_step(self.scene).is_some() && !self.has_successor();
+        let is_blank = super::element::missing_step(self.scene).is_some()
+            && !holds_translations(endpoint)
+            && !self.has_successor();
         changes.iter().any(|change| match &change.kind {
             // The page has begun to need a field that the mock lacks, or else a mock that was always partial is beside the point.
             Difference::Added(_) if kind == FailureKind::StaleMock => shows_hole && lacks_what_is_read(change, &thrown),
@@ -236,6 +239,11 @@ fn differs_only_in_type(error: &str) -> bool {
     (!expected.is_empty() && expected == values(regex!(r"(?m)^\s*(?:Received:|\+ {2,})\s*(.+)$")))
         || java.is_some_and(|it| it[1].replace('"', "") == it[2].replace('"', ""))
         || error.contains("ClassCastException")
+}
+
+/// Such a file ships with the code that reads it, and a lost key shows as the key, not as a missing element.
+fn holds_translations(endpoint: &str) -> bool {
+    regex!(r"(?i)/(?:locales?|i18n|l10n|lang(?:uages?|s)?|translations?)/.*\.json$").is_match(endpoint)
 }
 
 /// Whether a field that the mock lacks can be behind what the page threw, if it threw.

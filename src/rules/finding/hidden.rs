@@ -2,7 +2,7 @@
 
 use crate::base::text::clip;
 use crate::rules::judge::{Reason, Refusal, Wording};
-use crate::web::page::Node;
+use crate::web::page::{Node, Page};
 
 /// The attributes by which a control names what it opens.
 const POINTERS: [&str; 6] = ["aria-controls", "aria-owns", "href", "data-target", "data-bs-target", "popovertarget"];
@@ -28,6 +28,22 @@ pub fn behind(element: Node) -> Option<String> {
     ))
 }
 
+/// For an element that is not on the page: the new tab or menu item that has the title of its section.
+pub fn section_opener<'a>(before: Node, page: &'a Page) -> Option<Node<'a>> {
+    let is_heading = |it: &Node| it.role() == Some("heading") && !it.is_hidden();
+    let title = std::iter::once(before).chain(before.ancestors()).find_map(|it| it.descendants().find(is_heading))?;
+    let has_title = |it: &Node| !it.is_hidden() && Wording::of(*it).says(title.text());
+    let is_opener = |it: &Node| matches!(it.role(), Some("tab" | "menuitem")) && has_title(it);
+    let is_new = !before.page.elements().any(|it| is_opener(&it));
+    page.elements().find(is_opener).filter(|_| is_new && !page.elements().any(|it| is_heading(&it) && has_title(&it)))
+}
+
+pub fn behind_opener(control: Node) -> Refusal {
+    let name = clip(Wording::of(control).main(), 60);
+    Reason::ElementHidden
+        .because(format!("The element's section moved behind a menu or a tab. Add a step that opens \"{name}\" first."))
+}
+
 fn opener(panel: Node) -> Option<Node> {
     if panel.tag() == "details" {
         return panel.children().find(|it| it.tag() == "summary" && panel.attribute("open").is_none());
@@ -48,7 +64,6 @@ fn opener(panel: Node) -> Option<Node> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::web::page::Page;
 
     fn told(html: &str) -> String {
         let page = Page::from_html(html);

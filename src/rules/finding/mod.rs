@@ -97,6 +97,12 @@ pub fn find(judge: &Judge, most_approved: usize, can_write: &dyn Fn(&[Link]) -> 
     {
         approved.push(approval);
     }
+    let opener = seen.witness().and_then(|it| hidden::section_opener(it.members[0], seen.case.scene.page));
+    if let Some(opener) =
+        opener.filter(|it| approved.is_empty() && offers.iter().all(|offer| offer.question.element == Some(it.id)))
+    {
+        return Finding { approved, offers: Vec::new(), refusal: hidden::behind_opener(opener) };
+    }
     let refusal = offers.first().map_or_else(|| why_not(seen, refusals.first()), |it| it.question.doubt.clone());
     Finding { approved, offers, refusal }
 }

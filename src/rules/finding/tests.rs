@@ -655,3 +655,17 @@ fn a_locator_that_said_which_control_it_meant_is_not_left_with_its_kind() {
     );
     assert_eq!(save.grade_of("By.cssSelector: button.commit", Proposer::Search), Some(Grade::Matched));
 }
+
+#[test]
+fn a_section_that_became_a_menu_item_is_named_as_the_step_to_add() {
+    let looks = "<section><h2>Looks</h2><select id=theme></select></section>";
+    let old =
+        format!("<h1>Settings</h1>{looks}<section id=home><h2>Household</h2><p>Adults <input id=adults></section>");
+    let menu = "<nav><button role=menuitem>Looks</button><button role=menuitem>Household</button></nav>";
+    let new = format!("<h1>Settings</h1>{menu}{looks}");
+    for (locator, action) in [("#adults", "fill"), ("#home", "to.be.visible")] {
+        let told = after(locator, action, &old, &new).judged(|_, _, it| (it.offers.len(), it.refusal.detail));
+        assert!(told.0 == 0 && told.1.ends_with("Add a step that opens \"Household\" first."), "{told:?}");
+    }
+    assert_eq!(after("#adults", "fill", &old, &format!("<h1>Settings</h1>{looks}")).answer(), "! element-gone");
+}

@@ -96,12 +96,10 @@ impl<'a> Wait<'a> {
         matches!(self.state.trim(), "to be hidden" | "to be detached")
     }
 
-    /// What was logged since, without bullets and counts.
+    /// What was logged since, without bullets and counts. An element that went away, as with its page, no longer counts.
     fn log(&self) -> Vec<&'a str> {
-        self.after
-            .lines()
-            .map(|line| line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t-×".contains(c)))
-            .collect()
+        let since = self.after.rsplit_once("element was detached from the DOM").map_or(self.after, |(_, since)| since);
+        since.lines().map(|line| line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t-×".contains(c))).collect()
     }
 }
 

@@ -436,3 +436,12 @@ fn a_code_frame_lends_no_locator() {
     let error = "Error: expect(received).toBe(expected)\n\n  4 |   // waiting for locator('#other')\n> 5 |   expect(1).toBe(2);\n    |   ^";
     assert_eq!(Symptom::read(error), Symptom { kind: Assertion, locator: None });
 }
+
+#[test]
+fn an_element_that_went_away_with_its_page_is_missing_and_not_hidden() {
+    let found = "\n  - locator resolved to <div>…</div>\n  - element is not visible";
+    let error = format!(
+        "locator.click: Timeout 500ms exceeded.\nCall log:\n  - waiting for getByTestId('water'){found}\n  - element was detached from the DOM, retrying"
+    );
+    assert_eq!([&error, &format!("{error}{found}")].map(|it| Symptom::read(it).kind), [NotFound, Hidden]);
+}
