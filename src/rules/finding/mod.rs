@@ -97,9 +97,10 @@ pub fn find(judge: &Judge, most_approved: usize, can_write: &dyn Fn(&[Link]) -> 
     {
         approved.push(approval);
     }
-    let opener = seen.witness().and_then(|it| hidden::section_opener(it.members[0], seen.case.scene.page));
-    if let Some(opener) =
-        opener.filter(|it| approved.is_empty() && offers.iter().all(|offer| offer.question.element == Some(it.id)))
+    if approved.is_empty()
+        && let Some(witness) = seen.witness()
+        && let Some(opener) = hidden::section_opener(witness.members[0], seen.case.scene.page)
+        && offers.iter().all(|offer| offer.question.element == Some(opener.id))
     {
         return Finding { approved, offers: Vec::new(), refusal: hidden::behind_opener(opener) };
     }
