@@ -20,15 +20,15 @@ fn run(project: &Project, build: &str, command: &[&str]) -> Healed {
 fn no_report_server_is_started_and_ctrl_c_loses_only_an_unfinished_report() {
     let project = Project::scripted();
     project.write("red.txt", report(&[("pay", "Element not found: #pay"), ("sum", ASSERTION)]));
-    let (write, interrupt) =
-        ("mkdir -p test-output; cp red.txt test-output/junit.xml; sleep 0.1", "kill -INT $PPID; sleep 0.3");
+    let (write, interrupt) = ("mkdir -p test-output; cp red.txt test-output/junit.xml", "kill -INT $PPID; sleep 0.3");
     let script =
         |first: &str, second: &str| format!("[ $PLAYWRIGHT_HTML_OPEN = never ] || exit 9; {first}; {second}; exit 130");
 
     let unfinished = run(&project, "1", &["sh", "-c", &script(interrupt, write)]);
     assert!(unfinished.log.contains("interrupted before their report") && !project.has("queue/1.json"));
 
-    let finished = run(&project, "2", &["sh", "-c", &script(write, interrupt)]);
+    let earlier = format!("{write}; touch -r red.txt test-output/junit.xml");
+    let finished = run(&project, "2", &["sh", "-c", &script(&earlier, interrupt)]);
     assert_eq!((finished.status, &finished.json["handoff"]), (Some(130), &json!("queue/2.json")));
 }
 

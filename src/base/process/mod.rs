@@ -1,67 +1,25 @@
 //! The one way to start a child: no shell unless asked for, a deadline, and nothing left running.
 
+mod interrupts;
 mod strays;
 
+pub use interrupts::{catch_interrupts, check_interrupt, forget_interrupt, interrupt, interrupted_after};
 pub use strays::{end_strays, is_a_healers_child, run_id};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 /// Pages and source files are walked recursively, to depths that are capped but large.
 pub const STACK_BYTES: usize = 256 << 20;
 const KEPT_OUTPUT_BYTES: u64 = 4 << 20;
 
-static INTERRUPTED_AT: Mutex<Option<SystemTime>> = Mutex::new(None);
-static CATCHES_INTERRUPTS: AtomicBool = AtomicBool::new(false);
 static STARTED_MARKED: AtomicBool = AtomicBool::new(false);
-
-/// Turns Ctrl-C and SIGTERM into an error at the next wait, so that edits are undone on the way out.
-pub fn catch_interrupts() -> Result<()> {
-    if CATCHES_INTERRUPTS.swap(true, Ordering::Relaxed) {
-        return Ok(());
-    }
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
-    let listen = |signal: std::pin::Pin<Box<dyn Future<Output = ()> + Send>>| {
-        runtime.spawn(async {
-            signal.await;
-            interrupt();
-        })
-    };
-    listen(Box::pin(async { _ = tokio::signal::ctrl_c().await }));
-    #[cfg(unix)]
-    for kind in [tokio::signal::unix::SignalKind::terminate(), tokio::signal::unix::SignalKind::hangup()] {
-        let mut signal = runtime.block_on(async { tokio::signal::unix::signal(kind) })?;
-        listen(Box::pin(async move { _ = signal.recv().await }));
-    }
-    std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
-    Ok(())
-}
-
-/// As if a signal had come.
-pub fn interrupt() {
-    _ = INTERRUPTED_AT.lock().map(|mut at| *at.get_or_insert_with(SystemTime::now));
-}
-
-pub fn interrupted_at() -> Option<SystemTime> {
-    *INTERRUPTED_AT.lock().ok()?
-}
-
-/// Lets a short last step run.
-pub fn forget_interrupt() {
-    _ = INTERRUPTED_AT.lock().map(|mut at| at.take());
-}
-
-pub fn check_interrupt() -> Result<()> {
-    ensure!(interrupted_at().is_none(), "interrupted");
-    Ok(())
-}
 
 /// Ends whatever the marked programs of this run have left behind.
 pub fn end_own_strays() {

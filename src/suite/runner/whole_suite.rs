@@ -58,12 +58,13 @@ impl WholeSuite<'_> {
         }
         crate::base::process::catch_interrupts()?;
         let before = Stamps::take(root, self.reports);
+        crate::base::process::check_interrupt()?;
         let status = program.without_credentials(&settings.pass_env).run_in_foreground(self.keep_stdout_clear)?;
 
-        let interrupted_at = crate::base::process::interrupted_at();
+        let interrupted_after = crate::base::process::interrupted_after();
         let (mut reports, mut probed) = (self.reports.to_vec(), TestRun::default());
         let mut read = || {
-            if let Some(at) = interrupted_at {
+            if let Some(at) = interrupted_after {
                 let written =
                     [before.written_under(root), capture.iter().flat_map(Capture::reports).collect()].concat();
                 let is_finished = |report: &PathBuf| artifacts::modified(report).is_some_and(|it| it < at);
@@ -97,7 +98,7 @@ impl WholeSuite<'_> {
         };
         let run = read();
         let unnamed = (!self.reports.is_empty()).then_some((probed, before));
-        Ok(Ran { status, was_interrupted: interrupted_at.is_some(), run, reports, unnamed, _recordings: recordings })
+        Ok(Ran { status, was_interrupted: interrupted_after.is_some(), run, reports, unnamed, _recordings: recordings })
     }
 }
 
