@@ -180,14 +180,19 @@ impl Outcome {
         groups
     }
 
-    /// What a person can do about a test that is left, with code between backticks.
-    pub fn next_step(&self, review: &Review) -> String {
+    /// The question about the locator that stopped the test. It may have others, about locators on its way there.
+    pub fn question_of(&self, review: &Review) -> Option<&Question> {
         let is_its_own = |question: &&Question| {
             question.tests.contains(&review.test_name)
                 && !matches!(review.refusal.reason, Reason::ElementGone | Reason::ElementHidden | Reason::WrongPage)
                 && review.site.as_ref().is_none_or(|it| (&it.file, it.line) == (&question.file, question.line))
         };
-        match self.questions.iter().find(is_its_own) {
+        self.questions.iter().find(is_its_own)
+    }
+
+    /// What a person can do about a test that is left, with code between backticks.
+    pub fn next_step(&self, review: &Review) -> String {
+        match self.question_of(review) {
             Some(Question { id, .. }) => {
                 format!("Read question `{id}`, and if its edit is right run `locmend accept {id}`.")
             }

@@ -73,7 +73,7 @@ fn summary(Worked { outcome, delivery, delivered }: &Worked, blank: ServedHeal) 
         test: review.test_name.clone(),
         reason: review.refusal.reason.to_string(),
         detail: clip(review.refusal.detail.lines().next().unwrap_or_default(), 1000),
-        next_step: if outcome.questions.iter().any(|it| it.tests.contains(&review.test_name)) {
+        next_step: if outcome.question_of(review).is_some() {
             "Answer its question at the top of this page.".to_owned()
         } else {
             outcome.next_step(review)
