@@ -178,6 +178,7 @@ fn plausible<'a>(seen: &Seen<'a>) -> Vec<Node<'a>> {
             let own = pages.successor(witness.subject).map(|(it, _)| it);
             let proven = pages.successor(whole).map(|(it, _)| it);
             let member = witness.members.iter().take(LIST_SAMPLE).find_map(|old| pages.matcher.counterpart(*old));
+            let member = member.or_else(|| witness.like_member());
             let below = proven.or(member).into_iter().chain(leaders(&witness.ranking()));
             let ranked = leaders(&pages.matcher.rank(witness.subject));
             let layers = own.into_iter().flat_map(|it| witness.layers_of(it));

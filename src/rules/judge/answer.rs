@@ -40,6 +40,7 @@ pub enum Ground {
     Content,
     Icon,
     Place,
+    Classes,
     Members,
     Handle(Handle),
     Request,
@@ -103,7 +104,9 @@ impl Ground {
             | Self::Members
             | Self::Handle(_)
             | Self::Request => Grade::Matched,
-            Self::Respelt | Self::Typo | Self::Shown | Self::SameName | Self::Diff | Self::Rule => Grade::Inferred,
+            Self::Classes | Self::Respelt | Self::Typo | Self::Shown | Self::SameName | Self::Diff | Self::Rule => {
+                Grade::Inferred
+            }
             Self::Person => Grade::Accepted,
             Self::Model => Grade::Judged,
             Self::ModelAlone => Grade::Unseen,
@@ -118,6 +121,7 @@ impl std::fmt::Display for Ground {
             Self::Content => "It holds what the last green run's element held, in the same context.",
             Self::Icon => "It has the icon of the last green run's element, in the same context.",
             Self::Place => "It stands where the last green run's element stood, among the same neighbours.",
+            Self::Classes => "It shows no words, and it alone has the classes of the last green run's element.",
             Self::Members => "The list holds what it held in the last green run.",
             Self::Handle(handle) => return write!(out, "It has the {handle} of the last green run's element."),
             Self::Request => "It sends the request that the last green run's element sent.",

@@ -5,7 +5,7 @@ use super::reading::{Leaf, Reading, control_of, holders, is_control};
 use super::vetoes::has_other_name;
 use super::wording::{plain, without_numbers};
 use super::{columns, view};
-use crate::base::text::regex;
+use crate::base::text::{regex, words};
 use crate::web::page::Node;
 use crate::web::relocate::matcher::kind::{ElementKind, Family};
 
@@ -83,6 +83,11 @@ fn is_heading(element: Node) -> bool {
     ElementKind::of(element).family == Family::Heading || element.tag() == "summary"
 }
 
+/// An entry is stamped with the second at which the test made it.
+fn is_stamp(leaf: &Leaf) -> bool {
+    regex!(r"\d:\d\d:\d\d").is_match(&leaf.words)
+}
+
 fn has_class_word(element: Node, ending: &regex::Regex) -> bool {
     element.classes().any(|class| ending.is_match(class))
 }
@@ -93,7 +98,7 @@ fn keeps_half(leaves: &[&Leaf], new: Spot, holder: Node) -> bool {
 }
 
 impl<'r, 'a> Spot<'r, 'a> {
-    fn dialog(self) -> Option<Node<'a>> {
+    pub fn dialog(self) -> Option<Node<'a>> {
         let is_declared =
             |it: &Node| matches!(it.role(), Some("dialog" | "alertdialog")) || it.attribute("aria-modal").is_some();
         let is_styled = |it: &Node| it.tag() != "body" && has_class_word(*it, regex!("(?i)(?:modal|dialog)$"));
@@ -130,7 +135,37 @@ impl<'r, 'a> Spot<'r, 'a> {
                 || has_class_word(*it, regex!("(?i)(?:card|tile)$"))
         };
         let inside = holders(self.element).take_while(|above| !above.contains(self.scope));
-        inside.filter(is_record).find(|record| !self.reading.beside(self.element, *record).is_empty())
+        // An item that holds only a form's fields is layout.
+        let says_more = |record: &Node| {
+            let is_hint = |leaf: &&Leaf| !leaf.is_written() && ElementKind::of(leaf.node).family == Family::Field;
+            !self.reading.beside(self.element, *record).iter().all(is_hint)
+        };
+        inside.filter(is_record).find(says_more)
+    }
+
+    /// The text that says which record this is. `None` if the element says it itself.
+    fn title_of(self, record: Node<'a>) -> Option<&'r Leaf<'a>> {
+        let is_first = self.reading.within(record).first().is_some_and(|leaf| self.element.contains(leaf.node));
+        if is_first && self.element.tag() == "th" {
+            return None;
+        }
+        let is_in_sublist = |leaf: &&Leaf| {
+            let mut between = holders(leaf.node).take_while(|it| *it != record);
+            is_first && between.any(|it| it.role() == Some("list") || it.role() == Some("menu"))
+        };
+        let mut leaves = self.reading.beside(self.element, record);
+        leaves.retain(|leaf| !is_in_sublist(&leaf));
+        let rank = |leaf: &&Leaf| {
+            let is_tick_box = !leaf.is_written() && ElementKind::of(leaf.node).family == Family::Toggle;
+            (is_stamp(leaf), !(leaf.is_written() && self.tells_apart(record, leaf)), leaf.is_of_control, is_tick_box)
+        };
+        leaves.into_iter().min_by_key(rank)
+    }
+
+    /// Whether there are other records, and none of them has this text.
+    fn tells_apart(self, record: Node<'a>, leaf: &Leaf) -> bool {
+        let mut peers = record.siblings().filter(|it| *it != record && it.tag() == record.tag()).peekable();
+        peers.peek().is_some() && peers.all(|it| !self.reading.holds(it, &leaf.words))
     }
 
     /// Each holder that is one of several alike, as a tree's branches and a form's groups are, whatever their markup.
@@ -204,7 +239,7 @@ impl<'r, 'a> Spot<'r, 'a> {
 
     /// Without the buttons and links that stand beside its own words.
     fn words_of(self, heading: Node<'a>) -> String {
-        let prose = self.reading.within(heading).iter().filter(|leaf| !leaf.is_of_control && !leaf.node.is_element());
+        let prose = self.reading.within(heading).iter().filter(|leaf| !leaf.is_of_control && leaf.is_written());
         let words: String = prose.map(|leaf| leaf.words.as_str()).collect();
         let has_controls = self.reading.within(heading).iter().any(|leaf| leaf.is_of_control);
         if has_controls && !words.is_empty() { words } else { plain(heading.text()) }
@@ -251,11 +286,12 @@ impl<'r, 'a> Spot<'r, 'a> {
     }
 
     /// The nearest holder that has prose besides the element, and the first of that prose, if it is one small entry.
-    fn caption(self) -> Option<(Node<'a>, &'r Leaf<'a>)> {
+    fn caption(self, counts: fn(&Leaf) -> bool) -> Option<(Node<'a>, &'r Leaf<'a>)> {
         let mut inside =
             holders(self.element).take_while(|it| !it.contains(self.scope) && !matches!(it.tag(), "main" | "body"));
         let prose = |holder| {
-            let leaves = self.reading.beside(self.element, holder);
+            let mut leaves = self.reading.beside(self.element, holder);
+            leaves.retain(|leaf| counts(leaf) && !self.reading.is_stock_label(leaf));
             Some((holder, *leaves.iter().find(|leaf| !leaf.is_of_control)?, leaves.len()))
         };
         let (holder, first, size) = inside.find_map(prose)?;
@@ -299,7 +335,7 @@ fn is_same_record(old: Spot, new: Spot, is_vouched: bool) -> bool {
     if !is_vouched && let Some([own, twin]) = old.record_among_twins() {
         let mut telling = old.reading.beside(old.element, own);
         telling.retain(|leaf| !old.reading.holds(twin, &leaf.words));
-        let Some(title) = telling.first() else { return true };
+        let Some(title) = telling.iter().find(|leaf| leaf.is_written()).or(telling.first()) else { return true };
         // Rows and cards are named by their first text; a header and a footer that repeat a link have no name.
         let is_repeated = own.tag() == twin.tag();
         let fits = |holder: &Node| {
@@ -311,11 +347,27 @@ fn is_same_record(old: Spot, new: Spot, is_vouched: bool) -> bool {
         return !is_merged && new.reading.twins(new.element, record).is_empty();
     }
     let Some(before) = old.declared_record().filter(|it| !is_vouched || it.role() == Some("row")) else { return true };
-    let leaves = old.reading.beside(old.element, before);
-    let title = leaves.iter().find(|leaf| !leaf.is_of_control).unwrap_or(&leaves[0]);
+    let Some(title) = old.title_of(before) else { return true };
     let has_title = |holder: Node| new.reading.holds(holder, &title.words);
+    // With no other record to compare, only a label may say which one this is.
+    let is_relabelled = |now: Node| {
+        let labels = |spot: Spot, record: Node| -> Vec<String> {
+            let leaves = spot.reading.beside(spot.element, record);
+            leaves
+                .iter()
+                .filter_map(|it| it.node.attribute("aria-label").or(it.node.attribute("alt")))
+                .map(String::from)
+                .collect()
+        };
+        let (was, is) = (labels(old, before), labels(new, now));
+        let mut lost = was.iter().filter(|label| !is.contains(label));
+        let starts_alike = |one: &str, other: &str| words(one).first() == words(other).first();
+        lost.any(|label| {
+            is.iter().any(|other| starts_alike(label, other) && view::are_siblings(label, other, old.element))
+        })
+    };
     match new.declared_record() {
-        Some(now) => has_title(now),
+        Some(now) => has_title(now) && (old.tells_apart(before, title) || !is_relabelled(now)),
         None => holders(new.element).take_while(|it| !matches!(it.tag(), "main" | "body")).any(has_title),
     }
 }
@@ -375,7 +427,7 @@ fn without_added_labels<'a>(spots: [Spot<'_, 'a>; 2]) -> (Vec<Title<'a>>, Vec<Ti
     let has_own = [0, 1].map(|side| titles[side].iter().any(|title| is_only_on(side, title)));
     for side in [0, 1].into_iter().filter(|side| !has_own[1 - side]) {
         let is_unseen = |title: &Title| {
-            let mut written = spots[side].reading.leaves().iter().filter(|it| it.is_shown && !it.node.is_element());
+            let mut written = spots[side].reading.leaves().iter().filter(|it| it.is_shown && it.is_written());
             title.start == title.holder && written.all(|leaf| leaf.words != title.words)
         };
         titles[side].retain(|title| !(is_unseen(title) && is_only_on(side, title)));
@@ -405,10 +457,20 @@ fn is_same_page(old: Spot, new: Spot) -> bool {
 }
 
 fn has_same_caption(old: Spot, new: Spot) -> bool {
-    let Some(((_, before), (holder, now))) = old.caption().zip(new.caption()) else { return true };
+    let is_unseen = |spot: Spot| spot.caption(|_| true).is_some_and(|(_, leaf)| leaf.is_unseen());
+    let counts: fn(&Leaf) -> bool = if is_unseen(old) == is_unseen(new) { |_| true } else { |leaf| !leaf.is_unseen() };
+    let Some(((_, before), (holder, now))) = old.caption(counts).zip(new.caption(counts)) else { return true };
     let is_title = |leaf: &Leaf| holders(leaf.node).take(WRAPPED_TEXT).any(|it| it.tag() == "h1");
-    // A log's entry is stamped with the second at which the test made it.
-    let is_stamp = |leaf: &Leaf| regex!(r"\d:\d\d:\d\d").is_match(&leaf.words);
     let is_entry = is_stamp(before) && is_stamp(now) && control_of(old.element).is_none();
-    is_entry || before.words == now.words || new.reading.holds(holder, &before.words) || is_title(before)
+    // A new badge after the element is nearer in the markup, but the caption is still what leads up to it.
+    let leads_up = |spot: Spot| {
+        spot.reading.before(spot.element).iter().rfind(|it| it.is_shown).is_some_and(|it| it.words == before.words)
+    };
+    let has_only_a_new_neighbour =
+        leads_up(old) && leads_up(new) && !old.reading.shows(&now.words) && !is_control(old.element);
+    is_entry
+        || has_only_a_new_neighbour
+        || before.words == now.words
+        || new.reading.holds(holder, &before.words)
+        || is_title(before)
 }

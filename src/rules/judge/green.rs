@@ -1,6 +1,7 @@
 //! Whether new links hit what the locator hit when its test last passed.
 
 use super::answer::{Doubt, Ground};
+use super::reading::{control_of, is_control};
 use super::successor::Pages;
 use super::wording::{Wording, are_same_words, plain};
 use super::{Case, Weighed, naming, unaided, vetoes};
@@ -101,6 +102,13 @@ impl<'a> Witness<'a> {
         self.pages.matcher.rank(self.members[0])
     }
 
+    /// For a list: an element that says what its first member said, however little else they share.
+    pub fn like_member(&self) -> Option<Node<'a>> {
+        let old = Some(self.members[0]).filter(|_| self.is_of_list())?;
+        let ranked = self.ranking().candidates.into_iter().map(|it| it.node);
+        ranked.filter(|new| new.role() == old.role()).find(|new| self.pages.compare_members(old, *new))
+    }
+
     /// Without those that the green run shows to be other elements.
     pub(super) fn candidates(&self) -> Vec<Node<'a>> {
         let ranked = self.ranking().candidates.into_iter().map(|it| it.node);
@@ -182,6 +190,9 @@ impl<'a> Witness<'a> {
             {
                 return Err(Doubt::Against("it leads somewhere else".to_owned()));
             }
+            if let Some(veto) = proof.as_ref().ok().and_then(|ground| self.untested_change(element, *ground)) {
+                return Err(Doubt::Against(veto.to_owned()));
+            }
             match proof.and_then(|ground| self.keeps_its_words(links, subject).map(|()| ground)) {
                 Err(Doubt::Unproven(why)) => {
                     self.other_evidence(case, links, element, subject).unwrap_or(Err(Doubt::Unproven(why)))
@@ -190,6 +201,22 @@ impl<'a> Witness<'a> {
             }
         });
         Weighed { element: Some(element), proof }
+    }
+
+    /// What would pass unseen in a test that does not read the element's text.
+    fn untested_change(&self, element: Node<'a>, ground: Ground) -> Option<&'static str> {
+        let old = self.members[0];
+        let is_read = self.green.only_looks() && self.green.uses().any(|hit| hit.action.takes_text());
+        let is_inert = control_of(element).is_none() && !element.descendants().any(is_control);
+        if is_read || self.is_of_list() || self.pages.kept_handle(old, element).is_some() {
+            None
+        } else if is_control(old) && is_inert {
+            Some("it was a control, and is only a text now")
+        } else if ground == Ground::Place && old.text() != element.text() && vetoes::has_other_name(old, element) {
+            Some("it has another value and another name").filter(|_| !is_control(old))
+        } else {
+            None
+        }
     }
 
     /// To a test that only reads it, a tab's link is as good as the tab.
@@ -287,7 +314,10 @@ impl<'a> Witness<'a> {
         let shown = now.all().chain([subject.text()]).collect::<Vec<_>>().join(" ");
         let is_shown = |words: &String| plain(&shown).contains(&plain(words));
         let is_kept = |words: &String| texts(links).iter().any(|new| are_same_words(words, new));
-        if self.subject != self.members[0] && old.iter().all(is_kept) {
+        // The words may be those of a heading that the selector starts from.
+        let was = Wording::of(self.subject).all().chain([self.subject.text()]).map(plain).collect::<Vec<_>>();
+        let is_anchor = |words: &String| was.iter().all(|own| !own.contains(&plain(words)));
+        if old.iter().all(|words| is_kept(words) && (self.subject != self.members[0] || is_anchor(words))) {
             return Ok(());
         }
         if !self.scene.has_pattern() && !old.iter().all(|words| vetoes::keeps_numbers(words, &shown) || is_shown(words))

@@ -10,6 +10,9 @@ use std::collections::BTreeSet;
 
 /// More parts than this make a drawing or a container rather than an icon.
 const MOST_PARTS: usize = 40;
+const MOST_CORNERS: usize = 200;
+/// Rounds 6.75 the same way, whether it was written so or added up.
+const HALFWAY: f64 = 0.000_1;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Icon {
@@ -35,7 +38,7 @@ impl Icon {
         }
         for part in std::iter::once(element).chain(element.descendants()) {
             icon.names.extend(names_of(part).into_iter().filter(|name| !name.is_empty()));
-            icon.strokes.extend(["d", "points"].iter().filter_map(|it| part.attribute(it)).map(str::to_owned));
+            icon.strokes.extend(stroke_of(part));
         }
         icon
     }
@@ -64,6 +67,21 @@ pub fn icon_in_class(class: &str) -> Option<&str> {
     let name = regex!(r"^(?:fa|bi|mdi|pi|ti|ri|lucide|glyphicon|[\w-]*icon)-{1,2}(.+)$").captures(class)?.get(1)?;
     let is_style = regex!(r"^(?:solid|regular|light|fw|xs|sm|md|lg|xl|\dx|only|btn|button|small|large)$");
     Some(name.as_str()).filter(|name| !is_style.is_match(name))
+}
+
+/// The corners of what a shape paints. Minifiers respell a path, round it, and drop an unpainted frame.
+fn stroke_of(part: Node) -> Option<String> {
+    use svgtypes::SimplePathSegment::{ClosePath, CurveTo, LineTo, MoveTo, Quadratic};
+    let path = part.attribute("d").map(str::to_owned).or_else(|| Some(format!("M{}", part.attribute("points")?)))?;
+    let corner = |segment| match segment {
+        MoveTo { x, y } | LineTo { x, y } | CurveTo { x, y, .. } | Quadratic { x, y, .. } => {
+            Some(format!("{:.1},{:.1} ", x + HALFWAY, y + HALFWAY))
+        }
+        ClosePath => None,
+    };
+    let corners = svgtypes::SimplifyingPathParser::from(path.as_str()).map_while(Result::ok).filter_map(corner);
+    let is_outlined = std::iter::once(part).chain(part.ancestors()).any(|it| it.attribute("stroke").is_some());
+    (is_outlined || part.attribute("fill") != Some("none")).then(|| corners.take(MOST_CORNERS).collect())
 }
 
 fn names_of(part: Node) -> Vec<String> {

@@ -26,6 +26,7 @@ pub use answer::{Answer, Approval, Question};
 pub use green::{Green, Sent, Witness};
 pub use refusal::{Reason, Refusal};
 pub use successor::Pages;
+pub use vetoes::may_be_tracking;
 pub use wording::Wording;
 
 use crate::web::locator::{Link, Locator};

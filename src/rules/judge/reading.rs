@@ -17,6 +17,18 @@ pub struct Leaf<'a> {
     pub is_of_control: bool,
 }
 
+impl Leaf<'_> {
+    /// A label for screen readers. A release adds and rewords those without moving anything.
+    pub fn is_unseen(&self) -> bool {
+        self.node.attribute("aria-label").is_some()
+    }
+
+    /// Text on the page, and no attribute.
+    pub fn is_written(&self) -> bool {
+        !self.node.is_element()
+    }
+}
+
 pub struct Reading<'a> {
     pub page: &'a Page,
     leaves: OnceCell<Vec<Leaf<'a>>>,
@@ -77,13 +89,21 @@ impl<'a> Reading<'a> {
 
     /// What shows in `holder` besides the element and its own label.
     pub fn beside(&self, element: Node, holder: Node) -> Vec<&Leaf<'a>> {
-        let own: Vec<String> = self.wording(element).all().map(plain).collect();
+        // A button may borrow its hidden label from the text beside it, which is still the text beside it.
+        let is_borrowed =
+            |words: &&str| element.role() == Some("button") && element.attribute("aria-label") == Some(words);
+        let own: Vec<String> = self.wording(element).all().filter(|it| !is_borrowed(it)).map(plain).collect();
         let is_other = |leaf: &&Leaf| !element.contains(leaf.node) && !own.contains(&leaf.words);
         self.within(holder).iter().filter(|leaf| leaf.is_shown || element.is_hidden()).filter(is_other).collect()
     }
 
     pub fn holds(&self, holder: Node, words: &str) -> bool {
         self.within(holder).iter().any(|leaf| leaf.words == words)
+    }
+
+    /// A label such as "Copy" or "avatar" that other elements have too, and that so says nothing of where it stands.
+    pub fn is_stock_label(&self, leaf: &Leaf) -> bool {
+        !leaf.is_written() && self.leaves().iter().filter(|it| !it.is_written() && it.words == leaf.words).count() > 1
     }
 
     pub fn shows(&self, words: &str) -> bool {

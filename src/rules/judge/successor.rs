@@ -9,9 +9,10 @@ use super::renaming::{Renaming, is_restyled};
 use super::vetoes;
 use super::wording::{Rewording, plain, without_numbers};
 use crate::web::page::{Node, NodeId, Page};
-use crate::web::relocate::is_field;
-use crate::web::relocate::matcher::kind::ElementKind;
+use crate::web::relocate::generated::is_generated;
+use crate::web::relocate::matcher::kind::{ElementKind, Family};
 use crate::web::relocate::matcher::{self, Matcher, Ranking, Verdict};
+use crate::web::relocate::{is_field, is_presentational, is_state};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
@@ -78,8 +79,17 @@ impl<'a> Pages<'a> {
             let best = if by_handle.is_empty() { proven.iter().collect() } else { by_handle };
             best.first().filter(|(first, _)| best.iter().all(|(other, _)| are_nested(*first, *other))).map(|it| **it)
         };
+        let chosen = chosen.map(|it| self.control_with(old, it.0).unwrap_or(it));
         self.successors.borrow_mut().insert(old.id, chosen);
         chosen
+    }
+
+    /// Where a text has become a control, that is the element, and not its caption or what wraps it.
+    fn control_with(&self, old: Node<'a>, proven: Node<'a>) -> Option<(Node<'a>, Ground)> {
+        let was_plain = control_of(old).is_none() && !old.descendants().any(is_control);
+        let layers = control_of(proven).into_iter().chain(proven.descendants().filter(|it| is_control(*it)));
+        let mut alike = layers.filter(|it| was_plain && old.tag() != proven.tag() && it.text() == proven.text());
+        alike.find_map(|control| Some((control, self.compare_alone(old, control).ok()?)))
     }
 
     /// Whether `old` lives on in plain sight, so that the first of its locator's `matches` is only a hidden twin.
@@ -156,20 +166,22 @@ impl<'a> Pages<'a> {
         let is_elsewhere = |rival: Node<'a>| {
             self.renaming().heirs(rival).next().is_some() && self.renaming().heirs(rival).all(|heir| heir != new)
         };
-        self.matcher.rival_for(old, new).is_some_and(is_elsewhere)
+        matches!(self.matcher.objection(old, new), Some(matcher::Doubt::Contested(_)))
+            && self.matcher.rival_for(old, new).is_some_and(is_elsewhere)
             && context::moved(self.spot(0, old), self.spot(1, new), false).is_none()
             && self.follows_rule(old, new)
             && self.turned(old, new).is_none()
     }
 
     fn compare_alone(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
-        let (objection, handle) = (self.matcher.objection(old, new), self.kept_handle(old, new));
+        let (objection, handle) = (self.objection(old, new), self.kept_handle(old, new));
         if let Some(other) = self.matcher.other_identity(old, new).or_else(|| self.stood_before(old, new, handle)) {
             return Err(Doubt::Another(format!("it already stood on the old page, as {}", other.as_code())));
         }
         let is_favourite = || self.matcher.counterpart(old) == Some(new);
-        let is_of_its_kind =
-            ElementKind::of(old).family == ElementKind::of(new).family || (is_control(old) && is_control(new));
+        let is_of_its_kind = ElementKind::of(old).family == ElementKind::of(new).family
+            || (is_control(old) && is_control(new))
+            || self.is_only_marked_up_anew(old, new);
         let is_other_kind = objection == Some(matcher::Doubt::OtherPart) || !(is_of_its_kind || is_favourite());
         if is_other_kind && self.may_have_become_control(old, new) {
             return Err(Doubt::Against("it is another kind of element, with only some of the words".to_owned()));
@@ -181,8 +193,10 @@ impl<'a> Pages<'a> {
             (Some(Move::Record), Some(matcher::Doubt::OtherRecord)) => {
                 return Err(Doubt::Another("it is in another row or card".to_owned()));
             }
-            (None | Some(Move::Section | Move::Sibling), objection)
-                if objection.is_none_or(is_about_place) && self.has_outlived_layout(old, new) => {}
+            (moved @ (None | Some(Move::Section | Move::Sibling)), objection)
+                if objection.is_none_or(is_about_place)
+                    && (self.is_restyled() || (moved.is_none() && (control_of(old).is_none() || handle.is_some())))
+                    && self.has_outlived_layout(old, new) => {}
             (Some(moved), _) => return Err(Doubt::Against(moved.told().to_owned())),
             (None, Some(matcher::Doubt::Weak)) if !is_vouched && !self.scopes[1].is_element() => {
                 let is_turned = self.says_the_same(old, new).err().and_then(|_| self.turned(old, new));
@@ -208,12 +222,34 @@ impl<'a> Pages<'a> {
         })
     }
 
-    /// A new design moves everything, so there it is enough that no other element has these words on either page.
+    /// The matcher's, but a score alone does not give the element to a rival when only `old` says what it says.
+    fn objection(&self, old: Node<'a>, new: Node<'a>) -> Option<matcher::Doubt> {
+        let says_it = |it: Node<'a>| self.says_the_same(it, new) == Ok(Ground::Words);
+        match self.matcher.rival_for(old, new) {
+            Some(rival) if says_it(old) && !says_it(rival) => self.matcher.objection_to_place(old, new),
+            _ => self.matcher.objection(old, new),
+        }
+    }
+
+    /// A text may become a heading, and what only a script made clickable may become a real control.
+    fn is_only_marked_up_anew(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let [before, now] = [old, new].map(|it| ElementKind::of(it).family);
+        let was_text = matches!(before, Family::Plain | Family::Heading) || old.tag() == "li";
+        let is_alone = |side: usize, it: Node<'a>| self.readings[side].twins(it, self.scopes[side]).is_empty();
+        was_text
+            && control_of(old).is_none()
+            && (matches!(now, Family::Plain | Family::Heading) || (now == Family::Control && before != Family::Heading))
+            && matches!(self.says_the_same(old, new), Ok(Ground::Words | Ground::Icon))
+            && is_alone(0, old)
+            && is_alone(1, new)
+    }
+
+    /// No other element has these words on either page. That is enough in a new design, which moves everything. Under
+    /// the same headings it is also enough for a text, and for a control that kept a handle.
     fn has_outlived_layout(&self, old: Node<'a>, new: Node<'a>) -> bool {
         let is_alone = |side: usize, it: Node<'a>| self.readings[side].twins(it, it.page.root()).is_empty();
-        self.is_restyled()
-            && self.says_the_same(old, new) == Ok(Ground::Words)
-            && is_control(old) == is_control(new)
+        self.says_the_same(old, new) == Ok(Ground::Words)
+            && (is_control(old) == is_control(new) || self.is_only_marked_up_anew(old, new))
             && is_alone(0, old)
             && is_alone(1, new)
             && !context::has_changed_section(self.spot(0, old), self.spot(1, new))
@@ -279,8 +315,10 @@ impl<'a> Pages<'a> {
 
     /// Members that say the same as each other, as each row's button does, may stand in any row.
     pub(super) fn compare_members(&self, old: Node<'a>, new: Node<'a>) -> bool {
-        let is_same =
-            self.says_the_same(old, new).is_ok() || self.kept_handle(old, new).is_some() || self.follows_rule(old, new);
+        let is_same = self.says_the_same(old, new).is_ok()
+            || self.kept_handle(old, new).is_some()
+            || self.has_only_more_details(old, new)
+            || self.follows_rule(old, new);
         is_same
             && match context::moved(self.spot(0, old), self.spot(1, new), false) {
                 None => true,
@@ -289,6 +327,17 @@ impl<'a> Pages<'a> {
                 Some(Move::Sibling) => control_of(old).is_none() && self.says_the_same(old, new) == Ok(Ground::Words),
                 Some(_) => false,
             }
+    }
+
+    /// An entry that begins with the same texts, and has others after them in elements of their own.
+    fn has_only_more_details(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let [before, now] = [(0, old), (1, new)].map(|(side, entry)| {
+            let written = self.readings[side].within(entry).iter().filter(|leaf| leaf.is_shown && leaf.is_written());
+            written.map(|leaf| leaf.words.as_str()).collect::<Vec<_>>()
+        });
+        // A search splits a text where it marks the match.
+        let is_start = |count: usize| now[..count].concat() == before.concat();
+        matches!(old.role(), Some("option" | "listitem" | "row" | "article")) && (1..=now.len()).any(is_start)
     }
 
     /// Inside a scope, the locator's working links have settled which part of the page it is.
@@ -313,7 +362,8 @@ impl<'a> Pages<'a> {
         // A bare number says nothing of what it counts, and data differs from run to run.
         let shows_data = control_of(old).is_none() && before.text.contains(char::is_numeric);
         let is_bare = shows_data && !before.main().contains(char::is_alphabetic);
-        let is_same_but_for_data = without_numbers(&plain(&before.text)) == without_numbers(&plain(&now.text));
+        let is_same_but_for_data = without_numbers(&plain(&before.text)) == without_numbers(&plain(&now.text))
+            && before.text.contains('+') == now.text.contains('+');
         let is_container = !is_control(old) && self.readings[0].within(old).len() > 1;
         match before.compare(&now) {
             Rewording::Same if !is_bare => Ok(Ground::Words),
@@ -352,7 +402,17 @@ impl<'a> Pages<'a> {
     }
 
     fn has_same_caption(&self, old: Node<'a>, new: Node<'a>) -> bool {
-        Place::of(&self.readings[0], old).before == Place::of(&self.readings[1], new).before
+        let caption = Place::of(&self.readings[0], old).before;
+        // A new badge may stand between them, if the value is the very same.
+        let mut known = self.readings[1]
+            .before(new)
+            .iter()
+            .rev()
+            .filter(|it| it.is_shown)
+            .take(2)
+            .skip_while(|it| !self.readings[0].shows(&it.words));
+        caption == Place::of(&self.readings[1], new).before
+            || (old.text() == new.text() && known.next().is_some_and(|it| Some(without_numbers(&it.words)) == caption))
     }
 
     fn looks_the_same(&self, old: Node<'a>, new: Node<'a>) -> Result<Ground, Doubt> {
@@ -378,6 +438,7 @@ impl<'a> Pages<'a> {
             }
             IconChange::Same => Ok(Ground::Icon),
             IconChange::Swapped => Err(Doubt::Against("it has another icon".to_owned())),
+            IconChange::Unknown if !is_in_place && self.has_its_own_classes(old, new) => Ok(Ground::Classes),
             IconChange::Unknown if !is_in_place => {
                 Err(Doubt::Unproven("it has no words to compare, and neither the same icon nor the same neighbours"))
             }
@@ -386,6 +447,23 @@ impl<'a> Pages<'a> {
             }
             IconChange::Unknown => Ok(Ground::Place),
         }
+    }
+
+    /// A control that shows no text, with the same classes, which no other has in the part that the locator singles out.
+    fn has_its_own_classes(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let names = |it: Node<'a>| -> Vec<&str> {
+            it.classes().filter(|class| !is_presentational(class) && !is_state(class) && !is_generated(class)).collect()
+        };
+        let is_alone = |side: usize, own: Node<'a>| {
+            let mut others = self.scopes[side].descendants().filter(|it| *it != own && !it.is_hidden());
+            is_control(own) && own.text().is_empty() && others.all(|it| names(it) != names(own))
+        };
+        self.readings[0].wording(old).is_empty()
+            && !names(old).is_empty()
+            && names(old) == names(new)
+            && !vetoes::has_other_name(old, new)
+            && is_alone(0, old)
+            && is_alone(1, new)
     }
 
     /// What speaks against an element whose words changed, whatever it kept.

@@ -63,6 +63,12 @@ impl<'a> Unaided<'a> {
             (_, Some((_, ground)), _) => Ok(*ground),
             (_, None, Some((other, _))) if other.contains(&found[0]) => Err(Doubt::Tied),
             (_, None, Some((other, _))) if inference.ranking.verdict == Verdict::Found => Err(Doubt::another(other[0])),
+            _ if matches!(self.scene.old_link(), Link::Role(_))
+                && !self.scene.action.only_looks()
+                && !self.scene.reached_with(links).iter().any(|it| is_kindred(self.scene.old_link(), *it)) =>
+            {
+                Err(Doubt::Another("it is another kind of element".to_owned()))
+            }
             _ => Err(turned(&self.scene, links, found[0])
                 .unwrap_or(Doubt::Unproven("no green run shows the element, and its name is not the locator's"))),
         };

@@ -52,7 +52,7 @@ pub fn is_switched(old: Spot, new: Spot) -> bool {
 }
 
 /// Whether two names have a part in common and a part that was exchanged, as `login-password` and `signup-password` do.
-fn are_siblings(old: &str, new: &str, element: Node) -> bool {
+pub fn are_siblings(old: &str, new: &str, element: Node) -> bool {
     words(old).iter().any(|word| words(new).contains(word))
         && !is_within(old, new, element)
         && !is_within(new, old, element)
@@ -86,11 +86,18 @@ fn has_siblings_name(old: Node, new: Node) -> bool {
 }
 
 /// The nearest texts with letters on each side, nearest first.
-fn company<'r>(spot: Spot<'r, '_>, factor: usize) -> [Vec<&'r str>; 2] {
+fn company<'r, 'a>(spot: Spot<'r, 'a>, factor: usize, is_prose_only: bool) -> [Vec<&'r str>; 2] {
     let own: Vec<String> = spot.reading.wording(spot.element).all().map(plain).collect();
-    let words = |leaf: &'r Leaf| {
-        (leaf.is_shown && leaf.words.contains(char::is_alphabetic) && !own.contains(&leaf.words))
-            .then_some(leaf.words.as_str())
+    // The page behind a dialog is no part of it.
+    let dialog = spot.dialog();
+    let words = |leaf: &'r Leaf<'a>| {
+        (leaf.is_shown
+            && !(factor == 1 && spot.reading.is_stock_label(leaf))
+            && dialog.is_none_or(|it| it.contains(leaf.node))
+            && !(is_prose_only && leaf.is_of_control)
+            && leaf.words.contains(char::is_alphabetic)
+            && !own.contains(&leaf.words))
+        .then_some(leaf.words.as_str())
     };
     let before = spot.reading.before(spot.element).iter().rev().filter_map(words);
     let after = spot.reading.after(spot.element).iter().filter_map(words);
@@ -109,7 +116,10 @@ pub fn may_be_sibling(old: Spot, new: Spot) -> bool {
         let mut now = now.into_iter();
         before.into_iter().all(|words| now.any(|it| it == words))
     };
-    has_siblings_name(old.element, new.element)
-        && !(std::iter::zip(company(old, 1), company(new, MOST_GROWTH)).all(is_kept)
-            && selections(old) == selections(new))
+    let keeps = |is_prose_only: bool| {
+        std::iter::zip(company(old, 1, is_prose_only), company(new, MOST_GROWTH, is_prose_only)).all(is_kept)
+    };
+    // A new design adds and drops buttons everywhere, so there the headings and labels have to do.
+    let keeps_company = || keeps(false) || (is_restyled(old.element.page, new.element.page) && keeps(true));
+    has_siblings_name(old.element, new.element) && !(keeps_company() && selections(old) == selections(new))
 }

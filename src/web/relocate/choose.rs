@@ -125,6 +125,10 @@ fn use_single_quotes(link: &mut Link) {
 fn neighbourhood<'a>(element: Node<'a>, link: &Link) -> Vec<Node<'a>> {
     let lineage = || std::iter::once(element).chain(element.ancestors().take(FARTHEST_ANCESTOR));
     match link {
+        Link::Selector(_, selector) if selector.contains(":has(") => {
+            let held = lineage().take(5).flat_map(|node| node.descendants().take(12));
+            lineage().chain(held).collect()
+        }
         Link::Selector(_, selector)
             if selector.contains(['+', '~']) || selector.contains("::") || selector.contains("..") =>
         {

@@ -99,7 +99,10 @@ fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     };
     let mut names: Vec<(Link, f64)> =
         css_names(element).into_iter().map(|(name, cost)| (Link::css(name), costs::BY_CSS + cost)).collect();
-    names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), costs::BY_ICON)));
+    // An author who went by its tooltip meant what it shows, and not its style or where it leads just now.
+    let by_words = !texts(std::slice::from_ref(scene.old_link())).is_empty();
+    let icon_cost = if by_words { costs::BY_ICON_FOR_WORDS } else { costs::BY_ICON };
+    names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), icon_cost)));
     // An element found by its text could never fail a check of that text.
     let text = if scene.action.takes_text() || is_holder(element) { None } else { short(element.text()) };
     if !scene.is_playwright {

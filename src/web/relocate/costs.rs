@@ -56,6 +56,7 @@ pub const BY_CSS: f64 = 0.3;
 pub const BY_ID: f64 = 0.35;
 pub const BY_HINT: f64 = 0.5;
 pub const BY_TEXT: f64 = 0.65;
+pub const BY_ICON_FOR_WORDS: f64 = 0.68;
 pub const BY_ICON: f64 = 0.85;
 pub const BY_TAG_AND_TEXT: f64 = 1.0;
 

@@ -54,7 +54,7 @@ pub struct Inference<'a> {
     pub guesses: Vec<Guess<'a>>,
     /// A guess at another element needs hardly more change than the best one.
     pub is_contested: bool,
-    /// Elements that have all of the locator's words, among others.
+    /// Elements that have all of the locator's words, or of its variable's, among others.
     pub namesakes: Vec<Node<'a>>,
 }
 
@@ -82,8 +82,16 @@ pub fn infer<'a>(scene: Scene<'a>, hints: &Hints<'a>) -> Inference<'a> {
         }
     }
     let own_words = marks(&scene.locator.links).pop().map(|mark| distinctive(&mark.value)).unwrap_or_default();
-    let is_namesake = |node: &Node| !own_words.is_empty() && coverage(&element_words(*node), &own_words) >= 1.0;
-    let namesakes = candidates.iter().map(|it| it.node).filter(is_namesake).collect();
+    let having = |wanted: &[String]| -> Vec<Node> {
+        let has_all = |node: &Node| !wanted.is_empty() && coverage(&element_words(*node), wanted) >= 1.0;
+        candidates.iter().map(|it| it.node).filter(has_all).collect()
+    };
+    // A page object's field is named for what its element is, even where its selector is not.
+    let mut named = having(&distinctive(hints.variable));
+    if named.iter().any(|it| !it.contains(named[0]) && !named[0].contains(*it)) {
+        named.clear();
+    }
+    let namesakes = [having(&own_words), named].concat();
     Inference { ranking: Ranking { verdict, candidates }, guesses, is_contested, namesakes }
 }
 
@@ -157,7 +165,7 @@ fn only_value(link: &Link) -> Option<OnlyValue> {
                     {
                         values.push((name, value));
                     }
-                    SlotKind::Tag(tag) if slot.is_last => tags.push(tag),
+                    SlotKind::Tag(tag) if slot.is_last && !slot.is_held => tags.push(tag),
                     SlotKind::Before if slot.is_last => {}
                     _ => return None,
                 }
@@ -202,11 +210,12 @@ fn by_other_attribute(scene: &Scene) -> Vec<Replacement> {
         let mut names = identifiers.clone().chain((is_control && may_go_by_label).then(|| element.name()));
         names.any(|own| !own.is_empty() && words(own) == words(&value)) && !identifiers.into_iter().any(is_another)
     };
+    let is_link_or_button = |one: &str, other: &str| [one, other].iter().all(|tag| matches!(*tag, "a" | "button"));
     let scopes = if scene.link == 0 { vec![scene.page.root()] } else { scene.reached_with(&[]) };
     let elements = scopes
         .into_iter()
         .flat_map(Node::descendants)
-        .filter(|element| tag.as_ref().is_none_or(|tag| tag == element.tag()));
+        .filter(|element| tag.as_ref().is_none_or(|tag| tag == element.tag() || is_link_or_button(tag, element.tag())));
     let fresh = elements.filter(is_of_its_kind).filter(is_named_so).take(5).flat_map(|element| {
         let own =
             conventions::fresh(scene, element).into_iter().filter(move |it| scene.reached_with(&it.links) == [element]);

@@ -27,6 +27,18 @@ pub fn objection(old: &[Link], new: &[Link], scene: Option<&Scene>) -> Option<&'
         let mut classes = scene.into_iter().flat_map(|scene| scene.page.elements()).flat_map(Node::classes);
         mark.source == Source::Class && classes.any(|class| stable_part(class) == Some(&mark.value))
     };
+    // "Drafts" became "Drafts 3", and will be "Drafts 4".
+    let is_tally = |new: &Mark| {
+        let went_by_a_part = regex!(r"starts-with|contains\(|partialLink").is_match(&old_code);
+        let is_extended = |old: &Mark| {
+            old.is_text()
+                && !went_by_a_part
+                && new.value.split_once(&old.value).is_some_and(|(before, after)| {
+                    [before, after].iter().any(|rest| regex!(r"(?:^|[\s(])\d+(?:$|[\s)])").is_match(rest))
+                })
+        };
+        new.is_text() && old_marks.iter().any(is_extended)
+    };
     let loosened = growth(regex!(r"\[[\w-]+[*^$]="));
     Some(if old == new {
         "it is the old locator"
@@ -38,6 +50,8 @@ pub fn objection(old: &[Link], new: &[Link], scene: Option<&Scene>) -> Option<&'
         "it is a path from the top of the page"
     } else if names().any(|mark| is_generated(&mark.value) || is_counted(mark)) {
         "it uses a generated id or class"
+    } else if new_marks.iter().any(is_tally) {
+        "it goes by a count, which changes with the data"
     } else if names().any(|mark| mark.source == Source::Attribute("class".to_owned())) {
         "it pins a whole class attribute"
     } else if alternatives(new) > alternatives(old)

@@ -16,6 +16,8 @@ pub struct Slot {
     pub is_qualified: bool,
     /// It belongs to the step that names the element itself.
     pub is_last: bool,
+    /// It names something inside its step's element.
+    pub is_held: bool,
     /// What to cut to be rid of it.
     pub removal: Option<Range<usize>>,
 }
@@ -72,8 +74,7 @@ pub fn marks(links: &[Link]) -> Vec<Mark> {
                 SlotKind::Value { source, value, .. } => Some(Mark { source, value, is_last: slot.is_last }),
                 _ => None,
             });
-            let held = regex!(r":has\(([^()]+)\)").captures_iter(selector).flat_map(|it| marks(&[Link::css(&it[1])]));
-            values.chain(held).collect()
+            values.collect()
         }
         Link::GetBy(Property::TestId, id) => own(Source::Attribute("data-testid".to_owned()), id.value()),
         Link::GetBy(_, text) | Link::HasText { text, .. } => own(Source::Text, text.value()),
@@ -93,7 +94,7 @@ pub fn texts(links: &[Link]) -> Vec<String> {
 pub fn last_tag(link: &Link) -> Option<String> {
     let Link::Selector(strategy, selector) = link else { return None };
     slots(*strategy, selector).into_iter().rev().find_map(|slot| match slot.kind {
-        SlotKind::Tag(tag) if slot.is_last && tag != "*" => Some(tag),
+        SlotKind::Tag(tag) if slot.is_last && !slot.is_held && tag != "*" => Some(tag),
         _ => None,
     })
 }
@@ -144,13 +145,13 @@ pub fn slots(strategy: Strategy, selector: &str) -> Vec<Slot> {
         Strategy::LinkText | Strategy::PartialLinkText => Source::Text,
     };
     let kind = SlotKind::Value { source, value: selector.to_owned(), form: Form::Bare };
-    vec![Slot { span: 0..selector.len(), kind, is_qualified: false, is_last: true, removal: None }]
+    vec![Slot { span: 0..selector.len(), kind, is_qualified: false, is_last: true, is_held: false, removal: None }]
 }
 
 /// WebdriverIO allows one step before the text, and takes none as a link.
 fn by_text_slots(selector: &str) -> Option<Vec<Slot>> {
     let by = crate::web::locator::wdio::by_text(selector)?;
-    let slot = |span, kind| Slot { span, kind, is_qualified: true, is_last: true, removal: None };
+    let slot = |span, kind| Slot { span, kind, is_qualified: true, is_last: true, is_held: false, removal: None };
     let step = css_slots(by.css).into_iter().filter(|it| !matches!(it.kind, SlotKind::Before));
     let link = (by.css.is_empty() && !by.is_accessible_name).then(|| slot(0..0, SlotKind::Tag("a".to_owned())));
     let text = SlotKind::Value { source: Source::Text, value: selector[by.text.clone()].to_owned(), form: Form::Bare };
@@ -158,11 +159,22 @@ fn by_text_slots(selector: &str) -> Option<Vec<Slot>> {
 }
 
 fn css_slots(selector: &str) -> Vec<Slot> {
+    list_slots(&css::parse(selector).unwrap_or_default(), selector)
+}
+
+fn list_slots(list: &css::SelectorList, selector: &str) -> Vec<Slot> {
     let mut slots = Vec::new();
-    for compounds in css::parse(selector).unwrap_or_default() {
+    for compounds in list {
         for (index, compound) in compounds.iter().enumerate() {
             let (whole, next) = (compound.span(), compounds.get(index + 1));
-            let plain = |span, kind| Slot { span, kind, is_qualified: false, is_last: next.is_none(), removal: None };
+            let plain = |span, kind| Slot {
+                span,
+                kind,
+                is_qualified: false,
+                is_last: next.is_none(),
+                is_held: false,
+                removal: None,
+            };
             match (compound.combinator, index.checked_sub(1)) {
                 (Combinator::Child, Some(before)) => {
                     slots.push(plain(compounds[before].span().end..whole.start, SlotKind::Child(" ")));
@@ -171,6 +183,13 @@ fn css_slots(selector: &str) -> Vec<Slot> {
                 _ => {}
             }
             for (part, span) in &compound.parts {
+                if let Simple::Group(name, held) = part
+                    && name == "has"
+                {
+                    // What an element holds says which one it is, so it may be respelt but not dropped.
+                    let held = list_slots(held, selector).into_iter().filter(|it| !matches!(it.kind, SlotKind::Before));
+                    slots.extend(held.map(|it| Slot { removal: None, is_last: next.is_none(), is_held: true, ..it }));
+                }
                 let Some((inner, kind)) = css_part(part, span, selector) else { continue };
                 let removal = if compound.parts.len() > 1 {
                     Some(span.clone())
@@ -226,7 +245,8 @@ fn xpath_slots(path: &str) -> Vec<Slot> {
     let mut slots: Vec<Slot> = Vec::new();
     let mut position = 0;
     while let Some(token) = tokens.captures_at(path, position) {
-        let slot = |span, kind, is_qualified| Slot { span, kind, is_qualified, is_last: true, removal: None };
+        let slot =
+            |span, kind, is_qualified| Slot { span, kind, is_qualified, is_last: true, is_held: false, removal: None };
         position = token.get(5).or(token.get(0)).map_or(path.len(), |part| part.end());
         if let Some(string) = token.get(3) {
             let source = match token.get(2).map(|name| name.as_str()) {

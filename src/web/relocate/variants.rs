@@ -142,6 +142,7 @@ impl Maker<'_> {
                 }
                 if slot.is_qualified
                     && slot.is_last
+                    && !slot.is_held
                     && strategy == Strategy::Css
                     && let Some(step) = slot.removal.as_ref()
                 {

@@ -2,6 +2,7 @@ mod context;
 mod proof;
 mod traps;
 mod unaided;
+mod upgrades;
 mod whole_change;
 mod writing;
 

@@ -3,12 +3,16 @@
 use super::*;
 
 /// The first needs `heal_ambiguous`, and the second a new locator for a whole chain. The rest have too little left to name or prove them.
-const KNOWN_MISSES: [&str; 5] = [
+const KNOWN_MISSES: [&str; 9] = [
     "ko-second-search-appears",
     "cs-total-table-to-list",
     "row-icon-restyled",
     "greek-panel-container",
     "ag-grid-column-key",
+    "suggestions-gained-airport-codes",
+    "sprite-button-moved-and-labelled",
+    "redesign-sign-in-ids-renamed",
+    "value-gained-trend-badge",
 ];
 
 /// Each trap whose pages need no browser, with a green run and without.

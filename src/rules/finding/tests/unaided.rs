@@ -117,3 +117,11 @@ fn with_no_green_run_what_is_left_of_a_selector_is_a_question() {
     assert!(answer(".control-group .errors").starts_with('?'));
     assert_eq!(answer(".field .hint"), "! element-gone");
 }
+
+#[test]
+fn with_no_green_run_the_one_element_that_the_variable_names_is_a_question() {
+    let new = "<h1>Groups</h1><a href=/new>Add a group</a><a href=/help>Help</a>";
+    let broken = Broken { locator: ".actionbutton a", action: "click", variable: "addGroup", new, ..Broken::default() };
+    assert_eq!(broken.answer(), "? getByRole('link', { name: 'Add a group' })");
+    assert_eq!(Broken { variable: "export", ..broken }.answer(), "! element-gone");
+}

@@ -75,7 +75,10 @@ impl Matcher<'_> {
             _ if old.family == new.family && old.family != Family::Structure => true,
             (true, true) => changes.handle == Change::Kept || changes.wording == Change::Kept,
             (true, false) => {
-                let is_marked_alike = changes.handle == Change::Kept || evidence[Clue::Classes].likeness >= ALIKE;
+                // Where the tag is the same, only a `role` attribute went.
+                let is_marked_alike = changes.handle == Change::Kept
+                    || evidence[Clue::Classes].likeness >= ALIKE
+                    || (old.tag == new.tag && changes.wording == Change::Kept);
                 says_the_same && is_marked_alike && new.tag != "label"
             }
             (false, _) => old.likeness(new) >= ALIKE || says_the_same || evidence[Clue::Content].likeness >= ALIKE,

@@ -115,9 +115,15 @@ impl<'a> Matcher<'a> {
             .map_or(Some(Doubt::OtherPart), |(old, new)| self.doubt_about(old, new))
     }
 
-    /// The other old element that has as good a claim to the new one, if that is all that speaks against it.
+    /// The same, without any rival's claim.
+    pub fn objection_to_place(&self, target: Node<'a>, candidate: Node<'a>) -> Option<Doubt> {
+        let [old, new] = &self.outlines;
+        self.doubt_of_place(old.index_of(target)?, new.index_of(candidate)?)
+    }
+
+    /// The other old element that has at least as good a claim to the new one.
     pub fn rival_for(&self, target: Node<'a>, candidate: Node<'a>) -> Option<Node<'a>> {
-        let Doubt::Contested(rival) = self.objection(target, candidate)? else { return None };
+        let (Doubt::Contested(rival) | Doubt::Another(rival)) = self.objection(target, candidate)? else { return None };
         Some(self.outlines[0][rival].node)
     }
 

@@ -98,8 +98,12 @@ impl Matcher<'_> {
         let pick = Scored { index, score: self.evidence(target, index).score() };
         (self.doubt_of_identity(target, index).filter(|doubt| *doubt == Doubt::OtherPart))
             .or_else(|| self.doubt_from_old_page(target, pick))
-            .or_else(|| self.doubt_of_company(target, index))
-            .or_else(|| (pick.score < MIN_SCORE).then_some(Doubt::Weak))
+            .or_else(|| self.doubt_of_place(target, index))
+    }
+
+    pub(super) fn doubt_of_place(&self, target: Index, index: Index) -> Option<Doubt> {
+        let is_weak = || self.evidence(target, index).score() < MIN_SCORE;
+        self.doubt_of_company(target, index).or_else(|| is_weak().then_some(Doubt::Weak))
     }
 
     /// Of an element, its wrappers and its parts, which share most clues, the one that is of the target's kind.
