@@ -41,4 +41,5 @@ mod service;
 mod shipping;
 mod stand_ins;
 mod support;
+mod test_data;
 mod workers;

@@ -1,12 +1,13 @@
 //! Finds the element that a locator hit when its test last passed.
 
+use super::board::Board;
 use crate::adapters::queue::Evidence;
 use crate::adapters::store::Store;
 use crate::base::test_id::TestId;
 use crate::web::locator::Locator;
 use crate::web::page::{Node, Page};
-use crate::web::recording::Shapes;
 use crate::web::recording::green_run::{GreenRun, Hit};
+use crate::web::recording::{Recording, Shapes};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -51,6 +52,19 @@ impl<'a> Baselines<'a> {
         self.loaded.borrow_mut().entry(test.clone()).or_insert_with(load).clone()
     }
 
+    /// The green run as it would have been with the data of this recording, and the values that this one made up.
+    pub fn green_for(
+        &self,
+        board: &Board,
+        test: &TestId,
+        recording: Option<&Recording>,
+    ) -> Option<(Rc<GreenRun>, Vec<String>)> {
+        let run = self.green_run(test)?;
+        let pairs = recording.map(|it| run.data_in(it, &|locator| board.as_written(locator))).unwrap_or_default();
+        let run = if pairs.is_empty() { run } else { Rc::new(run.with_data(&pairs)) };
+        Some((run, pairs.into_iter().map(|(_, own)| own).collect()))
+    }
+
     /// The test, or its rows where each has a name of its own.
     pub fn rows_of(&self, test: TestId) -> Vec<TestId> {
         let rows = self.stored(|store| store.green_rows(&self.branches, &test).map(Some));
@@ -58,8 +72,14 @@ impl<'a> Baselines<'a> {
     }
 
     /// The test's own hit, or else another test's on the same route.
-    pub fn find(&self, test: &TestId, locator: &Locator, earlier_uses: usize, route: &str) -> Option<Baseline> {
-        let own = self.green_run(test).and_then(|run| Some((run.hit(locator, earlier_uses)?.clone(), run)));
+    pub fn find(
+        &self,
+        own: Option<Rc<GreenRun>>,
+        locator: &Locator,
+        earlier_uses: usize,
+        route: &str,
+    ) -> Option<Baseline> {
+        let own = own.and_then(|run| Some((run.hit(locator, earlier_uses)?.clone(), run)));
         let (hit, run) = own.or_else(|| {
             let run = self.stored(|store| store.green_run_using(&self.branches, locator, route))?;
             let hit = run.hits.iter().find(|hit| hit.locator == locator.key() && run.route_of(hit) == route)?.clone();

@@ -18,6 +18,7 @@ use crate::web::page::{Node, Page};
 use crate::web::recording::Action;
 use crate::web::recording::green_run::GreenRun;
 use crate::web::recording::screenshot::Screenshot;
+use crate::web::recording::test_data::made_up;
 use crate::web::recording::trace;
 use crate::web::recording::{Recording, Step, StepStatus, route};
 use std::path::Path;
@@ -43,6 +44,8 @@ pub struct Miss {
     pub baseline: Option<Baseline>,
     /// The test's own last green run, or else the baseline's.
     pub green: Option<Rc<GreenRun>>,
+    /// The values that the test made up in this run.
+    pub data: Vec<String>,
     /// The locators that worked in this test.
     pub working: Vec<Locator>,
     /// An error of the application, which explains the miss unless the element is found.
@@ -73,8 +76,9 @@ impl<'a> Failure<'a> {
     }
 
     /// The first lookup that differs from the green run, where that is not the one that the error names.
-    pub fn earlier(&self, context: &Context) -> Option<Self> {
-        let (green, redactor) = (context.baselines.green_run(&self.result.id)?, context.redactor.borrow());
+    pub fn earlier(&self, context: &Context, board: &Board) -> Option<Self> {
+        let (green, _) = context.baselines.green_for(board, &self.result.id, self.recording)?;
+        let redactor = context.redactor.borrow();
         let test_name = self.result.id.short_name();
         let lookups = Lookups { recording: self.recording?, green: Some(&green), test_name, redactor: &redactor };
         let told = Symptom { kind: self.kind, locator: self.locator.clone() };
@@ -152,9 +156,9 @@ pub fn examine(
     let before = worked.iter().filter(|step| failure.step.is_some_and(|miss| step.started < miss.started));
     let before: Vec<String> = before.map(|step| board.as_written(&step.locator).key()).collect();
     let (test, written) = (&failure.result.id, board.as_written(locator));
-    let turn =
-        context.baselines.green_run(test).map_or(earlier_uses, |it| it.use_after(&written, &before, earlier_uses));
-    let baseline = hidden.or_else(|| context.baselines.find(test, &written, turn, &here));
+    let (green, data) = context.baselines.green_for(board, test, failure.recording).unzip();
+    let turn = green.as_ref().map_or(earlier_uses, |it| it.use_after(&written, &before, earlier_uses));
+    let baseline = hidden.or_else(|| context.baselines.find(green.clone(), &written, turn, &here));
     let masked =
         |page: &Page| baseline.as_ref().and_then(|it| it.run.masked_like(&it.hit, page, &context.redactor.borrow()));
     let page = page.map(|page| masked(&page).map_or(page, Rc::new));
@@ -165,7 +169,7 @@ pub fn examine(
     {
         return Err(failure.not_a_locator());
     }
-    let green = context.baselines.green_run(&failure.result.id).or_else(|| Some(baseline.as_ref()?.run.clone()));
+    let green = green.or_else(|| Some(baseline.as_ref()?.run.clone()));
     let names = format!("{} {}", failure.result.id, failure.result.error);
     let recorded = failure.recording.zip(failure.step);
     let fault = failure.recording.and_then(|it| veto::fault(it, failure.step, page.as_deref(), green.as_deref()));
@@ -207,6 +211,7 @@ pub fn examine(
             .collect(),
         fault,
         otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step, green.as_deref())),
+        data: data.into_iter().flatten().chain(made_up(&locator.key()).map(String::from)).collect(),
         green,
     })
 }

@@ -4,10 +4,12 @@ use super::board::Board;
 use super::context::Context;
 use super::state::FixId;
 use crate::base::test_id::TestId;
+use crate::rules::judge::may_be_tracking;
 use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, Page};
 use crate::web::recording::{Recording, Step, StepStatus, route};
 use crate::web::relocate::matcher::{Matcher, Verdict};
+use std::collections::BTreeSet;
 
 /// The steps that used the fix's new locator and succeeded. A check of absence shows something only of a locator
 /// that matched too much, and only if it met its element.
@@ -40,9 +42,11 @@ pub fn identity_fault(
 ) -> Option<String> {
     let mut uses = uses_of(board, id, recording);
     uses.retain(|step| !step.expects_absence);
+    uses.first()?;
     // A person who accepts another element overrules the green run.
     let is_accepted = board.fixes[id].proposal.as_ref().is_some_and(|it| it.accepted_by.is_some());
-    let green = if is_accepted { None } else { context.baselines.green_run(test) };
+    let green =
+        if is_accepted { None } else { context.baselines.green_for(board, test, Some(recording)).map(|(run, _)| run) };
     uses.iter().enumerate().find_map(|(index, step)| {
         let earlier_uses = uses[..index].iter().filter(|earlier| earlier.locator == step.locator).count();
         let Some((run, hit)) =
@@ -51,11 +55,14 @@ pub fn identity_fault(
             let (page, meant) = intended(board, id, test, step, index == 0)?;
             return hits_another(step, page, meant);
         };
-        let (called, expected) = (recording.endpoints_after(step), &hit.endpoints_after);
+        let called = recording.endpoints_after(step);
+        // A page reports and polls whatever the test does.
+        let expected: BTreeSet<String> =
+            hit.endpoints_after.iter().filter(|it| !may_be_tracking(it)).cloned().collect();
         // Judged against the whole test, since a request may start after the next step has.
         let unexpected = called.difference(&run.endpoints).next();
         let uncalled =
-            expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(expected)).cloned();
+            expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(&expected)).cloned();
         let rerouted = unexpected
             .zip(uncalled)
             .map(|(now, before)| format!("the action now calls {now}, and called {before} in the last green run"));

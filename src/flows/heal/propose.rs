@@ -53,6 +53,9 @@ impl Fix {
         if self.writes_secret(edit.code(), redactor) {
             return Err("it would write a secret into the source");
         }
+        if self.plans[0].miss.data.iter().any(|it| edit.code().contains(it) && !definition.code().contains(it)) {
+            return Err("it goes by a value that the test makes up anew in each run");
+        }
         if self.tries.iter().any(|earlier| earlier.locator == edit.code()) {
             return Err("it was tried already");
         }

@@ -132,8 +132,8 @@ pub fn hidden_bug(result: &TestResult) -> Refusal {
 
 /// Whether the test passed only because the old locator found nothing, and now fails on finding the element.
 fn reveals(fix: &Fix, before: &Recording, failure: &Failure) -> bool {
-    let substitutions = fix.substitutions();
-    let is_old = |step: &&Step| substitutions.iter().any(|(old, _)| step.locator.position(old).is_some());
+    let is_old =
+        |step: &&Step| fix.substitutions_in(&step.locator).iter().any(|(old, _)| step.locator.position(old).is_some());
     let steps = failure.recording.iter().flat_map(|it| &it.steps);
     let uses: Vec<&Step> = steps.filter(|step| fix.is_used_by(&step.locator)).collect();
     before.steps.iter().filter(is_old).all(found_nothing)

@@ -173,7 +173,7 @@ pub fn plan_for(context: &Context, board: &Board, case: CaseId, failure: &Failur
     if let Some(repair) = plan_repair(context, board, case, failure)? {
         return Ok(Target::Other(repair.into()));
     }
-    let Some(earlier) = failure.earlier(context) else { return plan_locator(context, board, case, failure) };
+    let Some(earlier) = failure.earlier(context, board) else { return plan_locator(context, board, case, failure) };
     // A miss that the test got over may have no place to edit, and must not hide the one that stopped it.
     plan_locator(context, board, case, &earlier)
         .or_else(|refusal| plan_locator(context, board, case, failure).or(Err(refusal)))

@@ -90,7 +90,8 @@ impl<'s> Scout<'s> {
         if is_left_alone || self.board.fixes.iter().any(|fix| fix.is_used_by(&step.locator)) {
             return None;
         }
-        let green = context.baselines.green_run(&self.board.cases[case].test.id);
+        let test = &self.board.cases[case].test.id;
+        let (green, _) = context.baselines.green_for(self.board, test, Some(&live.recording)).unzip();
         let locator = self.board.as_written(&step.locator).key();
         let hits = green.iter().flat_map(|run| &run.hits).filter(|hit| hit.locator == locator);
         match hits.map(|hit| hit.waited_ms).max() {

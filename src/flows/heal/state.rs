@@ -12,6 +12,7 @@ use crate::rules::judge::Approval;
 use crate::suite::runner::Test;
 use crate::web::locator::{Link, Locator};
 use crate::web::recording::screenshot::Screenshot;
+use crate::web::recording::test_data::{exchanged, other_values};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -258,21 +259,35 @@ impl Fix {
         self.proposal.is_none() && self.ended.is_none()
     }
 
-    /// The old links and the new ones, as they come out at run time for each plan.
-    pub fn substitutions(&self) -> Vec<(&[Link], Vec<Link>)> {
+    /// The old links and the new ones, as they come out at run time for each plan. Where a test makes its data up,
+    /// they have the values of `locator`.
+    pub fn substitutions_in(&self, locator: &Locator) -> Vec<(Vec<Link>, Vec<Link>)> {
         let Some(proposal) = &self.proposal else { return Vec::new() };
-        let definitions = self.plans.iter().map(|plan| &plan.definition);
-        definitions
-            .filter_map(|definition| Some((definition.old_links(), definition.read(&proposal.code()).ok()?)))
-            .collect()
+        let of_plan = |Plan { definition, miss, .. }: &Plan| {
+            let (old, new) = (definition.old_links(), definition.read(&proposal.code()).ok()?);
+            let data: Vec<String> = miss.data.iter().filter(|it| !definition.code().contains(*it)).cloned().collect();
+            let key = |links: &[Link]| Locator::new(links.to_vec()).key();
+            let values_beside = |links: &[Link]| {
+                locator
+                    .links
+                    .windows(links.len().max(1))
+                    .find_map(|window| other_values(&key(links), &data, &key(window)))
+            };
+            let pairs = if data.is_empty() { None } else { values_beside(&new).or_else(|| values_beside(old)) };
+            let pairs = pairs.unwrap_or_default();
+            let filled =
+                |links: &[Link]| links.iter().map(|it| it.map_values(&mut |value| exchanged(value, &pairs))).collect();
+            Some((filled(old), filled(&new)))
+        };
+        self.plans.iter().filter_map(of_plan).collect()
     }
 
     pub fn is_used_by(&self, locator: &Locator) -> bool {
-        self.substitutions().iter().any(|(_, new)| locator.position(new).is_some())
+        self.substitutions_in(locator).iter().any(|(_, new)| locator.position(new).is_some())
     }
 
     /// The locator as it was before this fix.
     pub fn undo(&self, locator: &Locator) -> Locator {
-        self.substitutions().iter().fold(locator.clone(), |locator, (old, new)| locator.replace(new, old))
+        self.substitutions_in(locator).iter().fold(locator.clone(), |locator, (old, new)| locator.replace(new, old))
     }
 }

@@ -248,14 +248,14 @@ fn read_failure(
             _ => board.stop(case, still_fails(Reason::TriesFailed), true),
         };
     }
-    if has_run && failure.earlier(context).is_some() {
+    if has_run && failure.earlier(context, board).is_some() {
         return board.enqueue(vec![case], plan_for(context, board, case, &failure));
     }
     let Some(locator) = failure.broken_locator() else {
         let is_at_locator = !has_run || failure.locator.as_ref().is_some_and(|locator| fix.is_used_by(locator));
         return board.stop(case, still_fails(Reason::FailsLater), is_at_locator);
     };
-    let end_of_fix = fix.substitutions().iter().find_map(|(_, new)| Some(locator.position(new)? + new.len()));
+    let end_of_fix = fix.substitutions_in(locator).iter().find_map(|(_, new)| Some(locator.position(new)? + new.len()));
     let broken = failure.page().and_then(|page| page.broken_link(&locator.links));
     let is_unchanged = fix.plans.iter().any(|plan| plan.miss.locator == *locator);
     match end_of_fix {

@@ -32,11 +32,11 @@ pub fn diagnose(
             continue;
         }
         let recording = if read <= 2 * MAX_RECORDINGS { recordings.of(result) } else { None };
-        let green = if recording.is_some() {
-            store.and_then(|store| store.green_run(branches, &result.id).ok()?)
-        } else {
-            None
-        };
+        let green = recording.as_deref().zip(store).and_then(|(recording, store)| {
+            let run = store.green_run(branches, &result.id).ok()??;
+            let data = run.data_in(recording, &Clone::clone);
+            Some(if data.is_empty() { run } else { run.with_data(&data) })
+        });
         let (symptom, step) = observe(&result.error, recording.as_deref());
         let earlier = recording.as_deref().filter(|_| result.status == Status::Failed).and_then(|recording| {
             let lookups = Lookups { recording, green: green.as_ref(), test_name: result.id.short_name(), redactor };

@@ -67,7 +67,11 @@ impl Action {
 
     /// Whether the element's text is what it reads or compares.
     pub fn takes_text(&self) -> bool {
-        self.0.contains("text")
+        self.0.contains("text") || self.0.contains("Text")
+    }
+
+    pub fn types(&self) -> bool {
+        matches!(self.name(), "fill" | "type")
     }
 
     pub fn needs(&self) -> Needs {

@@ -64,6 +64,9 @@ pub struct Hit {
     /// How long the element took to come, rounded up so that like runs are stored alike.
     #[serde(default)]
     pub waited_ms: u32,
+    /// What the step typed, if a locator or a page of the run has it too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub typed: Option<String>,
 }
 
 impl GreenRun {
@@ -115,8 +118,10 @@ impl GreenRun {
                 endpoints_after: redact_all(recording.endpoints_after(step)),
                 writes: redact_all(recording.writes_after(step)),
                 waited_ms: WAITS_MS.into_iter().find(|it| f64::from(*it) >= step.waited).unwrap_or(u32::MAX),
+                typed: step.typed().map(|text| redactor.redact(text)),
             });
         }
+        run.forget_unseen_typing();
         let in_vain = recording.steps.iter().filter(|step| step.expects_absence || step.outcome == StepStatus::Missed);
         let mut absent = redact_all(in_vain.take(MAX_HITS).map(|step| step.locator.key()).collect());
         absent.retain(|locator| run.hits.iter().all(|hit| hit.locator != *locator));

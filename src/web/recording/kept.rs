@@ -1,5 +1,6 @@
 //! A failing test's recording without its secrets, and with only the pages that a heal looks at.
 
+use super::test_data::shows;
 use super::{Action, LazySight, Recording, Request, RequestKind, Sight, Step, StepStatus};
 use crate::base::secrets::Redactor;
 use crate::web::locator::Locator;
@@ -32,6 +33,8 @@ struct KeptStep {
     /// JSON has no infinity.
     ended: Option<f64>,
     caller: Vec<String>,
+    /// Only if the last page shows it.
+    typed: Option<String>,
     /// The index of its page, and its targets there.
     sight: Option<(usize, Vec<NodeId>)>,
 }
@@ -72,6 +75,10 @@ impl Kept {
                 started: step.started,
                 ended: Some(step.ended).filter(|it| it.is_finite()),
                 caller: step.caller.clone(),
+                typed: step
+                    .typed()
+                    .filter(|text| pages.first().is_some_and(|last| shows(last, text)))
+                    .map(|text| redactor.redact(text)),
                 sight,
             });
         }
@@ -106,6 +113,7 @@ impl Kept {
                 started: it.started,
                 ended: it.ended.unwrap_or(f64::INFINITY),
                 caller: it.caller,
+                parameters: serde_json::json!({"value": it.typed}),
                 sight: LazySight::of(sight),
                 ..Step::new(it.locator, it.action, it.outcome)
             }

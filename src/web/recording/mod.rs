@@ -7,6 +7,7 @@ pub mod kept;
 mod live;
 pub mod screenshot;
 pub mod shape;
+pub mod test_data;
 pub mod trace;
 mod webdriver;
 
@@ -230,6 +231,12 @@ impl Sight {
 }
 
 impl Step {
+    /// Without the keys, such as Enter, that WebDriver sends as private-use characters.
+    pub fn typed(&self) -> Option<&str> {
+        let value = ["value", "text"].iter().find_map(|name| self.parameters[name].as_str())?;
+        self.action.types().then(|| value.trim_matches(|c| ('\u{e000}'..='\u{f8ff}').contains(&c)))
+    }
+
     pub fn new(locator: Locator, action: Action, outcome: StepStatus) -> Self {
         let (started, ended, waited, parameters, caller, expects_absence) = Default::default();
         let sight = LazySight::of(None);
