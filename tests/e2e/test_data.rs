@@ -6,12 +6,12 @@ use crate::support::one_page::{project_with, release};
 
 fn people(row: &str, remove: &str) -> String {
     format!(
-        r#"<input aria-label=Name><button id=add>Add</button><ul></ul><script>
+        r"<input aria-label=Name><button id=add>Add</button><ul></ul><script>
 const add = (name) => document.querySelector('ul').insertAdjacentHTML('beforeend',
   `<li class={row}><b>${{name}}</b> <button class=edit>Edit</button> <button class={remove} onclick=this.parentNode.remove()>Remove</button>`);
 ['Ada Marsh', 'Li Wei'].forEach(add);
 document.querySelector('#add').onclick = () => add(document.querySelector('input').value);
-</script>"#
+</script>"
     )
 }
 

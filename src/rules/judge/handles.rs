@@ -73,7 +73,8 @@ impl Handle {
     /// A caption inside a button is known by the button's, and a label by that of the field inside it.
     pub fn of(self, element: Node) -> Option<String> {
         let field = || element.descendants().take_while(|_| element.tag() == "label").find(|it| is_control(*it));
-        self.on(element).or_else(|| self.on(control_of(element).or_else(field)?))
+        let link = || link_around(element).filter(|_| self == Self::LinkTarget);
+        self.on(element).or_else(|| self.on(control_of(element).or_else(field)?)).or_else(|| self.on(link()?))
     }
 
     /// Whether the value names this element on its page, and not a kind of element or a position.
@@ -87,6 +88,11 @@ impl Handle {
         let strangers = others.filter(|other| wording.compare(&reading.wording(*other)) != Rewording::Same).count();
         strangers < if self == Self::LinkTarget { MOST_LINKS_TO_A_TARGET } else { 1 }
     }
+}
+
+/// The link that has nothing in it but this button or caption.
+pub fn link_around(element: Node) -> Option<Node> {
+    element.ancestors().take_while(|it| it.text() == element.text()).find(|it| it.tag() == "a")
 }
 
 /// What a page hands to a component: its attributes, and the text for its slots.
@@ -120,10 +126,31 @@ pub fn kept<'a>(readings: [&Reading<'a>; 2], old: Node<'a>, new: Node<'a>) -> Op
 pub fn is_its_alone(handle: Handle, element: Node) -> bool {
     let value = handle.of(element);
     let is_apart = |other: &Node| !other.contains(element) && !element.contains(*other);
-    // A header and a footer link to the same places.
-    handle != Handle::LinkTarget
-        && value.iter().all(|value| counters(value).next().is_none())
-        && !element.page.elements().filter(is_apart).any(|other| handle.on(other) == value)
+    // A number in an address names a record, and one in an id may only count. A fragment names no page.
+    let is_own = |value: &String| {
+        if handle == Handle::LinkTarget {
+            !value.trim_start().starts_with('#')
+        } else {
+            counters(value).next().is_none()
+        }
+    };
+    value.iter().all(is_own) && !element.page.elements().filter(is_apart).any(|other| handle.on(other) == value)
+}
+
+/// Whether both hold a link to a place that nothing outside them links to, as a row does to its record.
+pub fn link_to_one_record(old: Node, new: Node) -> bool {
+    let own_targets = |holder: Node| -> Vec<String> {
+        let outside: Vec<String> = holder
+            .page
+            .elements()
+            .filter(|it| !holder.contains(*it))
+            .filter_map(|it| Handle::LinkTarget.on(it))
+            .collect();
+        let targets = holder.descendants().filter_map(|it| Handle::LinkTarget.on(it));
+        targets.filter(|it| !outside.contains(it)).collect()
+    };
+    let is_record = |it: Node| matches!(it.role(), Some("row" | "listitem" | "article"));
+    is_record(old) && own_targets(old).first().is_some_and(|target| own_targets(new).contains(target))
 }
 
 /// Whether the value counts or places the element, as `field_2` and `primary-action` do, so that any other may bear it next.

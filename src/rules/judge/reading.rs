@@ -23,6 +23,11 @@ impl Leaf<'_> {
         self.node.attribute("aria-label").is_some()
     }
 
+    /// An entry is stamped with the second at which the test made it.
+    pub fn is_stamp(&self) -> bool {
+        crate::base::text::regex!(r"\d:\d\d:\d\d").is_match(&self.words)
+    }
+
     /// Text on the page, and no attribute.
     pub fn is_written(&self) -> bool {
         !self.node.is_element()

@@ -35,6 +35,14 @@ pub fn turns_meaning(old: &str, new: &str) -> bool {
         || lost.any(|was| gained.iter().any(|is| are_opposite(was, is) || are_opposite(is, was)))
 }
 
+/// As "Tickets" may become "All tickets" in a menu, where a link only shows a page.
+pub fn only_widens_a_view(link: Node, old: &str, new: &str) -> bool {
+    let is_in_menu = link.ancestors().any(|it| it.role() == Some("navigation"));
+    let without_all = regex::Regex::new(TURNING_WORDS[1]).map(|all| all.replace_all(new, "").into_owned());
+    let destroys = regex::Regex::new(TURNING_WORDS[2]).is_ok_and(|it| it.is_match(new));
+    is_in_menu && !destroys && without_all.is_ok_and(|rest| words(&rest) == words(old))
+}
+
 /// An identifier's words are joined by marks that a word boundary does not see.
 fn words_apart(text: &str) -> String {
     regex!(r"(\p{Ll})(\p{Lu})|_").replace_all(text, "$1 $2").into_owned()

@@ -85,19 +85,15 @@ fn has_siblings_name(old: Node, new: Node) -> bool {
     (is_class_exchanged && !is_restyled(old.page, new.page)) || old.attributes().iter().any(is_exchanged)
 }
 
-/// The nearest texts with letters on each side, nearest first.
-fn company<'r, 'a>(spot: Spot<'r, 'a>, factor: usize, is_prose_only: bool) -> [Vec<&'r str>; 2] {
+/// The texts on each side that `counts` and that say where the element stands, nearest first.
+fn company<'r, 'a>(spot: Spot<'r, 'a>, factor: usize, counts: &dyn Fn(&Leaf) -> bool) -> [Vec<&'r str>; 2] {
     let own: Vec<String> = spot.reading.wording(spot.element).all().map(plain).collect();
     // The page behind a dialog is no part of it.
     let dialog = spot.dialog();
     let words = |leaf: &'r Leaf<'a>| {
-        (leaf.is_shown
-            && !(factor == 1 && spot.reading.is_stock_label(leaf))
-            && dialog.is_none_or(|it| it.contains(leaf.node))
-            && !(is_prose_only && leaf.is_of_control)
-            && leaf.words.contains(char::is_alphabetic)
-            && !own.contains(&leaf.words))
-        .then_some(leaf.words.as_str())
+        let tells = leaf.words.contains(char::is_alphabetic) && !leaf.is_stamp() && !own.contains(&leaf.words);
+        (leaf.is_shown && tells && dialog.is_none_or(|it| it.contains(leaf.node)) && counts(leaf))
+            .then_some(leaf.words.as_str())
     };
     let before = spot.reading.before(spot.element).iter().rev().filter_map(words);
     let after = spot.reading.after(spot.element).iter().filter_map(words);
@@ -116,10 +112,12 @@ pub fn may_be_sibling(old: Spot, new: Spot) -> bool {
         let mut now = now.into_iter();
         before.into_iter().all(|words| now.any(|it| it == words))
     };
-    let keeps = |is_prose_only: bool| {
-        std::iter::zip(company(old, 1, is_prose_only), company(new, MOST_GROWTH, is_prose_only)).all(is_kept)
+    let keeps = |counts: fn(&Leaf) -> bool| {
+        let before = company(old, 1, &|leaf| counts(leaf) && !old.reading.is_stock_label(leaf));
+        std::iter::zip(before, company(new, MOST_GROWTH, &counts)).all(is_kept)
     };
     // A new design adds and drops buttons everywhere, so there the headings and labels have to do.
-    let keeps_company = || keeps(false) || (is_restyled(old.element.page, new.element.page) && keeps(true));
+    let keeps_company =
+        || keeps(|_| true) || (is_restyled(old.element.page, new.element.page) && keeps(|leaf| !leaf.is_of_control));
     has_siblings_name(old.element, new.element) && !(keeps_company() && selections(old) == selections(new))
 }

@@ -85,6 +85,7 @@ fn candidates<'a>(scene: &Scene<'a>, element: Node<'a>) -> Vec<Replacement> {
     let dearer =
         |extra: f64| move |replacement: Replacement| Replacement { cost: replacement.cost + extra, ..replacement };
     let mut candidates: Vec<Replacement> = twice.collect();
+    candidates.extend(maker.with_all_lost_replaced(old).into_iter().map(dearer(costs::PLUS_SECOND_CHANGE)));
     candidates.extend(conventions::scoped(scene, element, &too_wide).into_iter().map(dearer(costs::ADD_SCOPE)));
     candidates.extend(conventions::scoped(scene, element, &fresh).into_iter().map(dearer(costs::FRESH_IN_SCOPE)));
     candidates.extend(conventions::by_old_words(scene, element).into_iter().map(dearer(costs::FRESH)));
@@ -125,7 +126,7 @@ fn use_single_quotes(link: &mut Link) {
 fn neighbourhood<'a>(element: Node<'a>, link: &Link) -> Vec<Node<'a>> {
     let lineage = || std::iter::once(element).chain(element.ancestors().take(FARTHEST_ANCESTOR));
     match link {
-        Link::Selector(_, selector) if selector.contains(":has(") => {
+        Link::Selector(_, selector) if selector.contains(":has(") || selector.contains("[./") => {
             let held = lineage().take(5).flat_map(|node| node.descendants().take(12));
             lineage().chain(held).collect()
         }

@@ -16,7 +16,7 @@ const FARTHEST_ANCESTOR: usize = 12;
 
 /// Layout and utility classes say how it looks, not what it is.
 pub fn is_presentational(class: &str) -> bool {
-    regex!(r"^(?:[mp][trblxy]?|[wh]|flex|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|^(?:col|row|grid)(?:$|-(?:\d|(?:x*[sl]|sm|md|lg|auto|span|cols|rows|start|end|flow|form)\b))|[:/\[]|^(?:btn|clearfix|container|wrapper|(?:btn-)?(?:primary|secondary|default))$").is_match(class)
+    regex!(r"^(?:[mp][trblxy]?|[wh]|flex|text|bg|border|d|gap|items|justify|align|font|rounded|float|pull|ng|fa|is|has)(?:-|$)|^(?:col|row|grid)(?:$|-(?:\d|(?:x*[sl]|sm|md|lg|auto|span|cols|rows|start|end|flow|form)\b))|[:/\[]|-(?:xs|sm|md|lg|xl)$|^(?:btn(?:-block|-link|-info|-light|-dark|-outline-\w+)?|clearfix|container|wrapper|(?:btn-)?(?:primary|secondary|default))$").is_match(class)
 }
 
 /// CSS for a class of which only this part outlasts a build.
@@ -99,19 +99,25 @@ fn names(scene: &Scene, element: Node) -> Vec<(Link, f64)> {
     };
     let mut names: Vec<(Link, f64)> =
         css_names(element).into_iter().map(|(name, cost)| (Link::css(name), costs::BY_CSS + cost)).collect();
-    // An author who went by its tooltip meant what it shows, and not its style or where it leads just now.
+    // An author who went by its words meant what it shows, and not its style or where it leads just now.
     let by_words = !texts(std::slice::from_ref(scene.old_link())).is_empty();
-    let icon_cost = if by_words { costs::BY_ICON_FOR_WORDS } else { costs::BY_ICON };
+    let icon_cost = if by_words { costs::BY_WHAT_IT_SHOWS } else { costs::BY_ICON };
     names.extend(by_icon(element).into_iter().map(|name| (Link::css(name), icon_cost)));
+    let text_cost = match () {
+        () if by_words => costs::BY_WHAT_IT_SHOWS,
+        // WebDriver's recording does not tell whether the test read the text.
+        () if scene.only_looks() && !ElementKind::of(element).is_interactive() => costs::BY_TEXT_THAT_MAY_BE_READ,
+        () => costs::BY_TAG_AND_TEXT,
+    };
     // An element found by its text could never fail a check of that text.
     let text = if scene.action.takes_text() || is_holder(element) { None } else { short(element.text()) };
     if !scene.is_playwright {
         let id = element.attribute("id").filter(|id| !is_generated(id));
         names.extend(id.map(|id| (Link::Selector(Strategy::Id, id.to_owned()), costs::BY_ID)));
         let quoted = text.and_then(|text| Form::XPathString('\'').write(&text));
-        names.extend(quoted.map(|text| {
-            (Link::guess(&format!(".//{}[normalize-space()={text}]", element.tag())), costs::BY_TAG_AND_TEXT)
-        }));
+        names.extend(
+            quoted.map(|text| (Link::guess(&format!(".//{}[normalize-space()={text}]", element.tag())), text_cost)),
+        );
         return names;
     }
     let test_id = element.attribute(&scene.page.test_id_attribute).filter(|id| !is_generated(id));

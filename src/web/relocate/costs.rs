@@ -56,9 +56,11 @@ pub const BY_CSS: f64 = 0.3;
 pub const BY_ID: f64 = 0.35;
 pub const BY_HINT: f64 = 0.5;
 pub const BY_TEXT: f64 = 0.65;
-pub const BY_ICON_FOR_WORDS: f64 = 0.68;
+/// Its text or its icon, where the old locator went by words.
+pub const BY_WHAT_IT_SHOWS: f64 = 0.68;
 pub const BY_ICON: f64 = 0.85;
 pub const BY_TAG_AND_TEXT: f64 = 1.0;
+pub const BY_TEXT_THAT_MAY_BE_READ: f64 = 3.5;
 
 /// Only to order equals: loose before exact, and a near scope before a far one.
 pub const TIE_BREAK: f64 = 0.05;

@@ -11,6 +11,9 @@ use crate::web::page::{Node, text_matches};
 use std::collections::HashSet;
 use std::ops::Range;
 
+/// How many parts of one selector may be exchanged, and how many ways to do that are followed.
+const MOST_LOST: usize = 4;
+const MOST_OPEN: usize = 150;
 /// A class with less of the old words is another class.
 const CLASS_WORDS_KEPT: f64 = 0.5;
 /// Beyond this distance, two values have only chance letters in common.
@@ -104,6 +107,34 @@ impl Maker<'_> {
         let mut seen = HashSet::new();
         variants.retain(|variant| seen.insert(variant.link.clone()));
         variants
+    }
+
+    /// The selector with every tag and name that the pool lacks exchanged, as when a panel became a card.
+    pub fn with_all_lost_replaced(&self, link: &Link) -> Vec<Replacement> {
+        let is_lost = |slot: &Slot| match &slot.kind {
+            SlotKind::Tag(tag) => tag != "*" && self.pool.iter().all(|it| it.tag() != tag),
+            SlotKind::Value { source, value, .. } if !source.is_text() => {
+                self.pool.iter().all(|it| source.values_on(*it).iter().all(|own| !own.contains(value)))
+            }
+            _ => false,
+        };
+        let (mut open, mut done) = (vec![Replacement { links: vec![link.clone()], cost: 0.0 }], Vec::new());
+        for changes in 0..=MOST_LOST {
+            let mut next = Vec::new();
+            for so_far in open {
+                let [Link::Selector(strategy, selector)] = &so_far.links[..] else { continue };
+                let Some(slot) = slots(*strategy, selector).into_iter().find(is_lost) else {
+                    done.extend((changes > 1).then_some(so_far));
+                    continue;
+                };
+                let variants = self.of_slot(*strategy, selector, &slot).into_iter();
+                next.extend(variants.map(|it| Replacement { links: vec![it.link], cost: so_far.cost + it.cost }));
+            }
+            next.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+            let mut seen = HashSet::new();
+            open = next.into_iter().filter(|it| seen.insert(it.links.clone())).take(MOST_OPEN).collect();
+        }
+        done
     }
 
     fn of_slot(&self, strategy: Strategy, selector: &str, slot: &Slot) -> Vec<Variant> {

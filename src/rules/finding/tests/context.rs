@@ -104,3 +104,11 @@ fn a_section_that_became_a_menu_item_is_named_as_the_step_to_add() {
     }
     assert_eq!(after("#adults", "fill", &old, &format!("<h1>Settings</h1>{looks}")).answer(), "! element-gone");
 }
+
+#[test]
+fn a_time_stamp_beside_a_renamed_button_is_no_change_around_it() {
+    let log =
+        |id: &str, time: &str| format!("<h2>Log</h2><button id={id}>Clear</button><p>9:{time} AM</p><p>Started</p>");
+    let (old, new) = (log("tab-clear", "34:37"), log("sidebar-clear", "40:22"));
+    assert_eq!(after("#tab-clear", "click", &old, &new).answer(), "#sidebar-clear");
+}

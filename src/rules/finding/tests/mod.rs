@@ -1,4 +1,5 @@
 mod context;
+mod links;
 mod proof;
 mod traps;
 mod unaided;
