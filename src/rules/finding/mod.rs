@@ -183,7 +183,8 @@ fn plausible<'a>(seen: &Seen<'a>) -> Vec<Node<'a>> {
             let ranked = leaders(&pages.matcher.rank(witness.subject));
             let layers = own.into_iter().flat_map(|it| witness.layers_of(it));
             let holders = below.flat_map(|it| subjects_for(seen, it));
-            layers.chain(own).chain(ranked).chain(holders).chain(pages.namesake(witness.subject)).collect()
+            let unranked = pages.namesake(witness.subject).into_iter().chain(pages.only_link_like(witness.subject));
+            layers.chain(own).chain(ranked).chain(holders).chain(unranked).collect()
         }
         None if seen.case.is_ambiguous => scene.reached_with(std::slice::from_ref(scene.old_link())),
         None => {

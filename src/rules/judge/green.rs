@@ -3,7 +3,7 @@
 use super::answer::{Doubt, Ground};
 use super::reading::{control_of, is_control};
 use super::successor::Pages;
-use super::wording::{Wording, are_same_words, plain, without_numbers};
+use super::wording::{Wording, are_same_words, plain};
 use super::{Case, Weighed, naming, unaided, vetoes};
 use crate::base::text::regex;
 use crate::web::locator::{Link, Locator};
@@ -372,20 +372,7 @@ impl<'a> Witness<'a> {
         }
         // Nothing is done to it, and the test's own check of its text still stands.
         let is_favourite = self.pages.matcher.counterpart(self.members[0]) == Some(element);
-        let keeps_its_name = is_favourite && unaided::keeps_its_name(&self.scene, links, subject);
-        (self.green.only_looks() && (keeps_its_name || self.is_longer_heading(links, subject)))
+        (self.green.only_looks() && is_favourite && unaided::keeps_its_name(&self.scene, links, subject))
             .then_some(Ok(Ground::SameName))
-    }
-
-    /// A heading that was taken by its level, and that has all its words still.
-    fn is_longer_heading(&self, links: &[Link], heading: Node<'a>) -> bool {
-        let old = self.subject;
-        old.role() == Some("heading")
-            && texts(std::slice::from_ref(self.scene.old_link())).is_empty()
-            && texts(links).is_empty()
-            && heading.tag() == old.tag()
-            && self.ranking().candidates.first().is_some_and(|best| best.node == heading)
-            && without_numbers(&plain(heading.text())).contains(&without_numbers(&plain(old.text())))
-            && !vetoes::has_other_name(old, heading)
     }
 }

@@ -149,6 +149,8 @@ impl<'a> Pages<'a> {
         let is_short = |holder: Node<'a>| is_control(holder) || self.readings[0].within(holder).len() <= 1;
         if let Some(handle) = handles::redirected(old, new) {
             Some(format!("both its words and its {handle} changed"))
+        } else if vetoes::is_another_button(old, new) && !before.overlaps(&now) && !self.is_restyled() {
+            Some("both its words and its style changed".to_owned())
         } else if vetoes::is_in_other_state(old, new) {
             Some("it is in its other state".to_owned())
         } else if is_short(old)

@@ -56,11 +56,7 @@ impl<'a> Pages<'a> {
         // In a long table, the ranking may not get as far as the row that the locator has singled out.
         let scoped = self.scopes[1].descendants().take(if self.scopes[1].is_element() { SMALL_SCOPE } else { 0 });
         candidates.extend(scoped.filter(|it| it.tag() == old.tag() && !candidates.contains(it)).collect::<Vec<_>>());
-        // A link that lost its words and its classes scores too low to be ranked.
-        let target = Handle::LinkTarget.on(old);
-        let links = self.readings[1].page.elements().take_while(|_| target.is_some());
-        let links = links.filter(|it| Handle::LinkTarget.on(*it) == target && !candidates.contains(it));
-        candidates.extend(links.take(SMALL_SCOPE).collect::<Vec<_>>());
+        candidates.extend(self.only_link_like(old).filter(|it| !candidates.contains(it)));
         candidates.retain(|new| self.scopes[1].contains(*new));
         let mut proven: Vec<_> =
             candidates.into_iter().filter_map(|new| Some((new, self.compare_alone(old, new).ok()?))).collect();
@@ -87,6 +83,14 @@ impl<'a> Pages<'a> {
         let layers = control_of(proven).into_iter().chain(proven.descendants().filter(|it| is_control(*it)));
         let mut alike = layers.filter(|it| was_plain && old.tag() != proven.tag() && it.text() == proven.text());
         alike.find_map(|control| Some((control, self.compare_alone(old, control).ok()?)))
+    }
+
+    /// The one shown link with the same target. With other words and classes, it scores too low to be ranked.
+    pub fn only_link_like(&self, old: Node<'a>) -> Option<Node<'a>> {
+        let target = Some(Handle::LinkTarget.on(old)?);
+        let mut links =
+            self.scopes[1].descendants().filter(|it| !it.is_hidden() && Handle::LinkTarget.on(*it) == target);
+        links.next().filter(|_| links.next().is_none())
     }
 
     /// A link's caption, or the button inside it, goes where the link goes.
@@ -315,6 +319,8 @@ impl<'a> Pages<'a> {
             && handles::is_its_alone(handle, new)
             && !vetoes::has_other_name(old, new)
             && (handle != Handle::FieldName || is_reworded())
+            // Every record's page links to `edit`, and so may a notice that has taken a menu item's place.
+            && (handle != Handle::LinkTarget || !is_reworded())
     }
 
     /// Members that say the same as each other, as each row's button does, may stand in any row.

@@ -61,6 +61,13 @@ pub fn may_be_tracking(request: &str) -> bool {
         .is_match(request)
 }
 
+/// "Finish" and "Discard" may lead to one page. What tells them apart is that they are styled as other buttons.
+pub fn is_another_button(old: Node, new: Node) -> bool {
+    let is_styled = |it: Node| it.tag() == "a" && it.classes().any(|class| matches!(class, "btn" | "button"));
+    let is_named = [Handle::TestId, Handle::Id].iter().any(|handle| handle.on(old).is_some());
+    is_styled(old) && is_styled(new) && !is_named && old.classes().any(|class| new.classes().all(|it| it != class))
+}
+
 /// A toggle that says something else because it is in its other state.
 pub fn is_in_other_state(old: Node, new: Node) -> bool {
     ["aria-pressed", "aria-checked", "aria-expanded", "data-state"]

@@ -139,7 +139,7 @@ fn neighbourhood<'a>(element: Node<'a>, link: &Link) -> Vec<Node<'a>> {
             lineage().chain(beside.flat_map(|node| std::iter::once(node).chain(node.descendants().take(4)))).collect()
         }
         Link::Selector(..) => lineage().collect(),
-        Link::HasText { .. } | Link::GetBy(crate::web::locator::Property::Text, _) => {
+        Link::HasText { .. } | Link::Nested(..) | Link::GetBy(crate::web::locator::Property::Text, _) => {
             std::iter::once(element).chain(element.descendants().take(30)).collect()
         }
         _ => vec![element],

@@ -6,7 +6,7 @@ use super::slots::{Form, Slot, SlotKind, Source, slots};
 use super::vocabulary::{coverage, distinctive, is_rename, is_respelling, is_rewording, is_state};
 use super::{Replacement, Scene, conventions};
 use crate::base::text::{regex, words};
-use crate::web::locator::{Link, Property, Role, Strategy, Text};
+use crate::web::locator::{Link, Property, Relation, Role, Strategy, Text};
 use crate::web::page::{Node, text_matches};
 use std::collections::HashSet;
 use std::ops::Range;
@@ -99,6 +99,13 @@ impl Maker<'_> {
                 let texts =
                     self.pool.iter().filter(|element| !element.own_text().is_empty()).map(|element| element.text());
                 texts.flat_map(|new| retext(text, new, |text| Link::HasText { text, negated: false })).collect()
+            }
+            Link::Nested(Relation::Has, held) if !self.only_faithful => {
+                let within = |at: usize| {
+                    let changed = move |link| Link::Nested(Relation::Has, held.splice(at..at + 1, &[link]));
+                    self.variants(&held.links[at]).into_iter().map(move |it| Variant { link: changed(it.link), ..it })
+                };
+                (0..held.links.len()).flat_map(within).collect()
             }
             _ => Vec::new(),
         };

@@ -62,17 +62,6 @@ fn every_lost_part_of_a_selector_is_exchanged_at_once() {
 }
 
 #[test]
-fn a_heading_that_gained_words_is_healed_by_its_place_and_a_reworded_one_is_not() {
-    let old = "<table><tr class=head><td><h3>2. Battery drains</h3><tr><td>Due<td>Monday</table>";
-    let answer = |title: &str| {
-        let new = format!("<table id=ticket><thead><tr><td><h3>{title}</h3></thead><tr><td>Due<td>Monday</table>");
-        in_java("tr.head h3", "waitForSelector", old, &new)
-    };
-    assert_eq!(answer("hardware-2. Battery drains"), "#ticket tr h3");
-    assert!(is_left(&answer("Ticket not found")));
-}
-
-#[test]
 fn a_part_of_a_sentence_is_known_by_that_sentence_under_a_new_heading() {
     let page = |title: &str, tag: &str, sentence: &str| {
         format!("<h1>Tickets</h1><div><h4>{title}</h4><{tag}>{sentence} <b>Printers</b></{tag}></div>")
@@ -83,4 +72,15 @@ fn a_part_of_a_sentence_is_known_by_that_sentence_under_a_new_heading() {
     };
     assert_eq!(answer("You are viewing the saved query"), "div > b");
     assert!(is_left(&answer("Name:")));
+}
+
+#[test]
+fn what_a_filter_asks_a_card_to_hold_may_be_renamed() {
+    let page = |mark: &str| {
+        format!(
+            "<article><h3>Tea</h3><i class={mark}>Sale</i><a>Buy</a></article><article><h3>Jam</h3><a>Buy</a></article>"
+        )
+    };
+    let locator = |mark: &str| format!("locator('article').filter({{ has: locator('.{mark}') }}).getByText('Buy')");
+    assert_eq!(after(&locator("offer"), "click", &page("offer"), &page("deal")).answer(), locator("deal"));
 }

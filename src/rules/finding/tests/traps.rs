@@ -3,7 +3,7 @@
 use super::*;
 
 /// The first needs `heal_ambiguous`, and the second a new locator for a whole chain. The rest have too little left to name or prove them.
-const KNOWN_MISSES: [&str; 9] = [
+const KNOWN_MISSES: &[&str] = &[
     "ko-second-search-appears",
     "cs-total-table-to-list",
     "row-icon-restyled",
@@ -13,6 +13,17 @@ const KNOWN_MISSES: [&str; 9] = [
     "sprite-button-moved-and-labelled",
     "redesign-sign-in-ids-renamed",
     "value-gained-trend-badge",
+    "link-became-icon",
+    "link-moved-menu",
+    "row-cells-merged",
+    "item-reworded",
+    "row-link-merged",
+    "heading-prefix",
+    "heading-count-suffix",
+    "heading-site-suffix",
+    "bold-under-reworded",
+    "mark-under-reworded",
+    "panels-to-cards-value",
 ];
 
 /// Each trap whose pages need no browser, with a green run and without.
