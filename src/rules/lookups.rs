@@ -135,5 +135,6 @@ mod tests {
         assert!(is_twin(&format!("{hidden}<a href=/account>Account</a>")));
         assert!(!is_twin(&format!("<button>Account</button>{hidden}")));
         assert!(!is_twin(hidden));
+        assert!(is_twin("<ul hidden><li><a href=/plans>Account plans</a></ul>"));
     }
 }

@@ -2,6 +2,7 @@
 
 use super::baselines::Baselines;
 use super::examine::Failure;
+use super::examine::Typed;
 use super::outcome::{Reason, Refusal};
 use super::ports::{Runner, Tree};
 use super::state::Case;
@@ -62,6 +63,8 @@ pub struct Context<'a> {
     pub predecessors: RefCell<Vec<(Test, Vec<Test>)>>,
     /// Locators whose elements turned out to be only late.
     pub unscouted: RefCell<HashSet<Locator>>,
+    /// What the tests have typed in any run of this batch.
+    pub typed: Typed,
 }
 
 /// However slow the tests are, so many are run for a fix.
@@ -73,7 +76,7 @@ impl<'a> Context<'a> {
     pub fn new(job: Job<'a>, runner: &'a dyn Runner, tree: &'a dyn Tree, baselines: Baselines<'a>) -> Result<Self> {
         let (suite, redactor) = (Suite::open(tree.root())?, RefCell::new(Redactor::from_environment()));
         redactor.borrow_mut().learn(tree.recorded_secrets());
-        let (recordings, files, editable, tests_run, predecessors, unscouted) = Default::default();
+        let (recordings, files, editable, tests_run, predecessors, unscouted, typed) = Default::default();
         Ok(Self {
             job,
             runner,
@@ -88,6 +91,7 @@ impl<'a> Context<'a> {
             tests_run,
             predecessors,
             unscouted,
+            typed,
         })
     }
 
@@ -193,8 +197,13 @@ impl<'a> Context<'a> {
 
     pub fn recording_of(&self, result: &TestResult) -> Option<Recording> {
         let recording = self.recordings.borrow().take(result)?;
-        self.redactor.borrow_mut().learn(&recording.secrets);
+        self.learn_from(&recording);
         Some(recording)
+    }
+
+    pub fn learn_from(&self, recording: &Recording) {
+        self.redactor.borrow_mut().learn(&recording.secrets);
+        self.typed.borrow_mut().extend(recording.steps.iter().filter_map(|step| Some(step.typed()?.to_owned())));
     }
 
     pub fn screenshot_of(&self, failure: &Failure) -> Option<Rc<Screenshot>> {

@@ -24,6 +24,8 @@ use crate::web::recording::{Recording, Step, StepStatus, route};
 use std::path::Path;
 use std::rc::Rc;
 
+pub type Typed = Rc<std::cell::RefCell<std::collections::HashSet<String>>>;
+
 #[derive(Clone)]
 pub struct Miss {
     pub case: CaseId,
@@ -46,6 +48,8 @@ pub struct Miss {
     pub green: Option<Rc<GreenRun>>,
     /// The values that the test made up in this run.
     pub data: Vec<String>,
+    /// What may stand in their place in a later run.
+    pub typed: Typed,
     /// The locators that worked in this test.
     pub working: Vec<Locator>,
     /// An error of the application, which explains the miss unless the element is found.
@@ -212,6 +216,7 @@ pub fn examine(
         fault,
         otherwise: recorded.and_then(|(recording, step)| veto::still_loading(recording, step, green.as_deref())),
         data: data.into_iter().flatten().chain(made_up(&locator.key()).map(String::from)).collect(),
+        typed: context.typed.clone(),
         green,
     })
 }

@@ -7,7 +7,7 @@ use crate::base::test_id::TestId;
 use crate::rules::judge::may_be_tracking;
 use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, Page};
-use crate::web::recording::{Recording, Step, StepStatus, route};
+use crate::web::recording::{Recording, Step, StepStatus, is_moved, route};
 use crate::web::relocate::matcher::{Matcher, Verdict};
 use std::collections::BTreeSet;
 
@@ -56,13 +56,14 @@ pub fn identity_fault(
             return hits_another(step, page, meant);
         };
         let called = recording.endpoints_after(step);
-        // A page reports and polls whatever the test does.
+        // A page goes on reporting while the test types, and a field sends nothing else.
         let expected: BTreeSet<String> =
-            hit.endpoints_after.iter().filter(|it| !may_be_tracking(it)).cloned().collect();
+            hit.endpoints_after.iter().filter(|it| !(step.action.types() && may_be_tracking(it))).cloned().collect();
         // Judged against the whole test, since a request may start after the next step has.
         let unexpected = called.difference(&run.endpoints).next();
-        let uncalled =
-            expected.difference(&recording.endpoints()).next().filter(|_| called.is_disjoint(&expected)).cloned();
+        let has_moved = |old: &String| called.difference(&run.endpoints).any(|new| is_moved(old, new));
+        let is_replaced = called.is_disjoint(&expected) && !expected.iter().any(has_moved);
+        let uncalled = expected.difference(&recording.endpoints()).next().filter(|_| is_replaced).cloned();
         let rerouted = unexpected
             .zip(uncalled)
             .map(|(now, before)| format!("the action now calls {now}, and called {before} in the last green run"));

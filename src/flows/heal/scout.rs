@@ -58,6 +58,7 @@ impl<'s> Scout<'s> {
     }
 
     pub fn answer(&self, live: &LiveMiss) -> Option<Reply> {
+        self.context.learn_from(&live.recording);
         let case = self.case_of(live)?;
         let wait = self.worth_waiting(case, live)?;
         if live.has_settled { self.judge(case, live) } else { Some(Reply::wait(wait)) }
@@ -102,7 +103,6 @@ impl<'s> Scout<'s> {
 
     fn judge(&self, case: CaseId, live: &LiveMiss) -> Option<Reply> {
         let (context, step) = (self.context, live.step());
-        context.redactor.borrow_mut().learn(&live.recording.secrets);
         let error = format!("The test missed an element.\nCall log:\n  - waiting for {}", step.locator);
         let mut result = TestResult::new(self.board.cases[case].test.id.clone(), Status::Failed, &error);
         result.trace = Some(live.folder.clone());

@@ -12,7 +12,7 @@ use crate::rules::judge::Approval;
 use crate::suite::runner::Test;
 use crate::web::locator::{Link, Locator};
 use crate::web::recording::screenshot::Screenshot;
-use crate::web::recording::test_data::{exchanged, other_values};
+use crate::web::recording::test_data::{exchange, other_values};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -268,15 +268,14 @@ impl Fix {
             let data: Vec<String> = miss.data.iter().filter(|it| !definition.code().contains(*it)).cloned().collect();
             let key = |links: &[Link]| Locator::new(links.to_vec()).key();
             let values_beside = |links: &[Link]| {
-                locator
-                    .links
-                    .windows(links.len().max(1))
-                    .find_map(|window| other_values(&key(links), &data, &key(window)))
+                locator.links.windows(links.len().max(1)).find_map(|window| {
+                    other_values(&key(links), &data, &key(window), &|it| miss.typed.borrow().contains(it))
+                })
             };
             let pairs = if data.is_empty() { None } else { values_beside(&new).or_else(|| values_beside(old)) };
             let pairs = pairs.unwrap_or_default();
-            let filled =
-                |links: &[Link]| links.iter().map(|it| it.map_values(&mut |value| exchanged(value, &pairs))).collect();
+            let exchanged = exchange(&pairs);
+            let filled = |links: &[Link]| links.iter().map(|it| it.map_values(&mut |value| exchanged(value))).collect();
             Some((filled(old), filled(&new)))
         };
         self.plans.iter().filter_map(of_plan).collect()

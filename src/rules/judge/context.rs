@@ -319,7 +319,7 @@ fn without_added_labels<'a>(spots: [Spot<'_, 'a>; 2]) -> (Vec<Title<'a>>, Vec<Ti
 }
 
 /// A main heading may be reworded over a page that is otherwise as it was, unless the element was renamed with it.
-fn is_same_page(old: Spot, new: Spot) -> bool {
+pub fn is_same_page(old: Spot, new: Spot) -> bool {
     let (Some(before), Some(now)) = (old.main_heading(), new.main_heading()) else { return true };
     let is_still_shown = new.reading.leaves().iter().any(|it| it.is_shown && !it.is_of_control && it.words == before);
     if before == now || is_still_shown {

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 /// More parts than this make a drawing or a container rather than an icon.
 const MOST_PARTS: usize = 40;
-const MOST_CORNERS: usize = 200;
+const MOST_SEGMENTS: usize = 200;
 /// Rounds 6.75 the same way, whether it was written so or added up.
 const HALFWAY: f64 = 0.000_1;
 
@@ -69,19 +69,24 @@ pub fn icon_in_class(class: &str) -> Option<&str> {
     Some(name.as_str()).filter(|name| !is_style.is_match(name))
 }
 
-/// The corners of what a shape paints. Minifiers respell a path, round it, and drop an unpainted frame.
+/// The points of what a shape paints. Minifiers respell a path, round it, and drop an unpainted frame.
 fn stroke_of(part: Node) -> Option<String> {
     use svgtypes::SimplePathSegment::{ClosePath, CurveTo, LineTo, MoveTo, Quadratic};
     let path = part.attribute("d").map(str::to_owned).or_else(|| Some(format!("M{}", part.attribute("points")?)))?;
-    let corner = |segment| match segment {
-        MoveTo { x, y } | LineTo { x, y } | CurveTo { x, y, .. } | Quadratic { x, y, .. } => {
-            Some(format!("{:.1},{:.1} ", x + HALFWAY, y + HALFWAY))
-        }
-        ClosePath => None,
+    let is_outsized = regex!(r"\d{10}|\d[eE]").is_match(&path);
+    let numbers = |segment| match segment {
+        MoveTo { x, y } | LineTo { x, y } => vec![x, y],
+        Quadratic { x1, y1, x, y } => vec![x1, y1, x, y],
+        CurveTo { x1, y1, x2, y2, x, y } => vec![x1, y1, x2, y2, x, y],
+        ClosePath => Vec::new(),
     };
-    let corners = svgtypes::SimplifyingPathParser::from(path.as_str()).map_while(Result::ok).filter_map(corner);
+    // An arc with an outsized radius would be cut into billions of curves.
+    let segments = svgtypes::SimplifyingPathParser::from(if is_outsized { "" } else { &path }).map_while(Result::ok);
+    let rounded: Vec<String> =
+        segments.take(MOST_SEGMENTS).flat_map(numbers).map(|it| format!("{:.1}", it + HALFWAY)).collect();
     let is_outlined = std::iter::once(part).chain(part.ancestors()).any(|it| it.attribute("stroke").is_some());
-    (is_outlined || part.attribute("fill") != Some("none")).then(|| corners.take(MOST_CORNERS).collect())
+    (is_outlined || part.attribute("fill") != Some("none"))
+        .then(|| if rounded.is_empty() { path } else { rounded.join(" ") })
 }
 
 fn names_of(part: Node) -> Vec<String> {

@@ -37,6 +37,7 @@ impl Leaf<'_> {
 pub struct Reading<'a> {
     pub page: &'a Page,
     leaves: OnceCell<Vec<Leaf<'a>>>,
+    labels: OnceCell<HashMap<String, usize>>,
     wordings: RefCell<HashMap<NodeId, Rc<Wording>>>,
 }
 
@@ -63,7 +64,7 @@ pub fn holders(element: Node) -> impl Iterator<Item = Node> {
 
 impl<'a> Reading<'a> {
     pub fn new(page: &'a Page) -> Self {
-        Self { page, leaves: OnceCell::new(), wordings: RefCell::default() }
+        Self { page, leaves: OnceCell::new(), labels: OnceCell::new(), wordings: RefCell::default() }
     }
 
     pub fn wording(&self, element: Node) -> Rc<Wording> {
@@ -108,7 +109,14 @@ impl<'a> Reading<'a> {
 
     /// A label such as "Copy" or "avatar" that other elements have too, and that so says nothing of where it stands.
     pub fn is_stock_label(&self, leaf: &Leaf) -> bool {
-        !leaf.is_written() && self.leaves().iter().filter(|it| !it.is_written() && it.words == leaf.words).count() > 1
+        let count_labels = || {
+            let mut counts = HashMap::new();
+            for label in self.leaves().iter().filter(|it| !it.is_written()) {
+                *counts.entry(label.words.clone()).or_default() += 1;
+            }
+            counts
+        };
+        !leaf.is_written() && self.labels.get_or_init(count_labels).get(&leaf.words).is_some_and(|count| *count > 1)
     }
 
     pub fn shows(&self, words: &str) -> bool {

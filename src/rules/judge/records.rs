@@ -3,6 +3,7 @@
 use super::context::{Spot, has_class_word};
 use super::reading::{Leaf, holders};
 use super::view;
+use super::wording::plain;
 use crate::base::text::{regex, words};
 use crate::web::page::Node;
 use crate::web::relocate::matcher::kind::{ElementKind, Family};
@@ -36,12 +37,9 @@ impl<'r, 'a> Spot<'r, 'a> {
         inside.filter(is_record).find(says_more)
     }
 
-    /// The text that says which record this is. `None` if the element says it itself.
+    /// The text that says which record this is. `None` if it has only a submenu.
     fn title_of(self, record: Node<'a>) -> Option<&'r Leaf<'a>> {
         let is_first = self.reading.within(record).first().is_some_and(|leaf| self.element.contains(leaf.node));
-        if is_first && self.element.tag() == "th" {
-            return None;
-        }
         let is_in_sublist = |leaf: &&Leaf| {
             let mut between = holders(leaf.node).take_while(|it| *it != record);
             is_first && between.any(|it| it.role() == Some("list") || it.role() == Some("menu"))
@@ -104,6 +102,9 @@ pub fn is_same_record(old: Spot, new: Spot, is_vouched: bool) -> bool {
         return !is_merged && new.reading.twins(new.element, record).is_empty();
     }
     let Some(before) = old.declared_record().filter(|it| !is_vouched || it.role() == Some("row")) else { return true };
+    if old.element.tag() == "th" && plain(old.element.text()) == plain(new.element.text()) {
+        return true;
+    }
     let Some(title) = old.title_of(before) else { return true };
     let has_title = |holder: Node| new.reading.holds(holder, &title.words);
     // With no other record to compare, only a label may say which one this is.

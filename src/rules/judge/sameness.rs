@@ -139,8 +139,12 @@ impl<'a> Pages<'a> {
             written.map(|leaf| leaf.words.as_str()).collect::<Vec<_>>()
         });
         // A search splits a text where it marks the match.
-        let is_start = |count: usize| now[..count].concat() == before.concat();
-        matches!(old.role(), Some("option" | "listitem" | "row" | "article")) && (1..=now.len()).any(is_start)
+        let whole = before.concat();
+        let mut rests = now.iter().scan(whole.as_str(), |rest, words| {
+            *rest = rest.strip_prefix(words)?;
+            Some(*rest)
+        });
+        matches!(old.role(), Some("option" | "listitem" | "row" | "article")) && rests.any(str::is_empty)
     }
 
     /// What speaks against an element whose words changed, whatever it kept.

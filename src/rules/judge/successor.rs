@@ -100,8 +100,12 @@ impl<'a> Pages<'a> {
         Some((link.descendants().find(is_caption).unwrap_or(link), ground))
     }
 
-    /// Whether `old` lives on in plain sight, so that the first of its locator's `matches` is only a hidden twin.
+    /// Whether the first of its locator's `matches` is only a hidden twin: `old` lives on in plain sight, or was a link to
+    /// another place.
     pub fn is_hidden_twin(&self, old: Node<'a>, matches: &[Node<'a>]) -> bool {
+        if matches.iter().all(|other| vetoes::leads_elsewhere(old, *other)) {
+            return true;
+        }
         let Some((shown, _)) = self.successor(old).filter(|(it, _)| !it.is_hidden()) else { return false };
         // Words alone are not enough: a link may have moved into a menu whose button has the same words.
         matches.contains(&shown)
@@ -319,8 +323,13 @@ impl<'a> Pages<'a> {
             && handles::is_its_alone(handle, new)
             && !vetoes::has_other_name(old, new)
             && (handle != Handle::FieldName || is_reworded())
-            // Every record's page links to `edit`, and so may a notice that has taken a menu item's place.
-            && (handle != Handle::LinkTarget || !is_reworded())
+            && (handle != Handle::LinkTarget || (!is_reworded() && self.has_only_left_its_section(old, new)))
+    }
+
+    /// A link may name its row by position, and every record's page links to `edit`.
+    fn has_only_left_its_section(&self, old: Node<'a>, new: Node<'a>) -> bool {
+        let (before, now) = (self.spot(0, old), self.spot(1, new));
+        context::is_same_page(before, now) && matches!(context::moved(before, now, false), None | Some(Move::Section))
     }
 
     /// Members that say the same as each other, as each row's button does, may stand in any row.

@@ -25,6 +25,15 @@ pub fn route(url: &str) -> String {
     format!("/{}", segments.map(|segment| if is_id(segment) { ":id" } else { segment }).collect::<Vec<_>>().join("/"))
 }
 
+/// Whether one route is the other under a new prefix or version, as `/api/v2/login` is `/api/login`.
+pub fn is_moved(old: &str, new: &str) -> bool {
+    let [old, new] =
+        [old, new].map(|route| route.split('/').filter(|part| !regex!(r"^v\d+$").is_match(part)).collect::<Vec<_>>());
+    let (short, long) = if old.len() <= new.len() { (&old, &new) } else { (&new, &old) };
+    let mut rest = long.iter();
+    old.last() == new.last() && short.iter().all(|part| rest.any(|own| own == part))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -42,5 +51,12 @@ mod tests {
         assert_eq!(route("http://127.0.0.1:4310/v2/orders/17/edit/?tab=1"), "/v2/orders/:id/edit");
         assert_eq!(route("https://qa.test/v2/orders/9b2c1f0e-77aa-4c1d-9f00-aa11bb22cc33/edit"), "/v2/orders/:id/edit");
         assert_eq!(route("https://qa.test/?x=1#/cart/3"), "/cart/:id");
+    }
+
+    #[test]
+    fn a_route_may_move_but_not_change_its_subject_or_its_verb() {
+        assert!(super::is_moved("/api/v1/login", "/api/v2/auth/login"));
+        assert!(!super::is_moved("/orders/:id/cancel", "/plans/:id/cancel"));
+        assert!(!super::is_moved("/orders/:id", "/orders/:id/delete"));
     }
 }

@@ -118,7 +118,7 @@ impl GreenRun {
                 endpoints_after: redact_all(recording.endpoints_after(step)),
                 writes: redact_all(recording.writes_after(step)),
                 waited_ms: WAITS_MS.into_iter().find(|it| f64::from(*it) >= step.waited).unwrap_or(u32::MAX),
-                typed: step.typed().map(|text| redactor.redact(text)),
+                typed: step.data().map(|text| redactor.redact(text)),
             });
         }
         run.forget_unseen_typing();

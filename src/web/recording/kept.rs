@@ -33,7 +33,7 @@ struct KeptStep {
     /// JSON has no infinity.
     ended: Option<f64>,
     caller: Vec<String>,
-    /// Only if the last page shows it.
+    /// Only if a locator or the last page has it too.
     typed: Option<String>,
     /// The index of its page, and its targets there.
     sight: Option<(usize, Vec<NodeId>)>,
@@ -67,6 +67,10 @@ impl Kept {
                 },
             );
             let links = step.locator.links.iter().map(|link| link.map_values(&mut |value| redactor.redact(value)));
+            let is_seen = |text: &str| {
+                pages.first().is_some_and(|last| shows(last, text))
+                    || steps.iter().any(|it| it.locator.key().contains(text))
+            };
             kept.push(KeptStep {
                 locator: Locator::new(links.collect()),
                 action: step.action.clone(),
@@ -75,10 +79,7 @@ impl Kept {
                 started: step.started,
                 ended: Some(step.ended).filter(|it| it.is_finite()),
                 caller: step.caller.clone(),
-                typed: step
-                    .typed()
-                    .filter(|text| pages.first().is_some_and(|last| shows(last, text)))
-                    .map(|text| redactor.redact(text)),
+                typed: step.data().filter(|text| is_seen(text)).map(|text| redactor.redact(text)),
                 sight,
             });
         }

@@ -12,7 +12,7 @@ pub mod trace;
 mod webdriver;
 
 pub use action::{Action, Needs};
-pub use address::{route, site};
+pub use address::{is_moved, route, site};
 
 use crate::base::files::digest;
 use crate::base::text::{clip, regex};

@@ -240,7 +240,7 @@ fn css_part(part: &Simple, span: &Range<usize>, selector: &str) -> Option<(Range
 
 fn xpath_slots(path: &str) -> Vec<Slot> {
     let tokens = regex!(
-        r#"(contains\(\s*)?(?:@([\w-]+)|text\(\)|\.|normalize-space\((?:\.|text\(\))?\))\)?\s*[=,]\s*("[^"]*"|'[^']*')|"[^"]*"|'[^']*'|(//|/|::)([a-zA-Z][\w-]*|\*)(\(|:|\[\d+\]|\[)?"#
+        r#"(contains\(\s*)?(?:@([\w-]+)|text\(\)|\.|normalize-space\((?:\.|text\(\))?\))\)?\s*[=,]\s*("[^"]*"|'[^']*')|"[^"]*"|'[^']*'|(//|/|::)([a-zA-Z][\w-]*|\*)(\(|:|\[\d+\]|\[)?|concat\([^@]*@class[^'"]*['"] ['"]\s*\)\s*,\s*['"] ([\w-]+) ['"]"#
     );
     let mut slots: Vec<Slot> = Vec::new();
     let mut position = 0;
@@ -248,7 +248,10 @@ fn xpath_slots(path: &str) -> Vec<Slot> {
         let slot =
             |span, kind, is_qualified| Slot { span, kind, is_qualified, is_last: true, is_held: false, removal: None };
         position = token.get(5).or(token.get(0)).map_or(path.len(), |part| part.end());
-        if let Some(string) = token.get(3) {
+        if let Some(class) = token.get(7) {
+            let kind = SlotKind::Value { source: Source::Class, value: class.as_str().to_owned(), form: Form::Bare };
+            slots.push(slot(class.range(), kind, false));
+        } else if let Some(string) = token.get(3) {
             let source = match token.get(2).map(|name| name.as_str()) {
                 Some("class") if token.get(1).is_some() => Source::Class,
                 Some(name) => Source::Attribute(name.to_owned()),

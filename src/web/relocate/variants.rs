@@ -206,6 +206,9 @@ impl Maker<'_> {
                             value_in(selector, slot, *form, &new).map(|it| (slot.span.clone(), it))
                         };
                         variants.extend(written.map(|(span, text)| changed(&span, &text, cost, why)));
+                        let whole = one_class_in(selector, slot, &new).filter(|_| !is_part && !self.only_faithful);
+                        variants
+                            .extend(whole.map(|(span, text)| changed(&span, &text, cost + costs::PLUS_EXACT, None)));
                     }
                 }
                 if let Some(removal) = &slot.removal {
@@ -376,6 +379,14 @@ fn class_in(
         Strategy::Css if lead.ends_with('.') => Some((span.start - 1..span.end, named())),
         _ => Some((span, value_in(selector, slot, *form, class)?)),
     }
+}
+
+/// XPath's way to ask for `card` and not for `card-deck` too.
+fn one_class_in(selector: &str, slot: &Slot, class: &str) -> Option<(Range<usize>, String)> {
+    let SlotKind::Value { form: Form::XPathString(quote), .. } = slot.kind else { return None };
+    let start = regex!(r"@class\s*,\s*$").find(&selector[..slot.span.start])?.start();
+    let text = format!("concat(' ', @class, ' '), ' {class} '").replace('\'', &quote.to_string());
+    Some((start..slot.span.end, text))
 }
 
 fn same_text(old: &str, new: &str) -> Option<Why> {

@@ -84,3 +84,15 @@ fn what_a_filter_asks_a_card_to_hold_may_be_renamed() {
     let locator = |mark: &str| format!("locator('article').filter({{ has: locator('.{mark}') }}).getByText('Buy')");
     assert_eq!(after(&locator("offer"), "click", &page("offer"), &page("deal")).answer(), locator("deal"));
 }
+
+#[test]
+fn the_same_target_is_no_proof_in_another_entry_or_on_another_records_page() {
+    for page in [
+        "<ul><li>NAME <a class=CLASS href=/cart/remove/0>Remove</a></ul>",
+        "<h1>NAME</h1><a class=CLASS href=edit>Edit</a>",
+    ] {
+        let page = |name: &str, class: &str| page.replace("NAME", name).replace("CLASS", class);
+        assert_eq!(in_java(".act", "click", &page("Milk", "act"), &page("Milk", "act-on")), ".act-on");
+        assert!(is_left(&in_java(".act", "click", &page("Milk", "act"), &page("Bread", "act-on"))));
+    }
+}

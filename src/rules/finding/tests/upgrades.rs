@@ -39,7 +39,9 @@ fn a_drawing_is_the_same_without_its_unpainted_frame_and_is_named_for_a_lost_too
     };
     let answer = |path: &str| after("getByTitle('Find')", "click", old, &new(path)).answer();
     assert_eq!(answer("m1 1 8 8"), r#"button:has([data-testid="Lens"])"#);
-    assert!(answer("m1 1 8 2").starts_with('?'));
+    for other in ["m1 1 8 2", "M1 1Q9 1 9 9", "M0 0A1e60 1e60 0 1 1 1 1"] {
+        assert!(answer(other).starts_with('?'), "{other}");
+    }
 }
 
 #[test]

@@ -142,3 +142,18 @@ fn a_locator_that_said_which_control_it_meant_is_not_left_with_its_kind() {
     );
     assert_eq!(save.grade_of("By.cssSelector: button.commit", Proposer::Search), Some(Grade::Matched));
 }
+
+#[test]
+fn an_xpath_names_one_class_where_a_part_of_it_would_match_the_wrapper_too() {
+    let page = |class: &str| {
+        let card = |name| format!("<div class={class}><h3>{name}</h3><a>Open</a></div>");
+        format!("<div class={class}-deck>{}{}</div>", card("Tea"), card("Jam"))
+    };
+    let path = |class: &str| format!("//div[contains(concat(' ', @class, ' '), ' {class} ')][h3='Jam']/a");
+    let broken = |locator, old, new| Broken { is_selenium: true, ..after(locator, "click", old, new) }.answer();
+    let (panel, card, old) = (page("panel"), page("card"), path("panel"));
+    assert_eq!(broken(&old, &panel, &card), path("card"));
+    let lone = panel.replace("panel-deck", "row");
+    let answer = broken("//div[contains(@class, 'panel')][.//h3='Jam']//a", &lone, &card);
+    assert_eq!(answer, "//div[contains(concat(' ', @class, ' '), ' card ')][.//h3='Jam']//a");
+}
