@@ -7,7 +7,7 @@ use crate::rules::judge::{Reason, Refusal};
 use crate::web::locator::{Link, Locator};
 use crate::web::page::{Node, Page};
 use crate::web::recording::green_run::GreenRun;
-use crate::web::recording::{FaultKind, Recording, RequestKind, Step, StepStatus, route, site};
+use crate::web::recording::{FaultKind, Recording, RequestKind, Step, StepStatus, is_moved, route, site};
 use std::collections::BTreeSet;
 
 /// The percentage of its texts that a page has to keep under a new address and title.
@@ -29,7 +29,7 @@ pub fn fault(
     let is_document = |address: &str| loaded.is_some_and(|loaded| loaded.url == address);
     recording.faults().filter(|fault| fault.time <= until).find_map(|fault| {
         let is_new = match green {
-            Some(green) => !green.faults.contains(&fault.key),
+            Some(green) => !green.faults.iter().any(|known| is_same_fault(known, &fault.key)),
             None => loaded.is_none_or(|loaded| fault.time >= loaded.started),
         };
         // A script's error ends with its document.
@@ -46,6 +46,12 @@ pub fn fault(
         let since = if green.is_some() { ", which did not happen in the last green run" } else { "" };
         Some(reason.because(format!("Before the miss, {}{since}.", fault.key)))
     })
+}
+
+/// A wrong password is refused in the green run too, wherever the release has moved the endpoint.
+fn is_same_fault(known: &str, key: &str) -> bool {
+    let is_same_word = |(was, is): (&str, &str)| was == is || (was.starts_with('/') && is_moved(was, is));
+    known.split(' ').count() == key.split(' ').count() && known.split(' ').zip(key.split(' ')).all(is_same_word)
 }
 
 /// An error cannot explain the miss of an element that is there. Without its data, a page may show only a lookalike.
@@ -164,6 +170,13 @@ pub fn still_loading(recording: &Recording, miss: &Step, green: Option<&GreenRun
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_refusal_that_the_green_run_had_is_no_news_under_a_new_prefix() {
+        let is_known = |key| is_same_fault("POST /api/login answered 401", key);
+        assert!(is_known("POST /api/auth/login answered 401"));
+        assert!(!is_known("POST /api/auth/login answered 500") && !is_known("POST /api/cart answered 401"));
+    }
 
     #[test]
     fn a_page_that_shows_the_same_under_a_new_address_and_title_is_the_same_page() {
