@@ -90,7 +90,8 @@ fn a_reply_that_was_cut_off_is_asked_for_again_in_a_smaller_piece() {
 
     let healed = heal(&project, &claude, "--apply");
 
-    assert_eq!(healed.refusals(), ["pays by card: tries-failed"]);
+    // The variable names the button, so what is left is a question.
+    assert_eq!(healed.refusals(), ["pays by card: unproven"]);
     assert_eq!(healed.json["needs_review"][0]["tries"].as_array().unwrap().len(), 2);
     assert_eq!((claude.prompts().len(), &healed.json["runner_starts"]), (2, &1.into()));
     assert!(claude.prompts()[1].contains("one declaration of a larger file"));
