@@ -1,8 +1,7 @@
 //! What every step of a batch may consult, and none changes.
 
 use super::baselines::Baselines;
-use super::examine::Failure;
-use super::examine::Typed;
+use super::examine::{Failure, Typed};
 use super::outcome::{Reason, Refusal};
 use super::ports::{Runner, Tree};
 use super::state::Case;

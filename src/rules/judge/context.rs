@@ -89,7 +89,7 @@ fn is_in_same_sentence(old: Spot, new: Spot) -> bool {
         let parent = spot.element.parent().filter(|it| is_prose(it) && control_of(spot.element).is_none());
         parent.filter(|it| spot.reading.twins(*it, spot.reading.page.root()).is_empty()).map(|it| plain(it.text()))
     };
-    sentence(old).is_some() && sentence(old) == sentence(new) && is_same_page(old, new)
+    sentence(old).is_some_and(|before| sentence(new) == Some(before)) && is_same_page(old, new)
 }
 
 fn is_heading(element: Node) -> bool {

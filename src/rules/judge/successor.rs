@@ -178,8 +178,7 @@ impl<'a> Pages<'a> {
         let is_elsewhere = |rival: Node<'a>| {
             self.renaming().heirs(rival).next().is_some() && self.renaming().heirs(rival).all(|heir| heir != new)
         };
-        matches!(self.matcher.objection(old, new), Some(matcher::Doubt::Contested(_)))
-            && self.matcher.rival_for(old, new).is_some_and(is_elsewhere)
+        self.matcher.rival_for(old, new).is_some_and(is_elsewhere)
             && context::moved(self.spot(0, old), self.spot(1, new), false).is_none()
             && self.follows_rule(old, new)
             && self.turned(old, new).is_none()
@@ -237,9 +236,10 @@ impl<'a> Pages<'a> {
     /// The matcher's, but a score alone does not give the element to a rival when only `old` says what it says.
     fn objection(&self, old: Node<'a>, new: Node<'a>) -> Option<matcher::Doubt> {
         let says_it = |it: Node<'a>| self.says_the_same(it, new) == Ok(Ground::Words);
-        match self.matcher.rival_for(old, new) {
+        let objection = self.matcher.objection(old, new)?;
+        match self.matcher.claimant(objection) {
             Some(rival) if says_it(old) && !says_it(rival) => self.matcher.objection_to_place(old, new),
-            _ => self.matcher.objection(old, new),
+            _ => Some(objection),
         }
     }
 

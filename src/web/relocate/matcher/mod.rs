@@ -121,10 +121,15 @@ impl<'a> Matcher<'a> {
         self.doubt_of_place(old.index_of(target)?, new.index_of(candidate)?)
     }
 
-    /// The other old element that has at least as good a claim to the new one.
-    pub fn rival_for(&self, target: Node<'a>, candidate: Node<'a>) -> Option<Node<'a>> {
-        let (Doubt::Contested(rival) | Doubt::Another(rival)) = self.objection(target, candidate)? else { return None };
+    /// The other old element to which an objection would give the new one.
+    pub fn claimant(&self, doubt: Doubt) -> Option<Node<'a>> {
+        let (Doubt::Contested(rival) | Doubt::Another(rival)) = doubt else { return None };
         Some(self.outlines[0][rival].node)
+    }
+
+    /// The other old element that has as good a claim to the new one, if that is all that speaks against it.
+    pub fn rival_for(&self, target: Node<'a>, candidate: Node<'a>) -> Option<Node<'a>> {
+        self.claimant(self.objection(target, candidate).filter(|doubt| matches!(doubt, Doubt::Contested(_)))?)
     }
 
     /// Where an old element confidently is on the new page.
